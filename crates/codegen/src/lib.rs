@@ -1,0 +1,1 @@
+//! Native code for networks and their data.

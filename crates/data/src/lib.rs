@@ -1,0 +1,19 @@
+//! Algebraic data types: signatures, values, rewriting and enumeration.
+
+mod failure;
+mod signature;
+mod term;
+mod value;
+
+pub use failure::Failure;
+pub use signature::{
+    Definition, Equation, Notation, Numeral, Operation, OperationId, Signature, Sort, SortId,
+};
+pub use term::{Condition, Pattern, Term, VariableId};
+pub use value::{MAX_NUMBER, Value};
+
+/// Runs one level of a recursion over syntax, on a new stack segment if this one is nearly full.
+#[inline]
+pub fn deep<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 8 << 20, level)
+}

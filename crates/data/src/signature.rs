@@ -1,0 +1,104 @@
+//! Sorts and operations, with overloading, renaming and parameters already resolved.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use karri_source::Span;
+
+use crate::{Condition, Pattern, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SortId(u32);
+entity_impl!(SortId, "sort");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OperationId(u32);
+entity_impl!(OperationId, "operation");
+
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    pub sorts: PrimaryMap<SortId, Sort>,
+    pub operations: PrimaryMap<OperationId, Operation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sort {
+    /// As the source spells it.
+    pub name: String,
+    pub span: Span,
+    /// In the order of enumeration. They are free: equality is structural.
+    pub constructors: Vec<OperationId>,
+    pub notation: Notation,
+}
+
+/// How a sort's values are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    /// `PAIR (3, RED)`; numerals in decimal.
+    Terms,
+    /// `+2`, `-1`. The sort has two constructors over a numeral `n`, for `n` and for `-n - 1`.
+    Signed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    /// As the source spells it, without the underscores of an infix declaration.
+    pub name: String,
+    pub span: Span,
+    pub infix: bool,
+    pub parameters: Vec<SortId>,
+    pub result: SortId,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// With its index in [`Sort::constructors`].
+    Constructor(usize),
+    /// Called by value. The first equation whose patterns and premises hold applies.
+    Equations(Vec<Equation>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Equation {
+    /// The sorts of its variables, which are numbered from 0 in each equation.
+    pub variables: Vec<SortId>,
+    pub patterns: Vec<Pattern>,
+    /// Tested from left to right.
+    pub premises: Vec<Condition>,
+    pub result: Term,
+    pub span: Span,
+}
+
+/// The constructors of a sort that is a copy of the natural numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Numeral {
+    pub zero: OperationId,
+    pub successor: OperationId,
+}
+
+impl Signature {
+    /// Recognises a sort with just a constant and a unary constructor on itself, by any names.
+    pub fn numeral(&self, sort: SortId) -> Option<Numeral> {
+        let [first, second] = self.sorts[sort].constructors[..] else { return None };
+        [(first, second), (second, first)].into_iter().find_map(|(zero, successor)| {
+            let fits = self.operations[zero].parameters.is_empty()
+                && self.operations[successor].parameters == [sort];
+            fits.then_some(Numeral { zero, successor })
+        })
+    }
+
+    /// A constructor's index in its sort; `None` for other operations.
+    pub fn rank(&self, operation: OperationId) -> Option<usize> {
+        match self.operations[operation].definition {
+            Definition::Constructor(rank) => Some(rank),
+            Definition::Equations(_) => None,
+        }
+    }
+
+    /// An operation's equations; a constructor has none.
+    pub fn equations(&self, operation: OperationId) -> &[Equation] {
+        match &self.operations[operation].definition {
+            Definition::Constructor(_) => &[],
+            Definition::Equations(equations) => equations,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! A verification toolbox for concurrent systems.

@@ -1,0 +1,71 @@
+//! Limits, cancellation and progress, which engines poll.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
+
+use karri_source::Diagnostic;
+
+/// What a run may spend. Clones share the interrupt flag and the progress counters.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub threads: usize,
+    pub max_states: u64,
+    /// In bytes.
+    pub max_memory: u64,
+    /// How many rewriting steps the expansion of one state may take. Each engine has a default
+    /// that suits its speed.
+    pub max_rewrites: Option<u64>,
+    pub deadline: Option<Instant>,
+    /// Set it, from any thread, to stop the run.
+    pub interrupt: Arc<AtomicBool>,
+    pub progress: Arc<Progress>,
+}
+
+/// Counts so far, for a monitor to read while a search runs.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub states: AtomicU64,
+    pub transitions: AtomicU64,
+    pub labels: AtomicU64,
+    pub bytes: AtomicU64,
+}
+
+/// Why a run was cut short.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    States,
+    Memory,
+    Time,
+    Interrupt,
+    /// One state could not be expanded within bounds, as with an endless rewrite.
+    Step(Box<Diagnostic>),
+}
+
+impl Default for Budget {
+    /// One thread, and no limit.
+    fn default() -> Self {
+        Self {
+            threads: 1,
+            max_states: u64::MAX,
+            max_memory: u64::MAX,
+            max_rewrites: None,
+            deadline: None,
+            interrupt: Arc::default(),
+            progress: Arc::default(),
+        }
+    }
+}
+
+impl Budget {
+    /// Fails once the run is interrupted or out of time.
+    pub fn poll(&self) -> Result<(), Limit> {
+        if self.interrupt.load(Ordering::Relaxed) {
+            Err(Limit::Interrupt)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Labels are their text, interned.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use foldhash::HashMap;
+
+/// A label's number in its [`Labels`]. Threads race to assign numbers, so no order or output may
+/// depend on one, and `Label` is not `Ord`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Label(u32);
+
+impl Label {
+    /// The internal action, `i`.
+    pub const INTERNAL: Label = Label(0);
+
+    /// A dense index, for tables of labels.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The labels of one model, shared by all threads.
+#[derive(Debug)]
+pub struct Labels(RwLock<Table>);
+
+#[derive(Debug, Default)]
+struct Table {
+    texts: Vec<Arc<str>>,
+    numbers: HashMap<Arc<str>, Label>,
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        let labels = Labels(RwLock::default());
+        labels.intern("i");
+        labels
+    }
+}
+
+impl Labels {
+    /// Takes a lock, so hot loops keep a cache in front of it.
+    pub fn intern(&self, text: &str) -> Label {
+        let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&label) = table.numbers.get(text) {
+            return label;
+        }
+        let label = Label(table.texts.len() as u32);
+        let text = Arc::<str>::from(text);
+        table.texts.push(text.clone());
+        table.numbers.insert(text, label);
+        label
+    }
+
+    pub fn text(&self, label: Label) -> Arc<str> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).texts[label.index()].clone()
+    }
+}

@@ -1,0 +1,1 @@
+//! Networks of sequential units: expansion and optimisation.

@@ -1,0 +1,8 @@
+//! The process calculus that every language lowers to, and its interpreter.
+
+mod calculus;
+
+pub use calculus::{
+    Action, Behaviour, BehaviourId, Channel, Gate, GateId, Node, Offer, Process, ProcessId,
+    Program, Synchronised, Variable,
+};
