@@ -1,12 +1,16 @@
 //! How an evaluation can fail, worded once for every engine.
 
+use cranelift_entity::EntitySet;
 use karri_lts::{Halt, Limit};
 use karri_source::{Diagnostic, Span};
 
-use crate::{MAX_NUMBER, OperationId, Signature, SortId, Value};
+use crate::{MAX_NUMBER, Notation, OperationId, Signature, Sort, SortId, Value};
 
 /// Where the text of a call is cut in a message.
 const CALL_WIDTH: usize = 400;
+
+/// How many values, or tuples of values, an input or a choice may range over.
+pub const MAX_TUPLES: u64 = 1 << 24;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -15,6 +19,8 @@ pub enum Failure {
     Overflow(OperationId),
     /// Nothing bounds an input or a choice over this sort.
     Unbounded(SortId),
+    /// An input or a choice that starts with this sort has over [`MAX_TUPLES`] values to try.
+    TooMany(SortId),
     /// The allowed number of steps ran out in this operation.
     Endless(OperationId, u64),
     /// Calls nested deeper than the stack allows in this operation.
@@ -50,13 +56,14 @@ impl Failure {
             }
             Failure::Unbounded(sort) => {
                 let name = &signature.sorts[*sort].name;
-                let range = match signature.numeral(*sort) {
-                    Some(_) => format!(" such as `[x lt 5]`, or with `--range {name}=0..9`"),
-                    None => String::new(),
-                };
                 Diagnostic::error(format!("this ranges over all of `{name}`, which has no bound"))
                     .at(span, "no partner sends a value")
-                    .help(format!("bound it with a predicate{range}"))
+                    .help(how_to_bound(signature, *sort))
+            }
+            Failure::TooMany(sort) => {
+                Diagnostic::error(format!("this has more than {MAX_TUPLES} values to try"))
+                    .at(span, "no partner sends a value")
+                    .help(how_to_bound(signature, *sort))
             }
             Failure::Endless(operation, steps) => {
                 let name = name(operation);
@@ -72,6 +79,46 @@ impl Failure {
             Halt::Fault(Box::new(diagnostic))
         } else {
             Halt::Cut(Limit::Step(Box::new(diagnostic)))
+        }
+    }
+}
+
+/// Names the sorts of numbers within `sort`, since a range on them is often the whole cure.
+fn how_to_bound(signature: &Signature, sort: SortId) -> String {
+    let fields = |sort: SortId| {
+        let constructors = signature.sorts[sort].constructors.iter();
+        constructors.flat_map(|&constructor| &signature.operations[constructor].parameters)
+    };
+    let (mut names, mut ranges, mut is_recursive) = (Vec::new(), Vec::new(), false);
+    let (mut pending, mut seen) = (vec![sort], EntitySet::new());
+    while let Some(inner) = pending.pop() {
+        if !seen.insert(inner) {
+            continue;
+        }
+        let Sort { name, notation, .. } = &signature.sorts[inner];
+        let is_signed = *notation == Notation::Signed;
+        if is_signed || signature.numeral(inner).is_some() {
+            names.push(format!("`{name}`"));
+            ranges.push(format!("--range {name}={}..9", if is_signed { -9 } else { 0 }));
+        } else {
+            is_recursive |= fields(inner).any(|&field| field == inner || field == sort);
+            pending.extend(fields(inner).rev());
+        }
+    }
+    let (names, ranges) = (names.join(" and "), ranges.join(" "));
+    let size = "bound its size with a predicate such as `[length (x) le 2]`";
+    if signature.numeral(sort).is_some() {
+        format!("bound it with a predicate such as `[x lt 5]`, or with `{ranges}`")
+    } else if signature.sorts[sort].notation == Notation::Signed {
+        format!("bound it from both sides with a predicate, or with `{ranges}`")
+    } else {
+        match (is_recursive, names.is_empty()) {
+            (true, true) => size.to_owned(),
+            (true, false) => format!("{size}, and the {names} in it likewise or with `{ranges}`"),
+            (false, true) => "bound it with a predicate".to_owned(),
+            (false, false) => {
+                format!("bound the {names} in it with a predicate, or with `{ranges}`")
+            }
         }
     }
 }

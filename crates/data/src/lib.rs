@@ -1,13 +1,21 @@
 //! Algebraic data types: signatures, values, rewriting and enumeration.
 
+mod arithmetic;
+mod constraint;
+mod domains;
 mod failure;
+mod rewriter;
 mod signature;
 mod term;
 mod value;
 
-pub use failure::Failure;
+pub use arithmetic::{Arithmetic, Primitive, Relation};
+pub use constraint::Constraint;
+pub use domains::Domains;
+pub use failure::{Failure, MAX_TUPLES};
+pub use rewriter::Rewriter;
 pub use signature::{
-    Definition, Equation, Notation, Numeral, Operation, OperationId, Signature, Sort, SortId,
+    Definition, Equation, List, Notation, Numeral, Operation, OperationId, Signature, Sort, SortId,
 };
 pub use term::{Condition, Pattern, Term, VariableId};
 pub use value::{MAX_NUMBER, Value};

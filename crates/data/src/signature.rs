@@ -75,15 +75,33 @@ pub struct Numeral {
     pub successor: OperationId,
 }
 
+/// The constructors of a sort of lists. The fields of `cons` are an item, then the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct List {
+    pub nil: OperationId,
+    pub cons: OperationId,
+    pub item: SortId,
+}
+
 impl Signature {
     /// Recognises a sort with just a constant and a unary constructor on itself, by any names.
     pub fn numeral(&self, sort: SortId) -> Option<Numeral> {
+        let (zero, successor) = self.constant_and_other(sort)?;
+        (self.operations[successor].parameters == [sort]).then_some(Numeral { zero, successor })
+    }
+
+    /// Recognises a sort with just a constant and a constructor on another sort and itself.
+    pub fn list(&self, sort: SortId) -> Option<List> {
+        let (nil, cons) = self.constant_and_other(sort)?;
+        let [item, rest] = self.operations[cons].parameters[..] else { return None };
+        (rest == sort && item != sort).then_some(List { nil, cons, item })
+    }
+
+    fn constant_and_other(&self, sort: SortId) -> Option<(OperationId, OperationId)> {
         let [first, second] = self.sorts[sort].constructors[..] else { return None };
-        [(first, second), (second, first)].into_iter().find_map(|(zero, successor)| {
-            let fits = self.operations[zero].parameters.is_empty()
-                && self.operations[successor].parameters == [sort];
-            fits.then_some(Numeral { zero, successor })
-        })
+        [(first, second), (second, first)]
+            .into_iter()
+            .find(|&(constant, _)| self.operations[constant].parameters.is_empty())
     }
 
     /// A constructor's index in its sort; `None` for other operations.

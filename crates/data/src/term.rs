@@ -82,6 +82,22 @@ impl Term {
     }
 }
 
+impl Pattern {
+    /// Reads a pattern of a numeral sort as so many successors of a variable, or of zero.
+    pub fn numeral(&self) -> (u64, Option<VariableId>) {
+        let (mut successors, mut pattern) = (0, self);
+        loop {
+            match pattern {
+                Pattern::Variable(variable) => return (successors, Some(*variable)),
+                Pattern::Constructor(_, fields) if fields.is_empty() => return (successors, None),
+                Pattern::Constructor(_, fields) => {
+                    (successors, pattern) = (successors + 1, &fields[0])
+                }
+            }
+        }
+    }
+}
+
 impl Condition {
     pub fn variables(&self) -> impl Iterator<Item = VariableId> {
         self.left.variables().chain(self.right.variables())

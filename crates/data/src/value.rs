@@ -29,12 +29,23 @@ impl Value {
         constructor: OperationId,
         fields: Vec<Value>,
     ) -> Option<Value> {
-        let is_numeral = signature.numeral(signature.operations[constructor].result).is_some();
-        match fields[..] {
-            [] if is_numeral => Some(Value::Number(0)),
-            [Value::Number(n)] if is_numeral => (n < MAX_NUMBER).then(|| Value::Number(n + 1)),
-            [] => Some(Value::Constant(constructor)),
-            _ => Some(Value::Compound(constructor, Fields(fields.into()))),
+        Value::construct_from(signature, constructor, fields.into_iter())
+    }
+
+    pub(crate) fn construct_from(
+        signature: &Signature,
+        constructor: OperationId,
+        mut fields: impl ExactSizeIterator<Item = Value>,
+    ) -> Option<Value> {
+        if signature.numeral(signature.operations[constructor].result).is_some() {
+            match fields.next() {
+                Some(Value::Number(n)) => (n < MAX_NUMBER).then(|| Value::Number(n + 1)),
+                _ => Some(Value::Number(0)),
+            }
+        } else if fields.len() == 0 {
+            Some(Value::Constant(constructor))
+        } else {
+            Some(Value::Compound(constructor, Fields(fields.collect())))
         }
     }
 

@@ -1,0 +1,95 @@
+//! What open inputs range over.
+//!
+//! Tuples always come in one order: numerals ascend, constructors come as declared, and the last
+//! field changes fastest. A list of tuples is whole, or it is not given at all.
+
+mod extents;
+mod partial;
+
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use foldhash::HashMap;
+use karri_lts::Budget;
+
+use self::extents::{Extents, Restrictions};
+use self::partial::Hole;
+use crate::{Constraint, Failure, Notation, Signature, SortId, Value};
+
+/// Up to this many tuples are listed without a look at the constraint.
+const MAX_SMALL: u64 = 1 << 16;
+
+type Tuples = Arc<[Vec<Value>]>;
+
+/// It remembers its answers, so use one with a single signature. A clone remembers nothing.
+#[derive(Debug, Default)]
+pub struct Domains {
+    restrictions: Restrictions,
+    extents: OnceLock<Extents>,
+    small: RwLock<HashMap<Vec<SortId>, Tuples>>,
+}
+
+impl Clone for Domains {
+    fn clone(&self) -> Self {
+        Domains { restrictions: self.restrictions.clone(), ..Domains::default() }
+    }
+}
+
+impl Domains {
+    /// Bounds a numeral or signed sort, bounds included. A later call replaces an earlier one.
+    pub fn restrict(
+        &mut self,
+        signature: &Signature,
+        sort: SortId,
+        low: i64,
+        high: i64,
+    ) -> Result<(), String> {
+        let name = &signature.sorts[sort].name;
+        let is_signed = signature.sorts[sort].notation == Notation::Signed;
+        if !is_signed && signature.numeral(sort).is_none() {
+            return Err(format!("`{name}` is not a sort of numbers, so it cannot have a range"));
+        }
+        if low > high {
+            return Err(format!("the range {low}..{high} of `{name}` is empty"));
+        }
+        if !is_signed && low < 0 {
+            return Err(format!("`{name}` has no negative values, so it cannot start at {low}"));
+        }
+        self.restrictions.insert(sort, (low, high));
+        *self = self.clone();
+        Ok(())
+    }
+
+    /// Every tuple of these sorts, if there are at most 65,536.
+    pub fn small(&self, signature: &Signature, sorts: &[SortId]) -> Option<Arc<[Vec<Value>]>> {
+        let extents = self.extents(signature);
+        let size = extents.size_of_sorts(sorts);
+        if size > MAX_SMALL {
+            return None;
+        }
+        if let Some(tuples) = self.small.read().unwrap_or_else(PoisonError::into_inner).get(sorts) {
+            return Some(tuples.clone());
+        }
+        let whole = |&sort| extents.whole(signature, sort, Hole::default());
+        let tuples = match size {
+            0 => Vec::new(),
+            _ => extents.tuples(signature, &sorts.iter().map(whole).collect::<Vec<_>>()),
+        };
+        let mut small = self.small.write().unwrap_or_else(PoisonError::into_inner);
+        Some(small.entry(sorts.to_vec()).or_insert(tuples.into()).clone())
+    }
+
+    /// The tuples worth trying for variables `0..sorts.len()`, the only ones of the constraint.
+    pub fn candidates(
+        &self,
+        signature: &Signature,
+        sorts: &[SortId],
+        _constraint: &Constraint,
+        _budget: &Budget,
+    ) -> Result<Arc<[Vec<Value>]>, Failure> {
+        self.small(signature, sorts).ok_or_else(|| Failure::Unbounded(sorts[0]))
+    }
+
+    fn extents(&self, signature: &Signature) -> &Extents {
+        self.extents.get_or_init(|| Extents::new(signature, &self.restrictions))
+    }
+}

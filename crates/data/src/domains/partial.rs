@@ -1,0 +1,182 @@
+//! Values with holes. Each stands for the set of values that fill its holes.
+
+use std::rc::Rc;
+
+use crate::{MAX_NUMBER, OperationId, Signature, SortId, Value};
+
+/// The missing end of an interval, and the size of an infinite set.
+pub(super) const INFINITY: u64 = u64::MAX;
+
+/// A part of an input that is yet to be chosen. The order puts the least refined first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Hole {
+    /// How many refinements led to it.
+    pub age: u32,
+    pub identity: u64,
+}
+
+/// Bounds included; `high` may be [`INFINITY`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Interval {
+    pub low: u64,
+    pub high: u64,
+}
+
+/// A part without a hole was computed from holes, or by an evaluation that failed.
+#[derive(Clone, Debug)]
+pub(super) enum Partial {
+    Known(Value),
+    /// A numeral among at least two.
+    Range(Interval, Option<Hole>),
+    /// Any value of a sort that is not a numeral.
+    Unknown(SortId, Option<Hole>),
+    /// A constructor with some field that is not known.
+    Built(OperationId, Rc<Parts>),
+}
+
+#[derive(Debug)]
+pub(super) struct Parts(pub Vec<Partial>);
+
+impl Interval {
+    pub const ALL: Interval = Interval { low: 0, high: INFINITY };
+
+    /// Numbers past [`MAX_NUMBER`] are not told apart.
+    pub fn new(low: u64, high: u64) -> Interval {
+        let high = if high > MAX_NUMBER { INFINITY } else { high };
+        Interval { low: low.min(MAX_NUMBER + 1), high }
+    }
+
+    /// Each number less `amount`, or 0.
+    pub fn lowered(self, amount: Interval) -> Interval {
+        let high = match self.high {
+            INFINITY => INFINITY,
+            high => high.saturating_sub(amount.low),
+        };
+        Interval { low: self.low.saturating_sub(amount.high), high }
+    }
+
+    /// Whether its numbers are below those of `other`, if all pairs agree.
+    pub fn below(self, other: Interval) -> Option<bool> {
+        if self.high < other.low { Some(true) } else { (self.low >= other.high).then_some(false) }
+    }
+
+    /// Whether its numbers equal those of `other`, if all pairs agree.
+    pub fn equals(self, other: Interval) -> Option<bool> {
+        if self.high < other.low || other.high < self.low {
+            Some(false)
+        } else {
+            (self == other && self.low == self.high).then_some(true)
+        }
+    }
+}
+
+impl Partial {
+    pub fn range(interval: Interval, hole: Option<Hole>) -> Partial {
+        if interval.low == interval.high {
+            Partial::Known(Value::Number(interval.low))
+        } else {
+            Partial::Range(interval, hole)
+        }
+    }
+
+    /// What is known of a result that could not be computed.
+    pub fn anything(signature: &Signature, sort: SortId) -> Partial {
+        match signature.numeral(sort) {
+            Some(_) => Partial::Range(Interval::ALL, None),
+            None => Partial::Unknown(sort, None),
+        }
+    }
+
+    pub fn construct(
+        signature: &Signature,
+        constructor: OperationId,
+        fields: Vec<Partial>,
+    ) -> Partial {
+        if let [field] = &fields[..]
+            && let Some(Interval { low, high }) = field.interval()
+            && signature.numeral(signature.operations[constructor].result).is_some()
+        {
+            return Partial::range(Interval::new(low + 1, high.saturating_add(1)), field.hole());
+        }
+        let known: Option<_> = fields.iter().map(|field| field.known().cloned()).collect();
+        match known.and_then(|values| Value::construct(signature, constructor, values)) {
+            Some(value) => Partial::Known(value),
+            None => Partial::Built(constructor, Rc::new(Parts(fields))),
+        }
+    }
+
+    pub fn known(&self) -> Option<&Value> {
+        match self {
+            Partial::Known(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The bounds of a numeral; `None` for other sorts.
+    pub fn interval(&self) -> Option<Interval> {
+        match self {
+            Partial::Known(Value::Number(n)) => Some(Interval { low: *n, high: *n }),
+            Partial::Range(interval, _) => Some(*interval),
+            _ => None,
+        }
+    }
+
+    /// The hole at its root.
+    pub fn hole(&self) -> Option<Hole> {
+        match self {
+            Partial::Range(_, hole) | Partial::Unknown(_, hole) => *hole,
+            _ => None,
+        }
+    }
+
+    /// The constructor at its root, if that is known and not a numeral's.
+    pub fn constructor(&self) -> Option<OperationId> {
+        match self {
+            Partial::Known(Value::Constant(id) | Value::Compound(id, _))
+            | Partial::Built(id, _) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// The fields of the constructor at its root.
+    pub fn fields(&self) -> impl Iterator<Item = Partial> {
+        let known = self.known().map_or(&[][..], Value::fields);
+        known.iter().cloned().map(Partial::Known).chain(self.parts().iter().cloned())
+    }
+
+    fn parts(&self) -> &[Partial] {
+        match self {
+            Partial::Built(_, parts) => &parts.0,
+            _ => &[],
+        }
+    }
+
+    /// Its parts that are holes, from left to right.
+    pub fn holes(&self) -> impl Iterator<Item = &Partial> {
+        let (mut next, mut pending) = (Some(self), Vec::new());
+        let parts = std::iter::from_fn(move || {
+            let part = next.take().or_else(|| pending.pop())?;
+            pending.extend(part.parts().iter().rev());
+            Some(part)
+        });
+        parts.filter(|part| part.hole().is_some())
+    }
+
+    /// Puts `filling` in place of a hole.
+    pub fn fill(&self, signature: &Signature, hole: Hole, filling: &Partial) -> Partial {
+        match self {
+            Partial::Built(constructor, parts) => crate::deep(|| {
+                let fields = parts.0.iter().map(|part| part.fill(signature, hole, filling));
+                Partial::construct(signature, *constructor, fields.collect())
+            }),
+            _ if self.hole() == Some(hole) => filling.clone(),
+            _ => self.clone(),
+        }
+    }
+}
+
+impl Drop for Parts {
+    fn drop(&mut self) {
+        crate::deep(|| self.0.clear());
+    }
+}
