@@ -1,6 +1,7 @@
 //! The process calculus that every language lowers to, and its interpreter.
 
 mod calculus;
+mod sum_constraint;
 
 pub use calculus::{
     Action, Behaviour, BehaviourId, Channel, Gate, GateId, Node, Offer, Process, ProcessId,
