@@ -1,0 +1,95 @@
+//! The operational rules of the calculus, run directly, with data by plain rewriting.
+//!
+//! It needs no static control, so it runs recursion through parallel operators and on the left of
+//! `>>` and `[>`. It is also the compiler's oracle, and shares no expansion with it.
+//!
+//! To expand a state, `code` decodes it into an `agent`, `rules` derives its moves, `rendezvous`
+//! matches their offers and gives them values, and `target` builds each successor, which `settle`
+//! brings to a normal form.
+
+mod agent;
+mod bits;
+mod closure;
+mod code;
+mod facts;
+mod meter;
+mod model;
+mod rendezvous;
+mod rules;
+mod settle;
+mod target;
+
+use cranelift_entity::SecondaryMap;
+use karri_data::{Domains, Failure, VariableId};
+use karri_lts::{Halt, Labels};
+use karri_source::Span;
+
+use crate::{Action, Behaviour, BehaviourId, Channel, ProcessId, Program, Synchronised};
+
+/// A program as a [`karri_lts::Model`].
+pub struct Interpreter {
+    program: Program,
+    domains: Domains,
+    labels: Labels,
+    facts: facts::FactTable,
+    owners: SecondaryMap<BehaviourId, Option<ProcessId>>,
+}
+
+/// What remains of a [`Behaviour::Sequence`] once its first operand runs.
+struct Sequel<'a> {
+    accept: &'a [VariableId],
+    second: BehaviourId,
+    silent: bool,
+}
+
+impl Interpreter {
+    /// `domains` says what open inputs and choices over values range over.
+    pub fn new(program: Program, domains: Domains) -> Interpreter {
+        let (facts, owners) = (facts::analyse(&program), facts::owners(&program));
+        Interpreter { program, domains, labels: Labels::default(), facts, owners }
+    }
+
+    fn behaviour(&self, behaviour: BehaviourId) -> &Behaviour {
+        &self.program.behaviours[behaviour].behaviour
+    }
+
+    fn span(&self, behaviour: BehaviourId) -> Span {
+        self.program.behaviours[behaviour].span
+    }
+
+    fn owner_name(&self, behaviour: BehaviourId) -> &str {
+        &self.program.processes[self.owners[behaviour].unwrap_or(self.program.root)].name
+    }
+
+    fn action(&self, behaviour: BehaviourId) -> (&Action, Span) {
+        match self.behaviour(behaviour) {
+            Behaviour::Action(action) => (action, self.span(behaviour)),
+            _ => unreachable!("only an action makes an offer"),
+        }
+    }
+
+    fn sequence(&self, behaviour: BehaviourId) -> Sequel<'_> {
+        match *self.behaviour(behaviour) {
+            Behaviour::Sequence { ref accept, second, silent, .. } => {
+                Sequel { accept, second, silent }
+            }
+            _ => unreachable!("a running sequence points at its operator"),
+        }
+    }
+
+    /// Whether the operands of a parallel operator must meet on a channel.
+    fn synchronises(&self, operator: BehaviourId, channel: Channel) -> bool {
+        match (self.behaviour(operator), channel) {
+            (_, Channel::Internal) => false,
+            (
+                Behaviour::Parallel { gates: Synchronised::Gates(gates), .. },
+                Channel::Gate(gate),
+            ) => gates.contains(&gate),
+            _ => true,
+        }
+    }
+
+    fn halt(&self, failure: &Failure, span: Span) -> Halt {
+        failure.halt(&self.program.signature, span)
+    }
+}

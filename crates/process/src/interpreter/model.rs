@@ -1,0 +1,123 @@
+//! The interpreter as a [`Model`]: labels, batches of states, and explanations.
+
+use foldhash::HashMap;
+use karri_data::Rewriter;
+use karri_lts::{
+    Budget, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Model, States, Successors,
+    UnitState,
+};
+
+use super::Interpreter;
+use super::agent::Agents;
+use super::bits::BitWriter;
+use super::closure::{Closure, Ports, Values};
+use super::code::Source;
+use super::rules::{Expansion, Transition};
+use super::settle::Settler;
+use crate::Channel;
+
+impl Model for Interpreter {
+    fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    fn initial(&self, budget: &Budget) -> Result<Vec<u64>, Halt> {
+        let root = &self.program.processes[self.program.root];
+        let ports = Ports::identity(&self.facts[root.body].gates);
+        let closure = Closure { behaviour: root.body, values: Values::default(), ports };
+        let mut rewriter = Rewriter::new(&self.program.signature, budget);
+        let (mut agents, mut bits) = (Agents::new(self), BitWriter::default());
+        let agent = Settler::new(&mut rewriter).closure(&mut agents, closure);
+        Source::default().encode(&agents, agent, &mut bits);
+        budget.poll()?;
+        Ok(bits.words)
+    }
+
+    fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
+        let rewriter = Rewriter::new(&self.program.signature, budget);
+        Box::new(Worker { interpreter: self, budget, rewriter, labels: HashMap::default() })
+    }
+
+    fn explain(&self, state: &[u64], budget: &Budget) -> Result<Explanation, Halt> {
+        let mut rewriter = Rewriter::new(&self.program.signature, budget);
+        let mut expansion = Expansion::new(self, &mut rewriter, budget);
+        let transitions = expansion.transitions(state)?;
+        let leaves = expansion.agents.leaves(expansion.source.agent_count());
+        let (ids, units): (Vec<_>, _) = leaves.map(|(id, leaf)| (id, self.unit(leaf))).unzip();
+        let (mut steps, mut bits) = (Vec::new(), BitWriter::default());
+        for transition in &transitions {
+            let mut unhidden = String::new();
+            self.print(transition, &mut unhidden);
+            let label =
+                if transition.hidden { Label::INTERNAL } else { self.labels.intern(&unhidden) };
+            let actions = expansion.actions(transition.party);
+            let actions = actions.map(|(span, unit)| (ids.partition_point(|id| *id < unit), span));
+            let actions = actions.collect();
+            expansion.target(transition, &mut bits)?;
+            steps.push(ExplainedStep { label, unhidden, target: bits.words.clone(), actions });
+        }
+        Ok(Explanation { units, steps })
+    }
+}
+
+impl Interpreter {
+    /// Appends a transition's label, as it would be if nothing were hidden.
+    fn print(&self, transition: &Transition, text: &mut String) {
+        text.push_str(match transition.channel {
+            Channel::Internal => "i",
+            Channel::Exit => "exit",
+            Channel::Gate(gate) => &self.program.gates[gate].name,
+        });
+        for value in &transition.values {
+            text.push_str(" !");
+            value.print(&self.program.signature, text, usize::MAX);
+        }
+    }
+
+    fn unit(&self, leaf: &Closure) -> UnitState {
+        let variables = leaf.values.iter().map(|(variable, value)| {
+            (self.program.variables[*variable].name.clone(), value.text(&self.program.signature))
+        });
+        UnitState {
+            name: self.owner_name(leaf.behaviour).to_owned(),
+            span: Some(self.span(leaf.behaviour)),
+            variables: variables.collect(),
+        }
+    }
+}
+
+struct Worker<'a> {
+    interpreter: &'a Interpreter,
+    budget: &'a Budget,
+    rewriter: Rewriter<'a>,
+    /// Spares the lock of the shared table.
+    labels: HashMap<String, Label>,
+}
+
+impl Expander for Worker<'_> {
+    fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt> {
+        self.budget.poll()?;
+        let interpreter = self.interpreter;
+        let mut expansion = Expansion::new(interpreter, &mut self.rewriter, self.budget);
+        let (mut bits, mut text) = (BitWriter::default(), String::new());
+        for state in sources.iter() {
+            for transition in expansion.transitions(state)? {
+                let label = if transition.hidden {
+                    Label::INTERNAL
+                } else {
+                    text.clear();
+                    interpreter.print(&transition, &mut text);
+                    self.labels.get(&text).copied().unwrap_or_else(|| {
+                        *self.labels.entry(text.clone()).or_insert(interpreter.labels.intern(&text))
+                    })
+                };
+                expansion
+                    .target(&transition, &mut bits)
+                    .inspect_err(|_| successors.abandon_source())?;
+                successors.push(label, &bits.words);
+            }
+            successors.end_source();
+        }
+        Ok(())
+    }
+}

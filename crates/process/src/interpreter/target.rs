@@ -1,0 +1,114 @@
+//! The state that a transition leads to: each party moves on, and its frames close around it.
+
+use cranelift_entity::PrimaryMap;
+use karri_data::{Value, deep};
+use karri_lts::Limit;
+
+use super::agent::{Agent, AgentId, Agents};
+use super::bits::BitWriter;
+use super::closure::paired;
+use super::code::Source;
+use super::rendezvous::{Party, PartyId};
+use super::rules::{Expansion, Frame, FrameId, Transition};
+use super::settle::Settler;
+use crate::Channel;
+
+impl Expansion<'_, '_> {
+    /// Writes the code of a transition's target.
+    pub(super) fn target(
+        &mut self,
+        transition: &Transition,
+        bits: &mut BitWriter,
+    ) -> Result<(), Limit> {
+        let shared = self.agents.len();
+        let target = if transition.channel == Channel::Exit && !transition.hidden {
+            self.agents.add(Agent::Stop)
+        } else {
+            let mut builder = Builder {
+                agents: &mut self.agents,
+                settler: Settler::new(self.rewriter),
+                source: &self.source,
+                frames: &self.frames,
+                parties: &self.parties,
+                values: &transition.values,
+            };
+            builder.after(transition.party, None)
+        };
+        self.source.encode(&self.agents, target, bits);
+        self.agents.truncate(shared);
+        // An interrupt may have stopped the settling, and no such target may be seen.
+        self.meter.budget.poll()
+    }
+}
+
+struct Builder<'b, 'a> {
+    agents: &'b mut Agents<'a>,
+    settler: Settler<'b, 'a>,
+    source: &'b Source<'b>,
+    frames: &'b PrimaryMap<FrameId, Frame>,
+    parties: &'b PrimaryMap<PartyId, Party>,
+    values: &'b [Value],
+}
+
+impl Builder<'_, '_> {
+    /// What a party makes of the operand of `until` that holds it, or else of the whole state.
+    fn after(&mut self, party: PartyId, until: Option<AgentId>) -> AgentId {
+        let interpreter = self.agents.interpreter;
+        let (mut agent, mut frame) = match self.parties[party] {
+            Party::Action(ref closure, site) => {
+                let (action, _) = interpreter.action(closure.behaviour);
+                let received = |variable| Some(self.values[action.position(variable)?].clone());
+                let next = interpreter.assign(closure, action.next, received);
+                (self.settler.closure(self.agents, next), site.frame)
+            }
+            Party::Meeting { frame, left, right } => {
+                let Frame { outer, operator, .. } = self.frames[frame];
+                let moved =
+                    deep(|| [left, right].map(|side| Some(self.after(side, Some(operator)))));
+                (self.rebuild(operator, moved), outer)
+            }
+            Party::Enabling { frame, .. } => {
+                let Frame { outer, operator, .. } = self.frames[frame];
+                let Agent::Sequence { rest, .. } = &self.agents[operator] else {
+                    unreachable!("only a sequence accepts an exit")
+                };
+                let sequence = interpreter.sequence(rest.behaviour);
+                let accepted = |variable| paired(sequence.accept, self.values, variable);
+                let second = interpreter.assign(rest, sequence.second, accepted);
+                (self.settler.closure(self.agents, second), outer)
+            }
+        };
+        while let Some(Frame { outer, operator, is_right }) = frame.map(|id| self.frames[id])
+            && Some(operator) != until
+        {
+            let moved = if is_right { [None, Some(agent)] } else { [Some(agent), None] };
+            (agent, frame) = (self.rebuild(operator, moved), outer);
+        }
+        agent
+    }
+
+    /// An operator, with new operands for those that moved.
+    fn rebuild(&mut self, operator: AgentId, moved: [Option<AgentId>; 2]) -> AgentId {
+        let mut agent = self.agents[operator].clone();
+        let operands = match &mut agent {
+            Agent::Parallel { left, right, .. } => [Some(left), Some(right)],
+            Agent::Sequence { first: body, .. } | Agent::Disable { body, .. } => [Some(body), None],
+            Agent::Stop | Agent::Leaf(_) => [None, None],
+        };
+        for (operand, moved) in operands.into_iter().flatten().zip(moved) {
+            *operand = moved.unwrap_or_else(|| self.settled(*operand));
+        }
+        self.settler.operator(self.agents, agent)
+    }
+
+    /// An operand that did not move needs settling only if its operator has just started.
+    fn settled(&mut self, operand: AgentId) -> AgentId {
+        match &self.agents[operand] {
+            Agent::Leaf(closure) if !self.source.holds(operand) => {
+                let closure = closure.clone();
+                self.settler.closure(self.agents, closure)
+            }
+            _ => operand,
+        }
+    }
+}
