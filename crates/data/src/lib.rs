@@ -4,6 +4,7 @@ mod arithmetic;
 mod constraint;
 mod domains;
 mod failure;
+mod lists;
 mod rewriter;
 mod signature;
 mod term;
@@ -13,6 +14,7 @@ pub use arithmetic::{Arithmetic, Primitive, Relation};
 pub use constraint::Constraint;
 pub use domains::Domains;
 pub use failure::{Failure, MAX_TUPLES};
+pub use lists::{ListOperation, ListOperations};
 pub use rewriter::Rewriter;
 pub use signature::{
     Definition, Equation, List, Notation, Numeral, Operation, OperationId, Signature, Sort, SortId,

@@ -15,7 +15,7 @@ use crate::{
 
 /// How many tasks and values may wait at once, at 16 bytes each.
 const MAX_PENDING: usize = 24 << 20;
-const STEPS_BETWEEN_POLLS: u64 = 1 << 14;
+pub(crate) const STEPS_BETWEEN_POLLS: u64 = 1 << 14;
 
 pub struct Rewriter<'a> {
     signature: &'a Signature,

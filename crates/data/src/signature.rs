@@ -97,6 +97,11 @@ impl Signature {
         (rest == sort && item != sort).then_some(List { nil, cons, item })
     }
 
+    /// Whether all of a sort's constructors are constants.
+    pub fn is_enumeration(&self, sort: SortId) -> bool {
+        self.sorts[sort].constructors.iter().all(|&id| self.operations[id].parameters.is_empty())
+    }
+
     fn constant_and_other(&self, sort: SortId) -> Option<(OperationId, OperationId)> {
         let [first, second] = self.sorts[sort].constructors[..] else { return None };
         [(first, second), (second, first)]

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 
-use super::partial::{Hole, INFINITY, Interval, Partial};
+use super::intervals::{INFINITY, Interval};
+use super::partial::{Hole, Partial};
 use crate::{Notation, OperationId, Signature, SortId, Value};
 
 /// The bounds set on numeral and signed sorts.

@@ -4,6 +4,10 @@
 //! field changes fastest. A list of tuples is whole, or it is not given at all.
 
 mod extents;
+mod intervals;
+mod judge;
+mod matching;
+mod narrowing;
 mod partial;
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -13,7 +17,7 @@ use karri_lts::Budget;
 
 use self::extents::{Extents, Restrictions};
 use self::partial::Hole;
-use crate::{Constraint, Failure, Notation, Signature, SortId, Value};
+use crate::{Arithmetic, Constraint, Failure, Notation, Signature, SortId, Value};
 
 /// Up to this many tuples are listed without a look at the constraint.
 const MAX_SMALL: u64 = 1 << 16;
@@ -25,6 +29,7 @@ type Tuples = Arc<[Vec<Value>]>;
 pub struct Domains {
     restrictions: Restrictions,
     extents: OnceLock<Extents>,
+    arithmetic: OnceLock<Arithmetic>,
     small: RwLock<HashMap<Vec<SortId>, Tuples>>,
 }
 
@@ -79,14 +84,22 @@ impl Domains {
     }
 
     /// The tuples worth trying for variables `0..sorts.len()`, the only ones of the constraint.
+    ///
+    /// These are all tuples if they are [`Self::small`], and else those that the constraint does
+    /// not refute. A failing evaluation refutes nothing, so callers still test each tuple.
     pub fn candidates(
         &self,
         signature: &Signature,
         sorts: &[SortId],
-        _constraint: &Constraint,
-        _budget: &Budget,
+        constraint: &Constraint,
+        budget: &Budget,
     ) -> Result<Arc<[Vec<Value>]>, Failure> {
-        self.small(signature, sorts).ok_or_else(|| Failure::Unbounded(sorts[0]))
+        if let Some(tuples) = self.small(signature, sorts) {
+            return Ok(tuples);
+        }
+        let arithmetic = self.arithmetic.get_or_init(|| Arithmetic::recognise(signature));
+        let extents = self.extents(signature);
+        narrowing::narrow(signature, extents, arithmetic, sorts, constraint, budget).map(Arc::from)
     }
 
     fn extents(&self, signature: &Signature) -> &Extents {

@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::{MAX_NUMBER, OperationId, Signature, SortId, Value};
-
-/// The missing end of an interval, and the size of an infinite set.
-pub(super) const INFINITY: u64 = u64::MAX;
+use super::intervals::Interval;
+use crate::{OperationId, Signature, SortId, Value};
 
 /// A part of an input that is yet to be chosen. The order puts the least refined first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,13 +11,6 @@ pub(super) struct Hole {
     /// How many refinements led to it.
     pub age: u32,
     pub identity: u64,
-}
-
-/// Bounds included; `high` may be [`INFINITY`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Interval {
-    pub low: u64,
-    pub high: u64,
 }
 
 /// A part without a hole was computed from holes, or by an evaluation that failed.
@@ -36,39 +27,6 @@ pub(super) enum Partial {
 
 #[derive(Debug)]
 pub(super) struct Parts(pub Vec<Partial>);
-
-impl Interval {
-    pub const ALL: Interval = Interval { low: 0, high: INFINITY };
-
-    /// Numbers past [`MAX_NUMBER`] are not told apart.
-    pub fn new(low: u64, high: u64) -> Interval {
-        let high = if high > MAX_NUMBER { INFINITY } else { high };
-        Interval { low: low.min(MAX_NUMBER + 1), high }
-    }
-
-    /// Each number less `amount`, or 0.
-    pub fn lowered(self, amount: Interval) -> Interval {
-        let high = match self.high {
-            INFINITY => INFINITY,
-            high => high.saturating_sub(amount.low),
-        };
-        Interval { low: self.low.saturating_sub(amount.high), high }
-    }
-
-    /// Whether its numbers are below those of `other`, if all pairs agree.
-    pub fn below(self, other: Interval) -> Option<bool> {
-        if self.high < other.low { Some(true) } else { (self.low >= other.high).then_some(false) }
-    }
-
-    /// Whether its numbers equal those of `other`, if all pairs agree.
-    pub fn equals(self, other: Interval) -> Option<bool> {
-        if self.high < other.low || other.high < self.low {
-            Some(false)
-        } else {
-            (self == other && self.low == self.high).then_some(true)
-        }
-    }
-}
 
 impl Partial {
     pub fn range(interval: Interval, hole: Option<Hole>) -> Partial {
@@ -115,7 +73,7 @@ impl Partial {
     /// The bounds of a numeral; `None` for other sorts.
     pub fn interval(&self) -> Option<Interval> {
         match self {
-            Partial::Known(Value::Number(n)) => Some(Interval { low: *n, high: *n }),
+            Partial::Known(Value::Number(n)) => Some(Interval::point(*n)),
             Partial::Range(interval, _) => Some(*interval),
             _ => None,
         }
@@ -160,6 +118,25 @@ impl Partial {
             Some(part)
         });
         parts.filter(|part| part.hole().is_some())
+    }
+
+    /// A partial value that covers both.
+    pub fn join(&self, other: &Partial, signature: &Signature) -> Partial {
+        if let (Some(a), Some(b)) = (self.interval(), other.interval()) {
+            return Partial::range(a.hull(b), None);
+        }
+        match (self, self.constructor()) {
+            (Partial::Known(value), _) if other.known() == Some(value) => self.clone(),
+            (_, Some(constructor)) if other.constructor() == Some(constructor) => {
+                crate::deep(|| {
+                    let fields =
+                        self.fields().zip(other.fields()).map(|(a, b)| a.join(&b, signature));
+                    Partial::construct(signature, constructor, fields.collect())
+                })
+            }
+            (_, Some(id)) => Partial::Unknown(signature.operations[id].result, None),
+            (_, None) => self.clone(),
+        }
     }
 
     /// Puts `filling` in place of a hole.

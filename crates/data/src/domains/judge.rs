@@ -1,0 +1,354 @@
+//! Three-valued evaluation of a constraint on a tuple with holes.
+//!
+//! A call gives what all fillings of the holes would agree on. A call that fails, or that is given
+//! up, may give anything, so `false and X` is false whatever becomes of `X`. Where the arguments do
+//! not settle which equation applies, an unknown Boolean is tried both ways, or else the results
+//! of all equations that may apply are joined.
+//!
+//! Invariant: filling a hole never makes a result vaguer. So what is refuted with holes is refuted
+//! once complete, and the survivors do not depend on how the search split the holes.
+
+use foldhash::HashMap;
+use karri_lts::Budget;
+
+use super::intervals::Interval;
+use super::matching::{Bindings, Truth, equal, match_all};
+use super::partial::{Hole, Partial};
+use crate::rewriter::STEPS_BETWEEN_POLLS;
+use crate::{
+    Arithmetic, Condition, Constraint, Equation, Failure, OperationId, Primitive, Rewriter,
+    Signature, SortId, Term, Value,
+};
+
+/// How long a chain of calls on vague arguments is followed, beyond what the constraint's size needs.
+const MAX_VAGUE_CHAIN: u64 = 10_000;
+/// The same on known arguments, tail calls apart.
+const MAX_NESTING: u32 = 100_000;
+/// The calls that one condition may make, for each link of the longest vague chain.
+const STEPS_PER_LINK: u64 = 100;
+/// How many undecided cases may be explored one within another.
+const MAX_GUESSES: u32 = 4;
+/// An unknown value is tried case by case if its sort is at most this many constants.
+const MAX_CASES: usize = 4;
+
+pub(super) struct Judge<'a> {
+    signature: &'a Signature,
+    arithmetic: &'a Arithmetic,
+    budget: &'a Budget,
+    /// The holes that kept the last verdict unknown.
+    pub needed: Vec<Hole>,
+    /// Whether the last verdict gave up on a call, which any hole may then have mattered to.
+    pub gave_up: bool,
+    max_chain: u64,
+    fuel: u64,
+    /// Steps spent on evaluations that ran out of fuel.
+    wasted: u64,
+    constants: HashMap<OperationId, Value>,
+}
+
+/// How far into the equations an evaluation is.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    nesting: u32,
+    vague_chain: u64,
+    guesses: u32,
+}
+
+/// Either a call's result, or the right side that gives it.
+enum Choice<'a> {
+    Result(Partial),
+    Rewrite(&'a Term, Bindings),
+}
+
+impl<'a> Judge<'a> {
+    /// `size` is that of the constraint, with the values in it.
+    pub fn new(
+        signature: &'a Signature,
+        arithmetic: &'a Arithmetic,
+        budget: &'a Budget,
+        size: u64,
+    ) -> Self {
+        Judge {
+            signature,
+            arithmetic,
+            budget,
+            needed: Vec::new(),
+            gave_up: false,
+            max_chain: MAX_VAGUE_CHAIN + 2 * size,
+            fuel: 0,
+            wasted: 0,
+            constants: HashMap::default(),
+        }
+    }
+
+    pub fn verdict(
+        &mut self,
+        constraint: &Constraint,
+        tuple: &[Partial],
+    ) -> Result<Truth, Failure> {
+        self.needed.clear();
+        self.gave_up = false;
+        self.constraint(constraint, &tuple.iter().cloned().map(Some).collect::<Bindings>())
+    }
+
+    fn constraint(&mut self, constraint: &Constraint, tuple: &Bindings) -> Result<Truth, Failure> {
+        let (parts, decisive) = match constraint {
+            Constraint::Holds(condition) => {
+                self.fuel = self.max_chain * STEPS_PER_LINK;
+                return self.condition(condition, tuple, Depth::default());
+            }
+            Constraint::All(parts) => (parts, false),
+            Constraint::Any(parts) => (parts, true),
+        };
+        let (mark, mut truth) = (self.needed.len(), Some(!decisive));
+        for part in parts {
+            match crate::deep(|| self.constraint(part, tuple))? {
+                Some(holds) if holds == decisive => {
+                    self.needed.truncate(mark);
+                    return Ok(Some(decisive));
+                }
+                Some(_) => {}
+                None => truth = None,
+            }
+        }
+        Ok(truth)
+    }
+
+    fn condition(
+        &mut self,
+        condition: &Condition,
+        bindings: &Bindings,
+        depth: Depth,
+    ) -> Result<Truth, Failure> {
+        let mark = self.needed.len();
+        let left = self.evaluate(&condition.left, bindings, depth)?;
+        let right = self.evaluate(&condition.right, bindings, depth)?;
+        let truth = equal(&left, &right, &mut self.needed);
+        if truth.is_some() {
+            self.needed.truncate(mark);
+        }
+        Ok(truth)
+    }
+
+    fn evaluate(
+        &mut self,
+        term: &Term,
+        bindings: &Bindings,
+        depth: Depth,
+    ) -> Result<Partial, Failure> {
+        match term {
+            Term::Variable(variable) => {
+                let binding = bindings[variable.as_u32() as usize].clone();
+                Ok(binding.expect("a left side binds each variable in use"))
+            }
+            Term::Value(value, _) => Ok(Partial::Known(value.clone())),
+            Term::Apply(operation, terms) => crate::deep(|| {
+                let mark = self.needed.len();
+                let arguments = self.evaluate_all(terms, bindings, depth)?;
+                let result = self.call(*operation, arguments, depth)?;
+                if let Partial::Known(value) = &result {
+                    self.needed.truncate(mark);
+                    if terms.is_empty() && self.signature.rank(*operation).is_none() {
+                        self.constants.entry(*operation).or_insert_with(|| value.clone());
+                    }
+                }
+                Ok(result)
+            }),
+        }
+    }
+
+    fn evaluate_all(
+        &mut self,
+        terms: &[Term],
+        bindings: &Bindings,
+        depth: Depth,
+    ) -> Result<Vec<Partial>, Failure> {
+        terms.iter().map(|term| self.evaluate(term, bindings, depth)).collect()
+    }
+
+    fn call(
+        &mut self,
+        mut operation: OperationId,
+        mut arguments: Vec<Partial>,
+        mut depth: Depth,
+    ) -> Result<Partial, Failure> {
+        depth.nesting += 1;
+        loop {
+            if self.signature.rank(operation).is_some() {
+                return Ok(Partial::construct(self.signature, operation, arguments));
+            }
+            if let Some(result) = self.shortcut(operation, &arguments) {
+                return Ok(result);
+            }
+            depth.vague_chain += u64::from(arguments.iter().any(|value| value.known().is_none()));
+            if depth.vague_chain > self.max_chain
+                || depth.nesting > MAX_NESTING
+                || !self.spend_step(operation)?
+            {
+                self.gave_up = true;
+                return Ok(self.anything(operation));
+            }
+            match self.choose(operation, &arguments, depth)? {
+                Choice::Result(result) => return Ok(result),
+                Choice::Rewrite(Term::Apply(next, terms), bindings) if !terms.is_empty() => {
+                    (operation, arguments) = (*next, self.evaluate_all(terms, &bindings, depth)?);
+                }
+                Choice::Rewrite(term, bindings) => return self.evaluate(term, &bindings, depth),
+            }
+        }
+    }
+
+    /// Says whether there was fuel for the step. Running out again and again is an endless rewrite.
+    fn spend_step(&mut self, operation: OperationId) -> Result<bool, Failure> {
+        if self.fuel == 0 {
+            return Ok(false);
+        }
+        self.fuel -= 1;
+        if self.fuel.is_multiple_of(STEPS_BETWEEN_POLLS) {
+            self.budget.poll().map_err(Failure::Budget)?;
+        }
+        if self.fuel == 0 {
+            self.wasted += self.max_chain * STEPS_PER_LINK;
+            let allowed = self.budget.max_rewrites.unwrap_or(0).max(Rewriter::DEFAULT_STEPS);
+            if self.wasted > allowed {
+                return Err(Failure::Endless(operation, allowed));
+            }
+        }
+        Ok(true)
+    }
+
+    /// The result of a constant that was met before, or of recognised arithmetic.
+    fn shortcut(&mut self, operation: OperationId, arguments: &[Partial]) -> Option<Partial> {
+        let (a, b) = match arguments {
+            [] => return self.constants.get(&operation).cloned().map(Partial::Known),
+            [a, b] => (a.interval()?, b.interval()?),
+            _ => return None,
+        };
+        let result = match self.arithmetic.get(operation)? {
+            Primitive::Compare { relation, yes, no } => match a.compare(relation, b) {
+                Some(holds) => Partial::Known(Value::Constant(if holds { yes } else { no })),
+                None => self.anything(operation),
+            },
+            primitive => Partial::range(Interval::apply(primitive, a, b)?, None),
+        };
+        if result.known().is_none() {
+            self.needed.extend(arguments.iter().filter_map(Partial::hole));
+        }
+        Some(result)
+    }
+
+    fn anything(&self, operation: OperationId) -> Partial {
+        Partial::anything(self.signature, self.signature.operations[operation].result)
+    }
+
+    /// Goes through the equations, up to the first that surely applies.
+    fn choose(
+        &mut self,
+        operation: OperationId,
+        arguments: &[Partial],
+        mut depth: Depth,
+    ) -> Result<Choice<'a>, Failure> {
+        let mut doubtful = Vec::new();
+        for equation in self.signature.equations(operation) {
+            let (mark, mut bindings) = (self.needed.len(), vec![None; equation.variables.len()]);
+            match self.applies(equation, arguments, &mut bindings, depth)? {
+                Some(false) => self.needed.truncate(mark),
+                Some(true) if doubtful.is_empty() => {
+                    return Ok(Choice::Rewrite(&equation.result, bindings));
+                }
+                Some(true) => {
+                    doubtful.push((&equation.result, bindings));
+                    let joined = self.join_all(operation, doubtful, |judge, (term, bindings)| {
+                        judge.evaluate(term, &bindings, depth)
+                    });
+                    return joined.map(Choice::Result);
+                }
+                None if doubtful.is_empty() && depth.guesses >= MAX_GUESSES => break,
+                None => {
+                    if doubtful.is_empty() {
+                        depth.guesses += 1;
+                        if let Some(result) = self.try_cases(operation, arguments, depth)? {
+                            return Ok(Choice::Result(result));
+                        }
+                    }
+                    for (binding, &sort) in bindings.iter_mut().zip(&equation.variables) {
+                        binding.get_or_insert_with(|| Partial::anything(self.signature, sort));
+                    }
+                    doubtful.push((&equation.result, bindings));
+                }
+            }
+        }
+        Ok(Choice::Result(self.anything(operation)))
+    }
+
+    /// Calls an operation with each value of its first unknown Boolean, if it has one.
+    fn try_cases(
+        &mut self,
+        operation: OperationId,
+        arguments: &[Partial],
+        depth: Depth,
+    ) -> Result<Option<Partial>, Failure> {
+        let signature = self.signature;
+        let cases = |sort: SortId| &signature.sorts[sort].constructors;
+        let found = arguments.iter().enumerate().find_map(|(index, argument)| match *argument {
+            Partial::Unknown(sort, None)
+                if cases(sort).len() <= MAX_CASES && signature.is_enumeration(sort) =>
+            {
+                Some((index, sort))
+            }
+            _ => None,
+        });
+        let Some((index, sort)) = found else { return Ok(None) };
+        let joined = self.join_all(operation, cases(sort), |judge, &constant| {
+            let mut arguments = arguments.to_vec();
+            arguments[index] = Partial::Known(Value::Constant(constant));
+            judge.call(operation, arguments, depth)
+        });
+        joined.map(Some)
+    }
+
+    /// What the outcomes of several cases of one call have in common.
+    fn join_all<Case>(
+        &mut self,
+        operation: OperationId,
+        cases: impl IntoIterator<Item = Case>,
+        mut outcome: impl FnMut(&mut Self, Case) -> Result<Partial, Failure>,
+    ) -> Result<Partial, Failure> {
+        let mut joined: Option<Partial> = None;
+        for case in cases {
+            let next = outcome(self, case)?;
+            self.needed.extend(next.holes().filter_map(Partial::hole));
+            joined = Some(match joined {
+                Some(previous) => previous.join(&next, self.signature),
+                None => next,
+            });
+            if let Some(Partial::Unknown(..) | Partial::Range(Interval::ALL, _)) = joined {
+                return Ok(self.anything(operation));
+            }
+        }
+        Ok(joined.unwrap_or_else(|| self.anything(operation)))
+    }
+
+    fn applies(
+        &mut self,
+        equation: &Equation,
+        arguments: &[Partial],
+        bindings: &mut Bindings,
+        mut depth: Depth,
+    ) -> Result<Truth, Failure> {
+        let mut truth =
+            match_all(&equation.patterns, arguments.iter().cloned(), bindings, &mut self.needed);
+        if truth != Some(true) {
+            return Ok(truth);
+        }
+        for premise in &equation.premises {
+            match self.condition(premise, bindings, depth)? {
+                Some(true) => {}
+                Some(false) => return Ok(Some(false)),
+                None if depth.guesses >= MAX_GUESSES => return Ok(None),
+                None => (truth, depth.guesses) = (None, depth.guesses + u32::from(truth.is_some())),
+            }
+        }
+        Ok(truth)
+    }
+}

@@ -1,0 +1,161 @@
+//! Enumeration by narrowing: drop a tuple with holes once it is refuted, or else refine a hole.
+//!
+//! Infinite sets of tuples go first, so an input without a bound is reported before anything is
+//! listed. Of the holes that the verdict needed, the least refined is split, so that one input's
+//! bound can wait for another's. Numerals are split as intervals, which makes the cost of
+//! `n lt 1000000` that of writing down the answer.
+
+use std::cmp::Ordering;
+
+use karri_lts::Budget;
+
+use super::extents::Extents;
+use super::intervals::INFINITY;
+use super::judge::Judge;
+use super::partial::{Hole, Partial};
+use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Signature, SortId, Term, Value};
+
+/// How many constructors an infinite set may grow, beyond the constraint's own size.
+const MAX_GROWTH: u64 = 200;
+/// Bisection down to every allowed tuple judges twice as many sets.
+const MAX_VERDICTS: u64 = 4 * MAX_TUPLES;
+/// How many finite sets may wait for the infinite ones.
+const MAX_WAITING: usize = 1 << 16;
+
+/// A set of tuples.
+struct Region {
+    tuple: Vec<Partial>,
+    /// How many holes of infinite sorts were given a constructor on the way here.
+    growth: u64,
+}
+
+struct Search<'a> {
+    signature: &'a Signature,
+    extents: &'a Extents,
+    infinite: Vec<Region>,
+    finite: Vec<Region>,
+    holes: u64,
+}
+
+pub(super) fn narrow(
+    signature: &Signature,
+    extents: &Extents,
+    arithmetic: &Arithmetic,
+    sorts: &[SortId],
+    constraint: &Constraint,
+    budget: &Budget,
+) -> Result<Vec<Vec<Value>>, Failure> {
+    let constraint_size = size_of(constraint);
+    let mut judge = Judge::new(signature, arithmetic, budget, constraint_size);
+    let mut search = Search { signature, extents, infinite: vec![], finite: vec![], holes: 0 };
+    let whole = sorts.iter().map(|&sort| extents.whole(signature, sort, search.new_hole(0)));
+    let tuple = whole.collect();
+    search.add(Region { tuple, growth: 0 });
+
+    let (mut accepted, mut count, mut verdicts) = (Vec::new(), 0u64, 0);
+    while let Some(region) = search.next() {
+        verdicts += 1;
+        if verdicts % 256 == 1 {
+            budget.poll().map_err(Failure::Budget)?;
+        }
+        let verdict = judge.verdict(constraint, &region.tuple)?;
+        let size = extents.size(&region.tuple);
+        let widest = || {
+            let sizes = region.tuple.chunks(1).map(|input| extents.size(input));
+            sizes.zip(sorts).rev().max_by_key(|(size, _)| *size).map_or(sorts[0], |(_, sort)| *sort)
+        };
+        let is_accepted = match verdict {
+            Some(holds) => holds,
+            None if size == INFINITY && region.growth > MAX_GROWTH + constraint_size => true,
+            None if judge.gave_up => !search.refine(&region, |_| true),
+            None => {
+                judge.needed.sort_unstable();
+                // A finite set goes down to single tuples, whatever the verdict needed.
+                !(search.refine(&region, |hole| judge.needed.binary_search(&hole).is_ok())
+                    || size != INFINITY && search.refine(&region, |_| true))
+            }
+        };
+        if is_accepted && size == INFINITY {
+            return Err(Failure::Unbounded(widest()));
+        }
+        count = count.saturating_add(if is_accepted { size } else { 0 });
+        if count > MAX_TUPLES || verdicts > MAX_VERDICTS {
+            return Err(Failure::TooMany(widest()));
+        }
+        accepted.extend(is_accepted.then_some(region.tuple));
+    }
+
+    let mut tuples = Vec::with_capacity(count as usize);
+    for tuple in accepted {
+        tuples.append(&mut extents.tuples(signature, &tuple));
+    }
+    tuples.sort_by(|left, right| canonical_order(signature, left, right));
+    Ok(tuples)
+}
+
+impl Search<'_> {
+    fn new_hole(&mut self, age: u32) -> Hole {
+        self.holes += 1;
+        Hole { age, identity: self.holes }
+    }
+
+    fn add(&mut self, region: Region) {
+        match self.extents.size(&region.tuple) {
+            INFINITY => self.infinite.push(region),
+            _ => self.finite.push(region),
+        }
+    }
+
+    fn next(&mut self) -> Option<Region> {
+        if self.infinite.is_empty() || self.finite.len() > MAX_WAITING {
+            self.finite.pop()
+        } else {
+            self.infinite.pop()
+        }
+    }
+
+    /// Splits a region at the least refined of its needed holes. Says whether one could be split.
+    fn refine(&mut self, region: &Region, is_needed: impl Fn(Hole) -> bool) -> bool {
+        let choices = region.tuple.iter().flat_map(Partial::holes).filter_map(|part| {
+            let hole = part.hole()?;
+            let can_split = part.interval().is_none_or(|interval| interval.split().is_some());
+            (can_split && is_needed(hole)).then_some((hole, part))
+        });
+        let Some((hole, part)) = choices.min_by_key(|(hole, _)| *hole) else { return false };
+        let (signature, extents, mut growth) = (self.signature, self.extents, region.growth);
+        let mut new_hole = || self.new_hole(hole.age + 1);
+        let fillings: Vec<_> = match *part {
+            Partial::Unknown(sort, _) => {
+                growth += u64::from(extents.size_of_sorts(&[sort]) == INFINITY);
+                extents.cases(signature, sort, new_hole)
+            }
+            _ => {
+                let halves = part.interval().and_then(|interval| interval.split());
+                let half = |half| Partial::range(half, Some(new_hole()));
+                halves.into_iter().flatten().map(half).collect()
+            }
+        };
+        for filling in fillings.iter().rev() {
+            let tuple = region.tuple.iter().map(|input| input.fill(signature, hole, filling));
+            self.add(Region { tuple: tuple.collect(), growth });
+        }
+        true
+    }
+}
+
+/// How many operations and constructors a constraint holds.
+fn size_of(constraint: &Constraint) -> u64 {
+    let sides = constraint.conditions().flat_map(|condition| [&condition.left, &condition.right]);
+    let terms = sides.flat_map(Term::subterms);
+    terms.map(|term| term.value().map_or(1, |value| value.parts().count() as u64)).sum()
+}
+
+fn canonical_order(signature: &Signature, left: &[Value], right: &[Value]) -> Ordering {
+    let key = |value: &Value| match value {
+        Value::Number(n) => Some(*n),
+        Value::Constant(id) | Value::Compound(id, _) => signature.rank(*id).map(|rank| rank as u64),
+    };
+    let mut orders =
+        left.iter().zip(right).map(|(a, b)| a.parts().map(key).cmp(b.parts().map(key)));
+    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
