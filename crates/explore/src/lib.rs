@@ -1,1 +1,108 @@
 //! Breadth-first search of a model, on many threads.
+//!
+//! The queue is the list of all states, in the order of discovery. A thread takes the next run of
+//! it, expands it, and looks the targets up in a shared table, prefetching and writing nothing.
+//! Then, in the order of the runs, it inserts the targets that it missed and appends them to the
+//! queue. That short step is all that is serial, and it gives exactly the numbering, the counts
+//! and the ending of a sequential search, with no routing of states and no barrier.
+//!
+//! Counting one-word states takes 8 bytes each in the queue, and 9 to 22 in the table.
+//!
+//! Tested against a naive search, on random models and several thread counts.
+
+mod batch;
+mod bucket;
+mod duplicates;
+mod exits;
+mod key;
+mod ledger;
+mod region;
+mod schedule;
+mod search;
+mod store;
+mod table;
+mod trace;
+
+use std::io;
+
+use karri_lts::{Budget, Graph, GraphBuilder, Halt, Limit, Model, Sink};
+use karri_source::Diagnostic;
+
+use search::Goal;
+pub use trace::Path;
+
+/// The most states that [`generate`] numbers. A larger graph ends in [`Limit::States`].
+pub const MAX_NUMBERED_STATES: u64 = u32::MAX as u64;
+
+/// The size of a graph, or of the part that a search had found when it ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub states: u64,
+    /// Without duplicates.
+    pub transitions: u64,
+    /// The distinct labels of those transitions.
+    pub labels: u64,
+}
+
+/// Why a search ended. Each path is a shortest one, and has been replayed against the model.
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// Every reachable state was expanded.
+    Complete,
+    /// Only [`deadlock`] ends so.
+    Deadlock(Path),
+    /// A run-time error, with the path to its state unless there is no initial state.
+    Fault(Box<Diagnostic>, Option<Path>),
+    /// A limit, with the path to the state that met it if it is a [`Limit::Step`].
+    Cut(Limit, Option<Path>),
+}
+
+impl Ending {
+    fn halted(halt: Halt, path: Option<Path>) -> Self {
+        match halt {
+            Halt::Fault(diagnostic) => Ending::Fault(diagnostic, path),
+            Halt::Cut(limit) => Ending::Cut(limit, path),
+        }
+    }
+}
+
+/// The result of a search.
+#[derive(Clone, Debug)]
+pub struct Exploration {
+    pub counts: Counts,
+    pub ending: Ending,
+}
+
+/// Counts the reachable states, transitions and labels.
+pub fn count(model: &dyn Model, budget: &Budget) -> Exploration {
+    search::run::<false>(model, budget, Goal::Count).0
+}
+
+/// Looks for a state without successors that is initial, or entered by a label other than `exit`.
+pub fn deadlock(model: &dyn Model, budget: &Budget) -> Exploration {
+    search::run::<false>(model, budget, Goal::Deadlock).0
+}
+
+/// Numbers the reachable states in breadth-first order, and sends their transitions to `sink`.
+///
+/// The sink has the whole graph only if the search is [`Ending::Complete`]. The error is its own.
+pub fn generate(model: &dyn Model, budget: &Budget, sink: &dyn Sink) -> io::Result<Exploration> {
+    match search::run::<true>(model, budget, Goal::Generate(sink)) {
+        (exploration, None) => Ok(exploration),
+        (exploration, Some(error)) if error.kind() == io::ErrorKind::OutOfMemory => {
+            Ok(Exploration { ending: Ending::Cut(Limit::Memory, None), ..exploration })
+        }
+        (_, Some(error)) => Err(error),
+    }
+}
+
+/// Builds the reachable graph in memory. There is one if the search is [`Ending::Complete`].
+///
+/// The search and the graph may each take half of the budget's memory.
+pub fn graph(model: &dyn Model, budget: &Budget) -> io::Result<(Exploration, Option<Graph>)> {
+    let budget = Budget { max_memory: budget.max_memory / 2, ..budget.clone() };
+    let builder = GraphBuilder::new(budget.max_memory);
+    let exploration = generate(model, &budget, &builder)?;
+    let is_whole = matches!(exploration.ending, Ending::Complete);
+    Ok((exploration, is_whole.then(|| builder.finish(model.labels().clone()))))
+}

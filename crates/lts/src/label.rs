@@ -25,7 +25,7 @@ impl Label {
 #[derive(Debug)]
 pub struct Labels(RwLock<Table>);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Table {
     texts: Vec<Arc<str>>,
     numbers: HashMap<Arc<str>, Label>,
@@ -36,6 +36,12 @@ impl Default for Labels {
         let labels = Labels(RwLock::default());
         labels.intern("i");
         labels
+    }
+}
+
+impl Clone for Labels {
+    fn clone(&self) -> Self {
+        Labels(RwLock::new(self.0.read().unwrap_or_else(PoisonError::into_inner).clone()))
     }
 }
 

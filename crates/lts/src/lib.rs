@@ -1,11 +1,17 @@
-//! Labelled transition systems: the [`Model`] trait, states, labels and budgets.
+//! Labelled transition systems: the [`Model`] trait, graphs, states, labels and budgets.
 
+mod action;
 mod budget;
+mod graph;
 mod label;
 mod model;
+mod sink;
 mod states;
 
+pub use action::{Action, Offer};
 pub use budget::{Budget, Limit, Progress};
+pub use graph::{Graph, GraphBuilder};
 pub use label::{Label, Labels};
 pub use model::{Expander, ExplainedStep, Explanation, Halt, Model, Successors, UnitState};
+pub use sink::{Lane, Rows, Sink};
 pub use states::States;
