@@ -1,1 +1,90 @@
-//! The LOTOS front end.
+//! The LOTOS front end: ISO 8807 as CADP's users write it, checked and lowered to the calculus.
+//!
+//! ```
+//! let (_, loaded) = karri_lotos::load_text("specification S [A] : noexit behaviour A; stop endspec");
+//! let program = loaded.specification.unwrap().program;
+//! assert_eq!(program.processes[program.root].name, "S");
+//! ```
+
+mod built_in;
+mod context;
+mod data;
+mod imports;
+mod lexer;
+mod load;
+mod lower;
+mod needs;
+mod parser;
+mod report;
+mod scopes;
+mod side_file;
+mod symbols;
+pub mod syntax;
+
+use std::path::{Path, PathBuf};
+
+use karri_data::{SortId, Term};
+use karri_process::Program;
+use karri_source::{Diagnostic, FileId, Span};
+
+pub use load::{load, load_text};
+
+/// How deep brackets, binders and `where` blocks may nest, and how high a term may be.
+pub const MAX_NESTING: usize = 10_000;
+/// How many messages a run gives, before one that says there are more.
+pub const MAX_MESSAGES: usize = 50;
+/// How many copies of its body one `choice` or `par` over gates may stand for.
+pub const MAX_GATE_COMBINATIONS: usize = 100_000;
+pub const MAX_FILE_BYTES: usize = 1 << 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// A specification, or a library if it ends in `.lib`.
+    pub path: &'a Path,
+    /// Where libraries are looked for, after the importing file's folder.
+    pub include: &'a [PathBuf],
+    /// The process to start from, as `P [A, B] (3)`.
+    pub root: Option<&'a str>,
+    /// A closed term to evaluate instead of running the behaviour.
+    pub term: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    /// Errors and warnings, by position.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` if and only if there is an error.
+    pub specification: Option<Specification>,
+    /// Present even for broken text.
+    pub syntax: syntax::Syntax,
+    /// Each use of a name that could be resolved.
+    pub references: Vec<Reference>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Specification {
+    pub program: Program,
+    pub term: Option<(Term, SortId, Span)>,
+    /// From the `.t` file: the first and last value that an open input of a sort takes.
+    pub bounds: Vec<(SortId, i64, i64)>,
+    /// Errors that stop a run but not a check: about the term if there is one, else the behaviour.
+    pub unsupported: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub usage: Span,
+    /// The name in its declaration.
+    pub definition: Span,
+}
+
+impl Loaded {
+    /// Where the name at a byte of a file is declared.
+    pub fn definition_at(&self, file: FileId, offset: u32) -> Option<Span> {
+        let covers = |usage: Span| usage.file == file && (usage.start..usage.end).contains(&offset);
+        self.references
+            .iter()
+            .find(|reference| covers(reference.usage))
+            .map(|reference| reference.definition)
+    }
+}

@@ -1,0 +1,242 @@
+//! Every sort, operation and equation of a run, and which of them a place can see.
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use karri_data::VariableId;
+use karri_source::Span;
+
+use crate::syntax::{Name, Pragmas, Symbol, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SortKey(u32);
+entity_impl!(SortKey, "sort");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct OperationKey(u32);
+entity_impl!(OperationKey, "operation");
+
+/// What sorts and operations have in common.
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub name: Name,
+    pub pragmas: Pragmas,
+    pub formal: bool,
+    /// Whether it was made by a type with formal parts. If so it is never compiled.
+    pub generic: bool,
+    /// The depth of its scope. Of two items that look alike, the deeper hides the other.
+    pub depth: u32,
+    /// The types that hold it directly; the first made it.
+    pub holders: Vec<TypeId>,
+}
+
+/// What an undeclared run of digits can mean in a sort. Earlier ones are preferred.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Literals {
+    Numeral = 1,
+    Signed = 2,
+}
+
+#[derive(Clone)]
+pub(crate) struct Sort {
+    pub item: Item,
+    pub literals: Option<Literals>,
+}
+
+/// The parts of the built-in `Set` that equations alone cannot express.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// A second name for an operation, made by renaming it without its sorts.
+    Alias(OperationKey),
+    /// Keeps the values of this constructor canonical, and stands for it in patterns and labels.
+    Normalises(OperationKey),
+    /// A total order on its arguments' sort, whose equations are generated.
+    Order,
+}
+
+#[derive(Clone)]
+pub(crate) struct Operation {
+    pub item: Item,
+    pub infix: bool,
+    pub parameters: Vec<SortKey>,
+    pub result: SortKey,
+    pub role: Role,
+    /// The declared operation that this is a copy of, or itself. Constructors keep that order.
+    pub origin: OperationKey,
+    pub equations: Vec<Equation>,
+}
+
+/// One node of a term whose operands come before their operator.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    Variable(VariableId),
+    Number(u64, SortKey),
+    Apply(OperationKey),
+}
+
+pub(crate) type Steps = Vec<(Step, Span)>;
+
+#[derive(Clone)]
+pub(crate) struct Equality {
+    pub left: Steps,
+    pub right: Steps,
+    pub sort: SortKey,
+}
+
+#[derive(Clone)]
+pub(crate) struct Equation {
+    pub owner: TypeId,
+    pub variables: Vec<SortKey>,
+    pub premises: Vec<Equality>,
+    pub sides: Equality,
+    pub span: Span,
+}
+
+/// The types whose sorts and operations a place can name.
+#[derive(Clone, Default)]
+pub(crate) struct View {
+    types: FixedBitSet,
+    /// Whether an error has hidden some names, so that an unknown one is no news.
+    pub incomplete: bool,
+}
+
+impl View {
+    pub fn insert(&mut self, id: TypeId) {
+        self.types.grow_and_insert(id.index());
+    }
+
+    pub fn remove(&mut self, id: TypeId) {
+        self.types.remove(id.index());
+    }
+
+    pub fn extend(&mut self, other: &View) {
+        self.types.union_with(&other.types);
+        self.incomplete |= other.incomplete;
+    }
+
+    pub fn contains(&self, id: TypeId) -> bool {
+        self.types.contains(id.index())
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = TypeId> {
+        self.types.ones().map(TypeId::new)
+    }
+
+    pub fn shows(&self, item: &Item) -> bool {
+        item.holders.iter().any(|holder| self.contains(*holder))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Type {
+    /// Itself and all that it imports.
+    pub view: View,
+    /// Also the types that it is a copy of. Their equations are its own.
+    pub ancestry: View,
+    pub generic: bool,
+    pub sorts: Vec<SortKey>,
+    pub operations: Vec<OperationKey>,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogue {
+    pub types: SecondaryMap<TypeId, Type>,
+    pub sorts: PrimaryMap<SortKey, Sort>,
+    pub operations: PrimaryMap<OperationKey, Operation>,
+    /// The sorts that have literals.
+    pub numeric: Vec<SortKey>,
+    /// The operations that were left out because their profile has an error.
+    pub broken: foldhash::HashSet<Symbol>,
+    sorts_by_name: HashMap<Symbol, Vec<SortKey>>,
+    operations_by_name: HashMap<Symbol, Vec<OperationKey>>,
+}
+
+impl Catalogue {
+    pub fn add_sort(&mut self, sort: Sort) -> SortKey {
+        let key = self.sorts.next_key();
+        self.sorts_by_name.entry(sort.item.name.symbol).or_default().push(key);
+        sort.item.holders.iter().for_each(|holder| self.types[*holder].sorts.push(key));
+        self.numeric.extend(sort.literals.map(|_| key));
+        self.sorts.push(sort)
+    }
+
+    pub fn add_operation(&mut self, operation: Operation) -> OperationKey {
+        let key = self.operations.next_key();
+        self.operations_by_name.entry(operation.item.name.symbol).or_default().push(key);
+        operation.item.holders.iter().for_each(|holder| self.types[*holder].operations.push(key));
+        self.operations.push(operation)
+    }
+
+    /// Every sort of this name, visible or not.
+    pub fn sorts_named(&self, name: Symbol) -> &[SortKey] {
+        self.sorts_by_name.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every operation of this name, visible or not.
+    pub fn operations_named(&self, name: Symbol) -> &[OperationKey] {
+        self.operations_by_name.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn visible_sorts(&self, name: Symbol, view: &View) -> impl Iterator<Item = SortKey> {
+        self.sorts_named(name).iter().copied().filter(|key| view.shows(&self.sorts[*key].item))
+    }
+
+    pub fn visible_operations(
+        &self,
+        name: Symbol,
+        view: &View,
+    ) -> impl Iterator<Item = OperationKey> {
+        let named = self.operations_named(name).iter().copied();
+        named.filter(|key| view.shows(&self.operations[*key].item))
+    }
+
+    /// The innermost visible operation with this name and profile.
+    pub fn find_operation(
+        &self,
+        name: Symbol,
+        view: &View,
+        fits: impl Fn(&Operation) -> bool,
+    ) -> Option<OperationKey> {
+        let fitting =
+            self.visible_operations(name, view).filter(|key| fits(&self.operations[*key]));
+        fitting.max_by_key(|key| self.operations[*key].item.depth)
+    }
+
+    /// Whether an inner sort of the same name hides this one.
+    pub fn is_hidden(&self, sort: SortKey, view: &View) -> bool {
+        let item = &self.sorts[sort].item;
+        self.visible_sorts(item.name.symbol, view)
+            .any(|other| self.sorts[other].item.depth > item.depth)
+    }
+
+    /// The operation that a name stands for.
+    pub fn meaning(&self, key: OperationKey) -> OperationKey {
+        match self.operations[key].role {
+            Role::Alias(target) => target,
+            _ => key,
+        }
+    }
+
+    /// An operation's equations, without those of types that are not compiled.
+    pub fn rules<'c>(&'c self, operation: &'c Operation) -> impl Iterator<Item = &'c Equation> {
+        operation.equations.iter().filter(|equation| !self.types[equation.owner].generic)
+    }
+
+    /// A sort's constructors among its operations: the marked ones, or else those not `defined`.
+    pub fn constructors(
+        &self,
+        mut operations: Vec<OperationKey>,
+        defined: impl Fn(&Operation) -> bool,
+    ) -> Vec<OperationKey> {
+        let marked = operations.iter().any(|key| self.operations[*key].item.pragmas.constructor);
+        operations.retain(|key| {
+            let operation = &self.operations[*key];
+            let pragmas = &operation.item.pragmas;
+            let inferred = || !pragmas.external && !defined(operation);
+            operation.role == Role::Plain && if marked { pragmas.constructor } else { inferred() }
+        });
+        operations.sort_by_key(|key| self.operations[*key].origin);
+        operations
+    }
+}

@@ -1,0 +1,18 @@
+//! Abstract data types: from type definitions to a [`karri_data::Signature`].
+//!
+//! Types are first checked into a [`Catalogue`], which also holds formal and parameterised parts.
+//! Its concrete part is then compiled.
+
+mod catalogue;
+mod compile;
+mod copying;
+mod definitions;
+mod equations;
+mod explanations;
+mod order;
+mod overloading;
+mod patterns;
+
+pub(crate) use catalogue::{Catalogue, SortKey, View};
+pub(crate) use compile::Compiled;
+pub(crate) use overloading::{Resolver, Variables};

@@ -1,0 +1,185 @@
+//! Finds and parses the files that `library` clauses name, each once.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use karri_source::{Diagnostic, FileId, Files, Sources, Span};
+
+use crate::built_in::{self, Namespace};
+use crate::parser::Parser;
+use crate::report::Report;
+use crate::syntax::{Definition, Name, Syntax, TypeDefinition};
+use crate::{MAX_FILE_BYTES, Request};
+
+/// Which file each `library` name stands for. Files are indices in [`Syntax::files`].
+#[derive(Default)]
+pub(crate) struct Imports {
+    pub targets: HashMap<Span, usize>,
+    /// Built-in files, and users' files that replace one that a built-in file imports.
+    pub standard: HashSet<usize>,
+    pub built_in: HashSet<FileId>,
+}
+
+pub(crate) struct Reader<'a> {
+    pub request: &'a Request<'a>,
+    pub files: &'a dyn Files,
+    pub sources: &'a mut Sources,
+    pub syntax: &'a mut Syntax,
+    pub report: &'a mut Report,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    File(PathBuf),
+    BuiltIn(&'static str),
+}
+
+/// Reads a file as text, whatever its encoding, and adds it to the sources.
+pub(crate) fn read(
+    path: &Path,
+    files: &dyn Files,
+    sources: &mut Sources,
+) -> Result<FileId, Diagnostic> {
+    let name = path.display().to_string();
+    let bytes = files
+        .read(path)
+        .map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        let message = format!("`{name}` is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(Diagnostic::error(message).help("split it into libraries"));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(sources.add(name, text.strip_prefix('\u{feff}').unwrap_or(&text)))
+}
+
+/// The entry of a folder that has this name in any letter case. The exact spelling wins.
+pub(crate) fn find_entry(files: &dyn Files, folder: &Path, name: &str) -> Option<PathBuf> {
+    let entries = files.list(folder).unwrap_or_default().into_iter();
+    let named =
+        entries.filter(|path| path.file_name().is_some_and(|n| n.eq_ignore_ascii_case(name)));
+    named.min_by_key(|path| (!path.ends_with(name), path.clone()))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+impl Reader<'_> {
+    /// Parses the main file and all that it imports.
+    pub fn read_all(&mut self, main: FileId) -> Imports {
+        let path = self.request.path;
+        let is_library = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("lib"));
+        self.parse(main, is_library);
+        let mut imports = Imports::default();
+        let mut origins = indexmap::IndexSet::from([Origin::File(path.to_owned())]);
+        let mut next = 0;
+        while next < origins.len() {
+            for name in self.syntax.files[next].libraries.clone() {
+                self.import(name, next, &mut origins, &mut imports);
+            }
+            next += 1;
+            if next == origins.len() && is_library {
+                for name in self.assumed_libraries() {
+                    self.import(name, 0, &mut origins, &mut imports);
+                    self.syntax.files[0].definitions.push(Definition::Library(vec![name]));
+                }
+            }
+        }
+        let mut pending: Vec<usize> = imports.standard.iter().copied().collect();
+        while let Some(file) = pending.pop() {
+            let names = self.syntax.files[file].libraries.iter();
+            let targets = names.filter_map(|name| imports.targets.get(&name.span).copied());
+            pending.extend(targets.filter(|target| imports.standard.insert(*target)));
+        }
+        imports
+    }
+
+    fn parse(&mut self, file: FileId, is_library: bool) {
+        let parser = Parser::new(file, self.sources.text(file), self.syntax, self.report);
+        let parsed = parser.parse_file(is_library);
+        self.syntax.files.push(parsed);
+    }
+
+    /// The standard types that a library checked alone expects its importer to bring.
+    fn assumed_libraries(&self) -> Vec<Name> {
+        let mut known: HashSet<_> = self.syntax.types.values().map(|t| t.name.symbol).collect();
+        let used = self.syntax.types.values().flat_map(TypeDefinition::needed_types).copied();
+        let is_standard = |name: &Name| {
+            let text = self.syntax.symbols.text(name.symbol);
+            built_in::find(text).is_some() && !built_in::declaring(Namespace::Type, text).is_empty()
+        };
+        used.filter(|name| known.insert(name.symbol) && is_standard(name)).collect()
+    }
+
+    fn import(
+        &mut self,
+        name: Name,
+        importer: usize,
+        origins: &mut indexmap::IndexSet<Origin>,
+        imports: &mut Imports,
+    ) {
+        let upper = self.syntax.symbols.text(name.symbol);
+        let mut folders = vec![folder_of(self.request.path)];
+        if let Origin::File(path) = &origins[importer]
+            && folder_of(path) != folders[0]
+        {
+            folders.insert(0, folder_of(path));
+        }
+        folders.extend(self.request.include.iter().map(PathBuf::as_path));
+        let file_name = format!("{upper}.lib");
+        let found = folders.iter().find_map(|folder| find_entry(self.files, folder, &file_name));
+        let library = built_in::find(upper);
+        let origin = match (found, library) {
+            (Some(path), _) => Origin::File(path),
+            (None, Some(library)) => Origin::BuiltIn(library.name),
+            (None, None) => return self.report.syntax_error(missing(name, upper, &folders)),
+        };
+        if !origins.contains(&origin) {
+            let file = match (&origin, library) {
+                (Origin::File(path), _) => match read(path, self.files, self.sources) {
+                    Ok(file) => file,
+                    Err(error) => return self.report.syntax_error(error.at(name.span, "")),
+                },
+                (Origin::BuiltIn(name), library) => {
+                    let text = library.map_or("", |library| library.text);
+                    let file = self.sources.add(format!("<built-in>/{name}.lib"), text);
+                    imports.standard.insert(origins.len());
+                    imports.built_in.insert(file);
+                    file
+                }
+            };
+            self.parse(file, true);
+            if let Some(specification) = self.syntax.files[origins.len()].specification {
+                let error = Diagnostic::error("a library cannot be a specification")
+                    .at(self.syntax.processes[specification].name.span, "")
+                    .at(name.span, "imported here")
+                    .help("keep only its types, processes and `library` clauses");
+                self.report.syntax_error(error);
+            }
+        }
+        imports.targets.insert(name.span, origins.insert_full(origin).0);
+    }
+}
+
+fn missing(name: Name, upper: &str, folders: &[&Path]) -> Diagnostic {
+    if let Some((_, what)) = built_in::REFUSED.iter().find(|(refused, _)| *refused == upper) {
+        return Diagnostic::error(format!("library `{upper}` is not supported"))
+            .at(name.span, format!("its {what} are implemented in C"))
+            .help(format!(
+                "define the values you need with constructors, in a `{upper}.lib` of your own"
+            ));
+    }
+    let shown = folders.iter().map(|folder| match folder.as_os_str().is_empty() {
+        true => "`.`".to_owned(),
+        false => format!("`{}`", folder.display()),
+    });
+    let looked =
+        format!("no `{upper}.lib` in {}, and none built in", shown.collect::<Vec<_>>().join(", "));
+    let standard = built_in::LIBRARIES.iter().flat_map(built_in::Library::names);
+    let near = standard.map(|known| (strsim::osa_distance(upper, known), known)).min();
+    let help = match near.filter(|(distance, _)| *distance <= upper.len() / 3) {
+        Some((_, known)) => format!("did you mean `{known}`?"),
+        None => "name its folder with `-I DIR` or in `KARRI_PATH`".to_owned(),
+    };
+    Diagnostic::error(format!("cannot find library `{upper}`")).at(name.span, looked).help(help)
+}

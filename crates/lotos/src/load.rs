@@ -1,0 +1,102 @@
+//! The passes in order: read, parse, check, lower.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use karri_source::{FileId, Files, Sources, Span};
+
+use crate::context::Context;
+use crate::data::{Catalogue, Compiled};
+use crate::imports::{self, Reader};
+use crate::lower::Lowering;
+use crate::needs::Needs;
+use crate::parser::Parser;
+use crate::report::{Report, in_order};
+use crate::scopes::Scopes;
+use crate::side_file::SideFile;
+use crate::syntax::Syntax;
+use crate::{Loaded, Request, Specification};
+
+/// Reads, checks and lowers a specification or a library, with all that it imports.
+pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
+    let main = match imports::read(request.path, files, sources) {
+        Ok(main) => main,
+        Err(error) => return Loaded { diagnostics: vec![error], ..Loaded::default() },
+    };
+    let (mut syntax, mut report) = (Syntax::default(), Report::default());
+    let imports =
+        Reader { request, files, sources, syntax: &mut syntax, report: &mut report }.read_all(main);
+    let root = request.root.and_then(|text| {
+        let file = sources.add("--root", text);
+        let call = Parser::new(file, text, &mut syntax, &mut report).parse_call()?;
+        Some((call, Span { file, start: 0, end: text.len() as u32 }))
+    });
+    let term = request.term.and_then(|text| {
+        Parser::new(sources.add("<term>", text), text, &mut syntax, &mut report).parse_term()
+    });
+    let side_file = side_file(request.path, files).map(|path| imports::read(&path, files, sources));
+
+    let mut context = Context::new(sources, &syntax, report);
+    let scopes = Scopes::build(&mut context, &imports);
+    let catalogue = Catalogue::build(&mut context, &scopes, &imports);
+    let compiled = Compiled::build(&mut context, &catalogue);
+    let mut lowering = Lowering::run(&mut context, &scopes, &catalogue, &compiled);
+    let mut unsupported = Vec::new();
+    match &root {
+        Some((call, span)) => lowering.call_root(call, *span),
+        None => unsupported.extend(lowering.default_root(start_of(main))),
+    }
+    let term = term.and_then(|term| lowering.closed_term(term));
+    let mut program = lowering.finish();
+
+    let Context { report, references, .. } = context;
+    let specification = (report.errors == 0).then(|| {
+        let side = match side_file {
+            Some(Ok(file)) => SideFile::read(file, sources.text(file), &compiled),
+            Some(Err(error)) => SideFile { bounds: Vec::new(), unsupported: vec![error] },
+            None => SideFile::default(),
+        };
+        let mut needs = Needs::new(&compiled);
+        if let Some((term, _, span)) = &term {
+            // Evaluating a term runs no behaviour and enumerates nothing.
+            unsupported.clear();
+            needs.of_term(term, *span);
+        } else {
+            unsupported.extend(side.unsupported);
+            needs.of_program(&program);
+        }
+        unsupported.extend(needs.unmet);
+        program.signature = compiled.signature;
+        Specification { program, term, bounds: side.bounds, unsupported: in_order(unsupported) }
+    });
+    Loaded { diagnostics: report.finish(), specification, syntax, references }
+}
+
+fn start_of(file: FileId) -> Span {
+    Span { file, start: 0, end: 0 }
+}
+
+fn side_file(path: &Path, files: &dyn Files) -> Option<PathBuf> {
+    let name = path.with_extension("t");
+    imports::find_entry(files, imports::folder_of(path), name.file_name()?.to_str()?)
+}
+
+/// Loads one text, named `spec.lotos`, with the built-in libraries and no other file.
+pub fn load_text(text: &str) -> (Sources, Loaded) {
+    struct OneText<'a>(&'a str);
+
+    impl Files for OneText<'_> {
+        fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+            Ok(self.0.into())
+        }
+
+        fn list(&self, _: &Path) -> io::Result<Vec<PathBuf>> {
+            Ok(Vec::new())
+        }
+    }
+
+    let mut sources = Sources::default();
+    let request = Request { path: Path::new("spec.lotos"), include: &[], root: None, term: None };
+    let loaded = load(&request, &OneText(text), &mut sources);
+    (sources, loaded)
+}

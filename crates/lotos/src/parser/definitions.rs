@@ -1,0 +1,155 @@
+//! Specifications, processes and `library` clauses.
+
+use karri_source::{Diagnostic, Span};
+
+use super::{Parsed, Parser};
+use crate::lexer::{Keyword, Kind};
+use crate::syntax::{Definition, ExpressionKind, File, ProcessDefinition, ProcessId};
+
+impl Parser<'_> {
+    pub(super) fn file(&mut self, is_library: bool) -> File {
+        let mut file = File::default();
+        if !self.at(Keyword::Specification) && !is_library {
+            let error = self.expected("`specification`");
+            let help = error.help.clone().unwrap_or_else(|| {
+                "a model is `specification NAME [GATES] : noexit behaviour ... where ... endspec`; \
+                 a file of definitions alone is named `NAME.lib`"
+                    .to_owned()
+            });
+            self.complain(error.help(help));
+            self.skip_until(|kind| kind == Keyword::Specification.into());
+            self.believed_from = self.position + 1;
+        }
+        if self.at(Keyword::Specification) {
+            file.specification = Some(self.specification(&mut file.definitions));
+            let _ = self.expect(Kind::End, "nothing after `endspec`");
+            return file;
+        }
+        loop {
+            file.definitions.extend(self.definitions());
+            if self.expect(Kind::End, "`type`, `process` or `library`").is_ok() {
+                return file;
+            }
+            self.advance();
+        }
+    }
+
+    fn specification(&mut self, globals: &mut Vec<Definition>) -> ProcessId {
+        let mut definition = self.header();
+        *globals = self.definitions();
+        if self.expect(Keyword::Behaviour, "`behaviour`").is_ok() {
+            self.body(&mut definition);
+        }
+        let mut closed = false;
+        while !closed {
+            if self.eat(Keyword::Where) {
+                definition.locals.extend(self.definitions());
+            }
+            closed = self.close(Keyword::Endspec, "`endspec`", definition.span).is_ok()
+                || self.at(Kind::End);
+            if !closed {
+                if !self.at_definition() {
+                    self.advance();
+                    self.skip_until(|_| false);
+                }
+                definition.locals.extend(self.definitions());
+            }
+        }
+        self.finish(definition)
+    }
+
+    fn process(&mut self) -> ProcessId {
+        let mut definition = self.header();
+        let _ = self.expect(Kind::Defines, "`:=`");
+        self.body(&mut definition);
+        if self.eat(Keyword::Where) {
+            definition.locals = self.nested(|parser| Ok(parser.definitions())).unwrap_or_default();
+        }
+        let _ = self.close(Keyword::Endproc, "`endproc`", definition.span);
+        self.finish(definition)
+    }
+
+    fn finish(&mut self, mut definition: ProcessDefinition) -> ProcessId {
+        definition.span = self.since(definition.span);
+        self.syntax.processes.push(definition)
+    }
+
+    fn body(&mut self, definition: &mut ProcessDefinition) {
+        definition.body = self.contained(Self::whole_behaviour);
+    }
+
+    /// From the opening keyword to the functionality.
+    fn header(&mut self) -> ProcessDefinition {
+        let keyword = self.advance();
+        let mut definition = ProcessDefinition {
+            name: self.missing_name(),
+            gates: Vec::new(),
+            parameters: Vec::new(),
+            exit: None,
+            functionality_span: keyword,
+            body: self.expression(ExpressionKind::Missing, keyword),
+            locals: Vec::new(),
+            span: keyword,
+        };
+        if self.header_parts(&mut definition).is_err() {
+            self.skip_until(|kind| kind == Kind::Defines);
+        }
+        definition
+    }
+
+    fn header_parts(&mut self, definition: &mut ProcessDefinition) -> Parsed<()> {
+        definition.name = self.name("a name")?;
+        definition.span = self.since(definition.span);
+        definition.gates = self.optional_list(Kind::OpenSquare, Self::gate)?;
+        definition.parameters = self.optional_list(Kind::Open, Self::variables)?;
+        if self.at(Kind::Defines) || self.at_boundary() {
+            let name = self.slice(definition.name.span);
+            let error = Diagnostic::error(format!("`{name}` does not say whether it can exit"))
+                .at(self.span(), "")
+                .help("write `: noexit` or `: exit` before this");
+            self.complain(error);
+            return Ok(());
+        }
+        self.expect(Kind::Colon, "`: noexit` or `: exit`")?;
+        let first = self.span();
+        if !self.eat(Keyword::Noexit) {
+            self.expect(Keyword::Exit, "`noexit` or `exit`")?;
+            definition.exit = Some(self.optional_list(Kind::Open, Self::sort)?);
+        }
+        definition.functionality_span = self.since(first);
+        Ok(())
+    }
+
+    fn at_definition(&self) -> bool {
+        self.at(Keyword::Process) || self.at(Keyword::Type) || self.at(Keyword::Library)
+    }
+
+    fn definitions(&mut self) -> Vec<Definition> {
+        let mut definitions = Vec::new();
+        loop {
+            let keyword = self.span();
+            if self.at(Keyword::Process) {
+                definitions.push(Definition::Process(self.process()));
+            } else if self.at(Keyword::Type) {
+                definitions.push(Definition::Type(self.type_definition()));
+            } else if self.eat(Keyword::Library) {
+                match self.library(keyword) {
+                    Ok(library) => definitions.push(library),
+                    Err(_) => self.skip_until(|_| false),
+                }
+            } else if self.at_boundary() {
+                return definitions;
+            } else {
+                self.fail(self.expected("a definition, or the keyword that follows them"));
+                self.skip_until(|_| false);
+            }
+        }
+    }
+
+    fn library(&mut self, keyword: Span) -> Parsed<Definition> {
+        let names = self.separated(|parser| parser.name("a library"))?;
+        self.close(Keyword::Endlib, "`,` or `endlib`", keyword)?;
+        self.libraries.extend(&names);
+        Ok(Definition::Library(names))
+    }
+}
