@@ -3,23 +3,25 @@
 //! What is left for the ordered part is the list of misses, whose buckets are by then in this
 //! thread's cache.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use karri_lts::{Action, Expander, Halt, Label, Labels, Rows, States, Successors};
 
+use crate::bucket::Probe;
 use crate::duplicates::Duplicates;
-use crate::key::{key_of, short_key};
+use crate::key::{is_short, key_of, mask, short_key};
 use crate::store::Store;
 
 /// How many transitions ahead of the probe its bucket is requested.
 const LOOKAHEAD: usize = 48;
 
-/// A transition whose target was not in the table when it was looked up.
+/// A transition whose target the look-up did not settle.
 #[derive(Clone, Copy, Default)]
 pub struct Miss {
     pub transition: usize,
-    /// Where to go on looking: the buckets before it are full of other states.
-    pub bucket: usize,
+    /// Where to go on looking: the slots before it hold other states.
+    pub slot: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,10 +45,10 @@ pub struct Batch {
     /// In the order of the transitions.
     pub misses: Vec<Miss>,
     pub miss_count: usize,
-    /// The size of the table that the misses' buckets refer to.
+    /// The size of the table that the misses' slots refer to.
     table_words: usize,
-    /// The misses whose probe goes on.
-    unsettled: Vec<usize>,
+    /// The positions of the misses whose probe goes on to another bucket.
+    overflows: Vec<usize>,
     pub duplicates: Duplicates,
     kinds: Vec<LabelKind>,
     pub has_met_exit: bool,
@@ -74,7 +76,7 @@ impl Batch {
             misses: Vec::new(),
             miss_count: 0,
             table_words: 0,
-            unsettled: Vec::new(),
+            overflows: Vec::new(),
             duplicates: Duplicates::new(),
             kinds: Vec::new(),
             has_met_exit: false,
@@ -121,118 +123,98 @@ impl Batch {
         at_least(&mut self.keys, len);
         at_least(&mut self.numbers, if NUMBERED { len } else { 0 });
         at_least(&mut self.misses, len);
+        at_least(&mut self.overflows, len);
         self.table_words = store.table.words();
         if self.successors.targets.all_short() {
-            self.probe_homes(store);
-            self.probe_overflows(store);
+            let overflows = self.probe_homes::<NUMBERED, false>(store);
+            self.probe_overflows(store, overflows);
         } else {
-            self.look_up_any(store);
+            let overflows = self.probe_homes::<NUMBERED, true>(store);
+            self.probe_overflows(store, overflows);
+            self.compare_long(store);
         }
         self.duplicates.find(&self.successors, &self.keys);
     }
 
-    /// The hot loop. No branch in it depends on what the table holds.
+    /// The hot loop. No branch in it depends on what the table holds. It settles the short states
+    /// that are in their home bucket, and gives the number of overflows among the rest.
     #[inline(never)]
-    fn probe_homes<const NUMBERED: bool>(&mut self, store: &Store<NUMBERED>) {
-        let (buckets, targets) = (store.table.buckets(), self.successors.targets.heads());
-        let len = targets.len();
+    fn probe_homes<const NUMBERED: bool, const LONG: bool>(
+        &mut self,
+        store: &Store<NUMBERED>,
+    ) -> usize {
+        let (buckets, targets) = (store.table.buckets(), &self.successors.targets);
+        let (heads, len) = (targets.heads(), targets.len());
         let (keys, misses) = (&mut self.keys[..len], &mut self.misses[..len]);
         let numbers = &mut self.numbers[..if NUMBERED { len } else { 0 }];
-        let request = |target: u64| {
-            let key = short_key(target);
+        let overflows = &mut self.overflows[..len];
+        let request = |index: usize| {
+            let key = if LONG { key_of(targets.get(index)) } else { short_key(heads[index]) };
             buckets.prefetch(buckets.home(key));
             key
         };
-        for ahead in 0..len.min(LOOKAHEAD) {
-            keys[ahead] = request(targets[ahead]);
+        for (ahead, key) in keys.iter_mut().enumerate().take(LOOKAHEAD) {
+            *key = request(ahead);
         }
-        let mut count = 0;
+        let (mut miss_count, mut overflow_count) = (0, 0);
         for transition in 0..len {
             if transition + LOOKAHEAD < len {
-                keys[transition + LOOKAHEAD] = request(targets[transition + LOOKAHEAD]);
+                keys[transition + LOOKAHEAD] = request(transition + LOOKAHEAD);
             }
             let key = keys[transition];
             let home = buckets.home(key);
             let bucket = buckets.get(home);
-            let is_full = bucket.is_full();
-            let ways = bucket.matching(key, !0);
+            let Probe { way, matches } = bucket.probe(key, if LONG { mask(key) } else { !0 });
             if NUMBERED {
-                numbers[transition] = bucket.number(ways.first());
+                numbers[transition] = bucket.number(way);
             }
-            misses[count] = Miss { transition, bucket: home + usize::from(is_full) };
-            count += usize::from(ways.is_empty());
+            if LONG {
+                store.prefetch_long(select_unpredictable(matches, bucket.key(way), 0));
+            }
+            misses[miss_count] = Miss { transition, slot: home + way };
+            overflows[overflow_count] = miss_count;
+            miss_count += usize::from(!matches | (LONG & !is_short(key)));
+            overflow_count += way / 8;
         }
-        self.miss_count = count;
+        self.miss_count = miss_count;
+        overflow_count
     }
 
     /// Follows the misses whose home was full, a bucket a round, so that their loads overlap.
+    /// Each stays a miss, with the slot that matches it or is free.
     #[inline(never)]
-    fn probe_overflows<const NUMBERED: bool>(&mut self, store: &Store<NUMBERED>) {
-        const FOUND: usize = usize::MAX;
+    fn probe_overflows<const NUMBERED: bool>(&mut self, store: &Store<NUMBERED>, mut count: usize) {
         let (buckets, keys) = (store.table.buckets(), &self.keys[..]);
-        let misses = &mut self.misses[..self.miss_count];
-        let unsettled = at_least(&mut self.unsettled, misses.len());
-        let mut count = 0;
-        for (position, miss) in misses.iter().enumerate() {
-            buckets.prefetch(miss.bucket);
-            unsettled[count] = position;
-            count += usize::from(miss.bucket != buckets.home(keys[miss.transition]));
-        }
-        if count == 0 {
-            return;
-        }
+        let (misses, overflows) = (&mut self.misses[..], &mut self.overflows[..]);
         while count > 0 {
-            for turn in 0..std::mem::take(&mut count) {
-                let position = unsettled[turn];
+            let round = std::mem::take(&mut count);
+            overflows[..round].iter().for_each(|&miss| buckets.prefetch(misses[miss].slot));
+            for turn in 0..round {
+                let position = overflows[turn];
                 let miss = &mut misses[position];
-                let bucket = buckets.get(miss.bucket);
-                let is_full = bucket.is_full();
-                let ways = bucket.matching(keys[miss.transition], !0);
-                if NUMBERED {
-                    self.numbers[miss.transition] = bucket.number(ways.first());
-                }
-                let goes_on = usize::from(ways.is_empty() & is_full);
-                buckets.prefetch(miss.bucket + goes_on);
-                miss.bucket =
-                    std::hint::select_unpredictable(ways.is_empty(), miss.bucket + goes_on, FOUND);
-                unsettled[count] = position;
-                count += goes_on;
+                let key = keys[miss.transition];
+                let way = buckets.get(miss.slot).probe(key, mask(key)).way;
+                miss.slot += way;
+                overflows[count] = position;
+                count += way / 8;
             }
         }
-        for position in 0..misses.len() {
-            let miss = misses[position];
-            misses[count] = miss;
-            count += usize::from(miss.bucket != FOUND);
-        }
-        self.miss_count = count;
     }
 
-    /// A pipeline of three stages, as a long state takes two loads: its bucket, then its words.
+    /// Drops the misses that are long states whose words are in the arena already.
     #[inline(never)]
-    fn look_up_any<const NUMBERED: bool>(&mut self, store: &Store<NUMBERED>) {
-        const STAGE: usize = LOOKAHEAD / 2;
-        let (buckets, targets) = (store.table.buckets(), &self.successors.targets);
-        let keys = &mut self.keys[..targets.len()];
+    fn compare_long<const NUMBERED: bool>(&mut self, store: &Store<NUMBERED>) {
+        let (targets, keys) = (&self.successors.targets, &self.keys[..]);
+        let misses = &mut self.misses[..self.miss_count];
         let mut count = 0;
-        let stage = |step: usize, lag: usize| {
-            let end = |step: usize| (step.saturating_sub(lag) * STAGE).min(targets.len());
-            end(step)..end(step + 1)
-        };
-        for step in 0..targets.len().div_ceil(STAGE) + 2 {
-            for transition in stage(step, 0) {
-                keys[transition] = key_of(targets.get(transition));
-                buckets.prefetch(buckets.home(keys[transition]));
-            }
-            keys[stage(step, 1)].iter().for_each(|&key| store.prefetch_beyond_home(key));
-            for transition in stage(step, 2) {
-                let key = keys[transition];
-                match store.find(buckets.home(key), key, targets.get(transition)) {
-                    Ok(number) if NUMBERED => self.numbers[transition] = number,
-                    Ok(_) => {}
-                    Err(bucket) => {
-                        self.misses[count] = Miss { transition, bucket };
-                        count += 1;
-                    }
+        for position in 0..misses.len() {
+            let Miss { transition, slot } = misses[position];
+            match store.find(slot, keys[transition], targets.get(transition)) {
+                Ok(number) if NUMBERED => self.numbers[transition] = number,
+                Ok(_) => {}
+                Err(slot) => {
+                    misses[count] = Miss { transition, slot };
+                    count += 1;
                 }
             }
         }
@@ -244,8 +226,8 @@ impl Batch {
         if std::mem::replace(&mut self.table_words, store.table.words()) != self.table_words {
             let buckets = store.table.buckets();
             for miss in &mut self.misses[..self.miss_count] {
-                miss.bucket = buckets.home(self.keys[miss.transition]);
-                buckets.prefetch(miss.bucket);
+                miss.slot = buckets.home(self.keys[miss.transition]);
+                buckets.prefetch(miss.slot);
             }
         }
     }

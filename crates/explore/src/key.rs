@@ -8,8 +8,11 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 use karri_lts::States;
 
-/// The bits of a long state's key that hold its offset, plus one.
-pub const OFFSET: u64 = (1 << 35) - 2;
+/// The bits of a long state's key that hold its offset.
+const OFFSET: u64 = (1 << 35) - 2;
+
+/// In words: 128 GiB.
+pub const MAX_OFFSET: usize = (OFFSET / 2) as usize;
 
 /// The key of a short state.
 #[inline(always)]
@@ -32,8 +35,23 @@ pub fn is_short(key: u64) -> bool {
     key & 1 == 1
 }
 
-/// A key from the table, as [`key_of`] gave it.
+/// The bits of a key from the table that [`key_of`] gave it.
+#[inline(always)]
+pub fn mask(key: u64) -> u64 {
+    if is_short(key) { !0 } else { !OFFSET }
+}
+
 #[inline(always)]
 pub fn without_offset(key: u64) -> u64 {
-    if is_short(key) { key } else { key & !OFFSET }
+    key & mask(key)
+}
+
+#[inline(always)]
+pub fn with_offset(key: u64, offset: usize) -> u64 {
+    key | (2 * offset as u64)
+}
+
+#[inline(always)]
+pub fn offset(key: u64) -> usize {
+    ((key & OFFSET) / 2) as usize
 }

@@ -188,18 +188,18 @@ impl<'a> Ledger<'a> {
             {
                 break;
             }
-            let mut index = miss.bucket;
-            let (bucket, way, is_new) = loop {
-                let bucket = buckets.get(index);
-                let equal = bucket.matching(key, !0);
-                let usable = equal.or(bucket.free());
-                if !usable.is_empty() {
-                    break (bucket, usable.first(), equal.is_empty());
+            // The slot is nearly alslots right, so the stores need not wait for the loads.
+            let mut slot = miss.slot;
+            let (bucket, is_new) = loop {
+                let bucket = buckets.get(slot);
+                let held = bucket.key(slot);
+                if held.min(held ^ key) == 0 {
+                    break (bucket, held == 0);
                 }
-                index += 1;
+                slot = buckets.next(slot);
             };
-            let number = select_unpredictable(is_new, len as u32, bucket.number(way));
-            bucket.set(way, key, number);
+            let number = select_unpredictable(is_new, len as u32, bucket.number(slot));
+            bucket.set(slot, key, number);
             if N {
                 numbers[miss.transition] = number;
             }
@@ -216,16 +216,16 @@ impl<'a> Ledger<'a> {
         &mut self,
         batch: &mut Batch,
         store: &Store<N>,
-        Miss { transition, bucket }: Miss,
+        Miss { transition, slot }: Miss,
         minds_exits: bool,
     ) -> Result<(), Obstacle> {
         let (key, state) = (batch.keys[transition], batch.successors.targets.get(transition));
         let place = self.fill.queue;
-        let found = store.find(bucket, key, state);
+        let found = store.find(slot, key, state);
         if N {
             batch.numbers[transition] = found.unwrap_or(place as u32);
         }
-        let Err(bucket) = found else { return Ok(()) };
+        let Err(slot) = found else { return Ok(()) };
         let by_exit = minds_exits && batch.is_exit(transition);
         let is_known = minds_exits && self.exits.place(store, key, state).is_some();
         if is_known && by_exit {
@@ -241,7 +241,7 @@ impl<'a> Ledger<'a> {
         }
         let key = store.enqueue(&mut self.fill, key, state);
         if !by_exit {
-            store.table.buckets().add(bucket, key, place as u32);
+            store.table.buckets().add(slot, key, place as u32);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use karri_lts::{Limit, States};
 
-use crate::key::{OFFSET, is_short};
+use crate::key::{MAX_OFFSET, is_short, mask, offset, with_offset};
 use crate::region::{HUGE_PAGE, Region, prefetch};
 use crate::table::Table;
 
@@ -56,39 +56,29 @@ impl<const NUMBERED: bool> Store<NUMBERED> {
         unsafe { self.arena.finished(offset + 1..offset + 1 + len) }
     }
 
-    /// Starts loading what [`Store::find`] will need after a key's home bucket.
+    /// Searches from `slot` on. Gives the state's number, or the slot where it would go.
     #[inline]
-    pub fn prefetch_beyond_home(&self, key: u64) {
-        let buckets = self.table.buckets();
-        let home = buckets.home(key);
-        let bucket = buckets.get(home);
-        let ways = bucket.matching(key, !OFFSET);
-        buckets.prefetch(home + usize::from(ways.is_empty() & bucket.is_full()));
-        let wanted = !ways.is_empty() & !is_short(key);
-        let offset = ((bucket.key(ways.first()) & OFFSET) / 2) as usize * usize::from(wanted);
-        prefetch(self.arena.words(), offset.wrapping_sub(1));
-        prefetch(self.arena.words(), offset + 1);
+    pub fn find(&self, mut slot: usize, key: u64, state: &[u64]) -> Result<u32, usize> {
+        let (buckets, mask) = (self.table.buckets(), mask(key));
+        loop {
+            let bucket = buckets.get(slot);
+            let held = bucket.key(slot);
+            if held == 0 {
+                return Err(slot);
+            }
+            if held & mask == key && (is_short(key) || same(self.long(offset(held)), state)) {
+                return Ok(bucket.number(slot));
+            }
+            slot = buckets.next(slot);
+        }
     }
 
-    /// Searches from bucket `index` on. Gives the state's number, or the bucket where it would go.
-    #[inline]
-    pub fn find(&self, mut index: usize, key: u64, state: &[u64]) -> Result<u32, usize> {
-        let buckets = self.table.buckets();
-        let mask = if is_short(key) { !0 } else { !OFFSET };
-        loop {
-            let bucket = buckets.get(index);
-            let is_full = bucket.is_full();
-            for way in bucket.matching(key, mask) {
-                let offset = || ((bucket.key(way) & OFFSET) / 2 - 1) as usize;
-                if is_short(key) || same(self.long(offset()), state) {
-                    return Ok(bucket.number(way));
-                }
-            }
-            if !is_full {
-                return Err(index);
-            }
-            index += 1;
-        }
+    /// Starts loading the long state that a key from the table refers to. Any key is harmless.
+    #[inline(always)]
+    pub fn prefetch_long(&self, key: u64) {
+        let offset = if is_short(key) { 0 } else { offset(key) };
+        prefetch(self.arena.words(), offset);
+        prefetch(self.arena.words(), offset.wrapping_add(2));
     }
 
     /// How long the queue may get before something must grow.
@@ -116,7 +106,7 @@ impl<const NUMBERED: bool> Store<NUMBERED> {
         record[0].store(state.len() as u64, Relaxed);
         record[1..].iter().zip(state).for_each(|(word, &value)| word.store(value, Relaxed));
         head.store(States::LONG | offset as u64, Relaxed);
-        key | (2 * (offset as u64 + 1))
+        with_offset(key, offset)
     }
 
     /// Grows whatever lacks room for `state`, to at most `max_bytes` in all.
@@ -129,14 +119,11 @@ impl<const NUMBERED: bool> Store<NUMBERED> {
     ) -> Result<(), Limit> {
         let spare = |store: &Self| (max_bytes.saturating_sub(store.bytes()) / 8) as usize;
         if fill.queue >= self.table.capacity() {
-            if self.table.grown_words() - self.table.words() > spare(self) {
-                return Err(Limit::Memory);
-            }
-            self.table.grow(threads)?;
+            self.table.grow(spare(self), threads)?;
         }
         let allowed = spare(self);
         lengthen(&mut self.queue, fill.queue + 1, allowed)?;
-        let allowed = spare(self).min((OFFSET / 2) as usize - self.arena.len());
+        let allowed = spare(self).min(MAX_OFFSET - self.arena.len());
         lengthen(&mut self.arena, fill.arena + state.len() + 1, allowed)
     }
 }

@@ -1,7 +1,7 @@
 //! The hash table: buckets probed linearly, one writer at a time, readers that take no lock.
 //!
-//! A key's top bits give its home bucket, so growing reads the old table and fills the new one
-//! from front to back, in pieces that threads share.
+//! A *slot* is eight times a bucket's index, plus a way. Homes follow the order of the keys, so the
+//! table grows in place: from the back, each part moves in one sweep to the free room behind it.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -14,135 +14,154 @@ use crate::bucket::Bucket;
 use crate::key::without_offset;
 use crate::region::{HUGE_PAGE, Region, prefetch};
 
-/// The buckets that a thread moves at a time, and then gives back: one huge page.
-const PIECE: usize = HUGE_PAGE / 8;
+/// The buckets that a thread moves at a time: half a huge page.
+const PIECE: usize = HUGE_PAGE / 16;
 
 pub struct Table<const NUMBERED: bool>(Region);
 
 /// A table's buckets, in a form that stays in registers.
 #[derive(Clone, Copy)]
-pub struct Buckets<'a, const NUMBERED: bool> {
-    all: &'a [Bucket<NUMBERED>],
-    shift: u32,
-}
+pub struct Buckets<'a, const NUMBERED: bool>(&'a [Bucket<NUMBERED>]);
 
 impl<'a, const NUMBERED: bool> Buckets<'a, NUMBERED> {
+    /// The first slot where a key may be.
     #[inline(always)]
     pub fn home(self, key: u64) -> usize {
-        (key >> self.shift) as usize
+        8 * ((u128::from(key) * self.0.len() as u128) >> 64) as usize
     }
 
-    /// Indices wrap around, so a probe only ever adds one.
+    /// The bucket of a slot. Slots wrap around, so a probe only ever goes up.
     #[inline(always)]
-    pub fn get(self, index: usize) -> &'a Bucket<NUMBERED> {
-        // SAFETY: a table is never empty, so the masked index is in bounds.
-        unsafe { self.all.get_unchecked(index & (self.all.len() - 1)) }
+    pub fn get(self, slot: usize) -> &'a Bucket<NUMBERED> {
+        self.0.get(slot / 8).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &self.0[slot / 8 - self.0.len()]
+        })
     }
 
     #[inline(always)]
-    pub fn prefetch(self, index: usize) {
-        prefetch(self.all, index);
+    pub fn next(self, slot: usize) -> usize {
+        if slot % 8 + 1 == Bucket::<NUMBERED>::WAYS { (slot | 7) + 1 } else { slot + 1 }
     }
 
-    /// Adds a key that is absent, in the first free way from bucket `index` on.
+    #[inline(always)]
+    pub fn prefetch(self, slot: usize) {
+        prefetch(self.0, slot / 8);
+    }
+
+    /// Adds a key that is absent, in the first free slot from `slot` on.
     #[inline]
-    pub fn add(self, mut index: usize, key: u64, number: u32) {
-        while self.get(index).is_full() {
-            index += 1;
+    pub fn add(self, mut slot: usize, key: u64, number: u32) {
+        while self.get(slot).key(slot) != 0 {
+            slot = self.next(slot);
         }
-        let bucket = self.get(index);
-        bucket.set(bucket.free().first(), key, number);
-    }
-}
-
-impl<const NUMBERED: bool> Table<NUMBERED> {
-    pub fn new() -> Result<Self, Limit> {
-        Region::new(8 << 7).map(Table)
+        self.get(slot).set(slot, key, number);
     }
 
-    #[inline]
-    pub fn buckets(&self) -> Buckets<'_, NUMBERED> {
-        let (start, len) = (self.0.words().as_ptr().cast(), self.words() / 8);
-        // SAFETY: a region starts on a page, and a bucket is eight of its words.
-        let all = unsafe { std::slice::from_raw_parts(start, len) };
-        Buckets { all, shift: 64 - len.trailing_zeros() }
-    }
-
-    /// A power of two.
-    pub fn words(&self) -> usize {
-        self.0.len()
-    }
-
-    /// How many keys fit before probes grow long.
-    pub fn capacity(&self) -> usize {
-        // Just after doubling, a load of 3/4 costs 21.3 bytes a state, and the queue 8 more. That
-        // leaves room for the process itself, within 32 bytes a state, only in large searches.
-        let percent = if NUMBERED || self.words() >= 1 << 23 { 75 } else { 85 };
-        self.words() / 8 * Bucket::<NUMBERED>::WAYS * percent / 100
-    }
-
-    /// The size that [`Table::grow`] gives.
-    pub fn grown_words(&self) -> usize {
-        self.words() * if self.words() < HUGE_PAGE { 4 } else { 2 }
-    }
-
-    pub fn grow(&mut self, threads: usize) -> Result<(), Limit> {
-        let grown = Table(Region::new(self.grown_words())?);
-        let len = self.words() / 8;
-        let (next, strays) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let work = || {
-            let pieces = std::iter::repeat_with(|| next.fetch_add(PIECE, Relaxed));
-            for start in pieces.take_while(|&start| start < len) {
-                let left = self.move_piece(start..len.min(start + PIECE), &grown);
-                strays.lock().unwrap_or_else(PoisonError::into_inner).extend(left);
-                if len >= PIECE {
-                    // SAFETY: the piece is a page of a table that is dropped without another look.
-                    unsafe { self.0.release(start * 8..(start + PIECE) * 8) };
-                }
-            }
-        };
-        thread::scope(|scope| {
-            // Each thread holds one old piece too many, so a small table gets few.
-            for _ in 1..threads.min((len / PIECE).min(2 + len / PIECE / 16)) {
-                // If the system has no thread to give, the others do its share.
-                let _ = thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
-        let buckets = grown.buckets();
-        for (key, number) in strays.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            buckets.add(buckets.home(without_offset(key)), key, number);
-        }
-        *self = grown;
-        Ok(())
-    }
-
-    /// Copies a piece into its own part of `grown`. Returns the entries that belong outside it.
-    fn move_piece(&self, piece: Range<usize>, grown: &Self) -> Vec<(u64, u32)> {
-        let (old, new) = (self.buckets(), grown.buckets());
-        let factor = grown.words() / self.words();
-        let first = piece.start * factor;
-        let mut filled = vec![0u8; piece.len() * factor];
+    /// Empties a piece into the free buckets `site`. Returns the entries that belong elsewhere.
+    fn move_piece(self, piece: Range<usize>, site: Range<usize>) -> Vec<(u64, u32)> {
+        let mut filled = vec![0u8; site.len()];
         let mut strays = Vec::new();
-        for bucket in &old.all[piece] {
+        for bucket in &self.0[piece] {
             for way in 0..Bucket::<NUMBERED>::WAYS {
                 let (key, number) = (bucket.key(way), bucket.number(way));
                 if key == 0 {
                     break;
                 }
-                let mut index = new.home(without_offset(key));
+                let mut index = self.home(without_offset(key)) / 8;
                 loop {
-                    match filled.get_mut(index.wrapping_sub(first)) {
+                    match filled.get_mut(index.wrapping_sub(site.start)) {
                         None => break strays.push((key, number)),
                         Some(count) if usize::from(*count) < Bucket::<NUMBERED>::WAYS => {
-                            new.get(index).set(usize::from(*count), key, number);
+                            self.0[index].set(usize::from(*count), key, number);
                             break *count += 1;
                         }
                         Some(_) => index += 1,
                     }
                 }
             }
+            bucket.clear();
         }
         strays
+    }
+}
+
+impl<const NUMBERED: bool> Table<NUMBERED> {
+    pub fn new() -> Result<Self, Limit> {
+        Region::new(1024).map(Table)
+    }
+
+    #[inline]
+    pub fn buckets(&self) -> Buckets<'_, NUMBERED> {
+        let start = self.0.words().as_ptr().cast();
+        // SAFETY: a region starts on a page, and a bucket is eight of its words.
+        Buckets(unsafe { std::slice::from_raw_parts(start, self.words() / 8) })
+    }
+
+    #[inline]
+    pub fn words(&self) -> usize {
+        self.0.len()
+    }
+
+    /// How many keys fit before probes grow long.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.words() / 32 * 3 * Bucket::<NUMBERED>::WAYS
+    }
+
+    /// Grows by at most `allowed` words.
+    pub fn grow(&mut self, allowed: usize, threads: usize) -> Result<(), Limit> {
+        let words = self.words();
+        // Just after doubling, the table takes 21.3 bytes a state and the queue 8. Around a million
+        // states that leaves too little of 32 bytes for the process itself, hence smaller steps.
+        let wanted = match words / HUGE_PAGE {
+            0 => 3 * words,
+            4..32 if !NUMBERED => 1 << (words.ilog2() - 1),
+            _ => words,
+        };
+        // The last step before the limit leaves the queue and the arena their share.
+        let added = if wanted <= allowed { wanted } else { allowed / 2 / 32 * 32 };
+        if added < words / 8 {
+            return Err(Limit::Memory);
+        }
+        self.0.lengthen(words + added)?;
+        self.rehash(words / 8, threads);
+        Ok(())
+    }
+
+    /// Spreads the entries of the first `old_len` buckets over the whole table.
+    fn rehash(&self, old_len: usize, threads: usize) {
+        let (buckets, new_len) = (self.buckets(), self.words() / 8);
+        let scale = |index: usize, to: usize, from: usize| {
+            (index as u128 * to as u128).div_ceil(from as u128) as usize
+        };
+        let (strays, mut end) = (Mutex::new(Vec::new()), old_len);
+        // Each wave takes the buckets whose new homes lie beyond all that have yet to move.
+        while let start = scale(end, old_len, new_len)
+            && start < end
+        {
+            let next = AtomicUsize::new(start);
+            let work = || {
+                let pieces = std::iter::repeat_with(|| next.fetch_add(PIECE, Relaxed));
+                for first in pieces.take_while(|&first| first < end) {
+                    let piece = first..end.min(first + PIECE);
+                    let site = scale(first, new_len, old_len)..scale(piece.end, new_len, old_len);
+                    let left = buckets.move_piece(piece, site);
+                    strays.lock().unwrap_or_else(PoisonError::into_inner).extend(left);
+                }
+            };
+            thread::scope(|scope| {
+                for _ in 1..threads.min((end - start) / PIECE) {
+                    // If the system has no thread to give, the others do its share.
+                    let _ = thread::Builder::new().spawn_scoped(scope, work);
+                }
+                work();
+            });
+            end = start;
+        }
+        let strays = strays.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for (key, number) in strays.into_iter().chain(buckets.move_piece(0..end, 0..0)) {
+            buckets.add(buckets.home(without_offset(key)), key, number);
+        }
     }
 }
