@@ -1,3 +1,17 @@
 //! Naive twins and seeded random inputs, for karri's tests.
 
 pub mod naive;
+pub mod random;
+
+use karri_process::Program;
+
+/// The program of a LOTOS text. Panics with the messages if the text has an error.
+#[track_caller]
+pub fn load(text: &str) -> Program {
+    let (sources, loaded) = karri_lotos::load_text(text);
+    let Some(specification) = loaded.specification else {
+        let messages = loaded.diagnostics.iter().map(|message| message.render(&sources, false));
+        panic!("{}", messages.collect::<Vec<_>>().join("\n"));
+    };
+    specification.program
+}

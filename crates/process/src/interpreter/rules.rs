@@ -48,6 +48,12 @@ pub(super) struct Site {
     pub unit: AgentId,
 }
 
+enum Task {
+    Step(Closure),
+    /// A step that may close a cycle, from a call, a repeat or a silent sequence.
+    Jump(Closure, BehaviourId),
+}
+
 pub(super) struct Transition {
     pub channel: Channel,
     pub hidden: bool,
@@ -66,7 +72,7 @@ pub(super) struct Expansion<'e, 'a> {
     pub parties: PrimaryMap<PartyId, Party>,
     /// Those found so far. An operator filters and renames the ones that its operands added.
     pub moves: Vec<Move>,
-    pending: Vec<(Closure, Site)>,
+    pending: Vec<(Task, Site)>,
     entered: HashSet<(Option<FrameId>, Closure)>,
     /// The operators being started, and whether each has met itself.
     starting: HashMap<(BehaviourId, Values), bool>,
@@ -124,9 +130,12 @@ impl<'e, 'a> Expansion<'e, 'a> {
         let base = self.pending.len();
         self.agent(agent, site)?;
         while self.pending.len() > base
-            && let Some((closure, site)) = self.pending.pop()
+            && let Some((task, site)) = self.pending.pop()
         {
-            self.closure(closure, site)?;
+            match task {
+                Task::Step(closure) => self.closure(closure, site)?,
+                Task::Jump(closure, from) => self.jump(closure, site, from)?,
+            }
         }
         Ok(())
     }
@@ -138,7 +147,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
             Agent::Stop => {}
             Agent::Leaf(closure) => {
                 let unit = if self.source.holds(agent) { agent } else { site.unit };
-                self.pending.push((closure.clone(), Site { unit, ..site }));
+                self.pending.push((Task::Step(closure.clone()), Site { unit, ..site }));
             }
             &Agent::Parallel { operator, ref ports, left, right } => {
                 let (interpreter, ports) = (self.interpreter, ports.clone());
@@ -202,7 +211,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
             for values in results.iter().rev() {
                 let accepted = |variable| paired(sequence.accept, values, variable);
                 let second = interpreter.assign(rest, sequence.second, accepted);
-                self.jump(interpreter.trim(&second), site, rest.behaviour)?;
+                self.pending.push((Task::Jump(interpreter.trim(&second), rest.behaviour), site));
             }
         }
         Ok(())
@@ -215,10 +224,10 @@ impl<'e, 'a> Expansion<'e, 'a> {
         let step = interpreter.data_step(&closure, self.rewriter);
         match step.map_err(|failure| interpreter.halt(&failure, interpreter.span(behaviour)))? {
             DataStep::Blocked => {}
-            DataStep::To(next) => self.pending.push((next, site)),
+            DataStep::To(next) => self.pending.push((Task::Step(next), site)),
             DataStep::Jump(next) => {
                 self.last_jump = Some(interpreter.span(behaviour));
-                self.jump(next, site, behaviour)?;
+                self.pending.push((Task::Jump(next, behaviour), site));
             }
             DataStep::NotData => match interpreter.behaviour(behaviour) {
                 Behaviour::Action(_) => {
@@ -226,17 +235,20 @@ impl<'e, 'a> Expansion<'e, 'a> {
                     self.moves.extend(made);
                 }
                 Behaviour::Choice(branches) => {
-                    self.pending
-                        .extend(branches.iter().rev().map(|next| (closure.at(*next), site)));
+                    self.choose(branches.iter().map(|next| closure.at(*next)), site);
                 }
                 Behaviour::Sum { variables, body } => {
                     let instances = self.instances(&closure, variables, *body)?;
-                    self.pending.extend(instances.into_iter().rev().map(|next| (next, site)));
+                    self.choose(instances.into_iter(), site);
                 }
                 _ => self.start(interpreter.trim(&closure), site)?,
             },
         }
         Ok(())
+    }
+
+    fn choose(&mut self, branches: impl DoubleEndedIterator<Item = Closure>, site: Site) {
+        self.pending.extend(branches.rev().map(|branch| (Task::Step(branch), site)));
     }
 
     /// Goes on with `next`, unless this frame has entered it already.
@@ -245,7 +257,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
             return Err(self.unguarded(from, "keeps recursing, with new values,"));
         }
         if self.entered.insert((site.frame, next.clone())) {
-            self.pending.push((next, site));
+            self.pending.push((Task::Step(next), site));
         }
         Ok(())
     }

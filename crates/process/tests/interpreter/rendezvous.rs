@@ -1,0 +1,59 @@
+//! Matching, passing and negotiating values.
+
+use karri_data::Domains;
+use karri_process::Interpreter;
+
+use crate::{check, check_model, graph, program};
+
+#[test]
+fn offers_must_agree_in_count_sort_and_value() {
+    check("a !1; stop || (a !2; b; stop [] a !true; stop [] a !1 !1; stop [] a; stop)", "");
+    check("a !1; stop || (a !2; stop [] a ?x : Bool; stop [] a !1; stop)", "0 -A !1-> 1");
+}
+
+#[test]
+fn values_pass_in_both_directions() {
+    check(
+        "a !1 ?x : Nat; b !x; stop |[a]| a ?y : Nat !2; c !y; stop",
+        "0 -A !1 !2-> 1 -B !2-> 2 -C !1-> 4; 1 -C !1-> 3 -B !2-> 4",
+    );
+}
+
+#[test]
+fn inputs_negotiate_under_all_predicates() {
+    check(
+        "a ?x : Nat [x gt 1]; stop || a ?y : Nat; stop || a ?z : Nat [z lt 4]; stop",
+        "0 -A !2-> 1; 0 -A !3-> 1",
+    );
+    check(
+        "a ?x : Nat ?y : Nat [y lt x]; stop || a !2 ?z : Nat; stop",
+        "0 -A !2 !0-> 1; 0 -A !2 !1-> 1",
+    );
+}
+
+#[test]
+fn a_hidden_input_still_takes_each_value() {
+    check("hide a in a ?x : Bool; b !x; stop", "0 -i-> 1 -B !TRUE-> 3; 0 -i-> 2 -B !FALSE-> 3");
+}
+
+#[test]
+fn a_range_limits_open_inputs_but_not_what_a_partner_sends() {
+    let program = program("a ?x : Nat; b ?y : Nat; stop |[a]| a !7; stop");
+    let (nat, _) = program.signature.sorts.iter().find(|(_, sort)| sort.name == "Nat").unwrap();
+    let mut domains = Domains::default();
+    domains.restrict(&program.signature, nat, 1, 2).unwrap();
+    check_model(&Interpreter::new(program, domains), "0 -A !7-> 1 -B !1-> 2; 1 -B !2-> 2");
+}
+
+#[test]
+fn forty_partners_with_three_offers_each_meet_at_once() {
+    let partner = |n| format!("(a !0; stop [] a !{}; stop [] a !{}; stop)", 1 + n % 4, 5 + n % 5);
+    check(&(0..40).map(partner).collect::<Vec<_>>().join(" |[a]| "), "0 -A !0-> 1");
+}
+
+#[test]
+fn wide_choices_meet_without_trying_every_pair() {
+    let side = "(choice n : Nat [] [n lt 100] -> choice m : Nat [] [m lt 100] -> a !n !m; stop)";
+    let graph = graph(&format!("{side} || ({side} [] a ?x : Nat !0; b; stop)"));
+    assert_eq!(graph.successors(0).count(), 100 * 100 + 100);
+}

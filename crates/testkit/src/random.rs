@@ -1,0 +1,38 @@
+//! Seeded random programs and data types. A seed gives the same input on every machine.
+
+mod action;
+mod behaviour;
+mod dice;
+mod equations;
+mod expression;
+mod imperative;
+mod specification;
+
+use karri_process::Program;
+
+use self::dice::Dice;
+use self::specification::Control;
+
+pub use equations::{RandomData, data};
+
+/// A well-typed LOTOS specification with static control and a finite graph, over all operators.
+/// About one in five uses partial operations, and so may have faulty states.
+pub fn lotos(seed: u64) -> String {
+    specification::write(seed, Control::Static)
+}
+
+/// As [`lotos`], with recursion through parallel operators and on the left of `>>` and `[>`.
+pub fn dynamic_lotos(seed: u64) -> String {
+    specification::write(seed, Control::Dynamic)
+}
+
+/// The text of [`lotos`] and its program. For odd seeds the program is rewritten to use loops and
+/// to assign variables again, which leaves its graph strongly bisimilar to that of the text.
+pub fn program(seed: u64) -> (String, Program) {
+    let text = lotos(seed);
+    let mut program = crate::load(&text);
+    if seed % 2 == 1 {
+        imperative::rewrite(&mut program, &mut Dice::new(seed));
+    }
+    (text, program)
+}
