@@ -1,1 +1,21 @@
 //! Native code for networks and their data.
+//!
+//! `data` lays values out in words and `layout` states in bits. `lower` turns equations and steps
+//! into the `ir`, which `jit` compiles piece by piece, when a piece is first needed. `plan` lists
+//! the network's transitions, and `search` runs them on each state.
+
+mod compiled;
+mod data;
+mod evaluate;
+mod ir;
+mod jit;
+mod layout;
+mod lower;
+mod model;
+mod plan;
+mod runtime;
+mod search;
+
+pub use evaluate::evaluate;
+pub use jit::NoNativeCode;
+pub use model::{NativeModel, Tuning};

@@ -4,6 +4,7 @@ mod arithmetic;
 mod constraint;
 mod domains;
 mod failure;
+mod fold;
 mod lists;
 mod rewriter;
 mod signature;

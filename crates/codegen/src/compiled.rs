@@ -1,0 +1,78 @@
+//! What all threads share of a compiled network.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use karri_data::{Domains, Failure};
+use karri_lts::{Labels, Limit};
+use karri_network::{Action, MoveId, Network, NodeId, UnitId};
+use karri_source::Diagnostic;
+
+use crate::jit::{Entry, Jit, NoNativeCode};
+use crate::layout::Layout;
+use crate::lower::{Operations, Piece, lower_piece};
+use crate::model::Tuning;
+use crate::plan::Plan;
+use crate::runtime::Problem;
+
+/// On a move's list of frames: the move is ready, and captures nothing.
+pub const NO_FRAME: u64 = 1;
+
+pub struct Compiled {
+    pub network: Network,
+    pub domains: Domains,
+    pub tuning: Tuning,
+    pub data: Operations,
+    pub layout: Layout,
+    pub labels: Labels,
+    pub plan: Plan,
+    pub initial: OnceLock<Entry>,
+    jit: Mutex<Jit>,
+}
+
+impl Compiled {
+    pub fn new(network: Network, domains: Domains, tuning: Tuning) -> Result<Self, NoNativeCode> {
+        let data = Operations::new(network.graph.signature.clone());
+        let (layout, labels) = (Layout::new(&network, data.representation()), Labels::default());
+        let plan = Plan::new(&network, &layout, data.representation(), &labels, tuning.max_merged);
+        let (initial, jit) = (OnceLock::new(), Mutex::new(Jit::new()?));
+        let compiled = Self { network, domains, tuning, data, layout, labels, plan, initial, jit };
+        // This also finds out whether the system lets us run code.
+        compiled.compile(&compiled.initial, Piece::Initial)?;
+        Ok(compiled)
+    }
+
+    /// The code of a piece, which is kept in `cache`.
+    #[inline]
+    pub fn entry(&self, cache: &OnceLock<Entry>, piece: Piece) -> Result<Entry, Problem> {
+        match cache.get() {
+            Some(&entry) => Ok(entry),
+            None => self.compile(cache, piece).map_err(|cause| {
+                let diagnostic = Box::new(Diagnostic::error(cause.to_string()));
+                Problem::Failure(Failure::Budget(Limit::Step(diagnostic)))
+            }),
+        }
+    }
+
+    #[cold]
+    fn compile(&self, cache: &OnceLock<Entry>, piece: Piece) -> Result<Entry, NoNativeCode> {
+        let mut jit = self.jit.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&entry) = cache.get() {
+            return Ok(entry);
+        }
+        let entry = jit.compile(&lower_piece(self, piece), &self.data)?;
+        Ok(*cache.get_or_init(|| entry))
+    }
+
+    /// The action that a move ends in, unless it ends at a boundary.
+    pub fn action(&self, id: MoveId) -> Option<&Action> {
+        self.network.graph.action(self.network.moves[id].end)
+    }
+
+    pub fn unit(&self, id: MoveId) -> UnitId {
+        self.network.graph.nodes[self.network.moves[id].place].unit
+    }
+
+    pub fn moves_from(&self, place: NodeId) -> impl Iterator<Item = MoveId> {
+        self.network.closures[place].moves.iter().copied()
+    }
+}

@@ -1,0 +1,130 @@
+//! Strings of bits, from the low bit of the first word up, and the code of a numeral.
+//!
+//! A numeral `n` is coded through `m = n + 2`, whose highest one is at position `k`: `k - 1` zeros,
+//! a one, then the `k` lower bits of `m` (exponential Golomb of order 1). So 0 and 1 take two bits,
+//! and 2 to 5 take four.
+
+#[derive(Debug, Default)]
+pub struct BitWriter {
+    words: Vec<u64>,
+    /// The unfinished word, and how many of its bits are used.
+    last: u64,
+    used: u64,
+}
+
+impl BitWriter {
+    /// Starts again, from whole words and the low `used` bits of one more.
+    #[inline]
+    pub fn restart(&mut self, words: &[u64], last: u64, used: u64) {
+        self.words.clear();
+        if !words.is_empty() {
+            self.words.extend_from_slice(words);
+        }
+        (self.last, self.used) = (last, used);
+    }
+
+    /// Appends fewer than 64 bits. Those above `count` are zero.
+    #[inline]
+    pub fn push(&mut self, bits: u64, count: u64) {
+        self.last |= bits << self.used;
+        self.used += count;
+        if self.used >= 64 {
+            self.words.push(self.last);
+            self.used -= 64;
+            self.last = bits >> (count - self.used);
+        }
+    }
+
+    #[inline]
+    pub fn push_numeral(&mut self, number: u64) {
+        let k = u64::from((number + 2).ilog2());
+        let (marker, rest) = (1 << (k - 1), number + 2 - (1 << k));
+        if k < 32 {
+            self.push(marker | rest << k, 2 * k);
+        } else {
+            self.push(marker, k);
+            self.push(rest, k);
+        }
+    }
+
+    /// Appends the next `count` bits of another string.
+    pub fn copy(&mut self, mut source: BitReader, mut count: u64) {
+        while count > 0 {
+            let piece = count.min(63);
+            self.push(source.take(piece), piece);
+            count -= piece;
+        }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.words.len() as u64 * 64 + self.used
+    }
+
+    /// Ends the string. Trailing zero words are left out, but one word always stays.
+    #[inline]
+    pub fn finish(&mut self) -> &[u64] {
+        if self.words.is_empty() {
+            return std::slice::from_ref(&self.last);
+        }
+        self.words.push(self.last);
+        while self.words.len() > 1 && self.words.last() == Some(&0) {
+            self.words.pop();
+        }
+        &self.words
+    }
+}
+
+/// Past its end, a string reads as zeros.
+#[derive(Clone, Copy, Debug)]
+pub struct BitReader<'a> {
+    pub words: &'a [u64],
+    pub position: u64,
+}
+
+impl BitReader<'_> {
+    /// The next 64 bits.
+    #[inline]
+    pub fn peek(&self) -> u64 {
+        let index = (self.position / 64) as usize;
+        let word = |index: usize| u128::from(self.words.get(index).copied().unwrap_or(0));
+        ((word(index) | word(index + 1) << 64) >> (self.position % 64)) as u64
+    }
+
+    /// Consumes fewer than 64 bits.
+    #[inline]
+    pub fn take(&mut self, count: u64) -> u64 {
+        let bits = self.peek() & ((1 << count) - 1);
+        self.position += count;
+        bits
+    }
+
+    #[inline]
+    pub fn take_numeral(&mut self) -> u64 {
+        let bits = self.peek();
+        let k = u64::from(bits.trailing_zeros()) + 1;
+        self.position += k;
+        let rest = if k < 32 {
+            self.position += k;
+            (bits >> k) & ((1 << k) - 1)
+        } else {
+            self.take(k)
+        };
+        (1 << k | rest) - 2
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numerals_read_back_across_word_boundaries() {
+        let numbers: Vec<u64> = (0..63).flat_map(|k| [(1 << k) - 1, 1 << k]).collect();
+        let numbers = [numbers, vec![karri_data::MAX_NUMBER]].concat();
+        let mut writer = BitWriter::default();
+        numbers.iter().for_each(|&number| writer.push_numeral(number));
+        let mut reader = BitReader { words: writer.finish(), position: 0 };
+        let read: Vec<u64> = numbers.iter().map(|_| reader.take_numeral()).collect();
+        assert_eq!(read, numbers);
+    }
+}

@@ -1,0 +1,119 @@
+//! The target of lowering: straight instructions on 64-bit words, with labels and jumps.
+//!
+//! It names nothing of Cranelift and holds no address, so any back end can translate it. A
+//! temporary is set once, before its uses in the text; a register may be set many times.
+
+use std::sync::Arc;
+
+use karri_data::{OperationId, SortId, Value};
+
+use crate::runtime::Helper;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Constant(u64),
+    Temporary(u32),
+}
+
+impl From<u64> for Operand {
+    fn from(constant: u64) -> Self {
+        Operand::Constant(constant)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label(pub u32);
+
+/// Unsigned and wrapping. Comparisons give 0 or 1, and shifts count modulo 64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    /// The high word of the product.
+    MultiplyHigh,
+    /// The divisor is never zero, here and in `Remainder`.
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expression {
+    Binary(Binary, Operand, Operand),
+    LeadingZeros(Operand),
+    TrailingZeros(Operand),
+    Select(Operand, Operand, Operand),
+    /// From an address, at an offset in words.
+    Load(Operand, usize),
+    Get(Register),
+    /// The address of so many words in the stack frame.
+    Scratch(usize),
+    StackPointer,
+    /// The address of constant words.
+    Table(Arc<[u64]>),
+    /// A constant that needs cells.
+    Literal(Value, SortId),
+    Call(OperationId, Vec<Operand>),
+    Help(Helper, Vec<Operand>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Instruction {
+    Label(Label),
+    Let(u32, Expression),
+    Set(Register, Operand),
+    /// Address, offset in words, value.
+    Store(Operand, usize, Operand),
+    Jump(Label),
+    /// To the first label unless the operand is zero.
+    Branch(Operand, Label, Label),
+    Switch(Operand, Vec<(u64, Label)>, Label),
+    Return(Operand),
+    TailCall(OperationId, Vec<Operand>),
+}
+
+/// Its parameters are its first temporaries, and it returns one word.
+#[derive(Debug, Default)]
+pub struct Function {
+    pub parameters: u32,
+    pub temporaries: u32,
+    pub registers: u32,
+    /// Per label, whether it is rarely reached.
+    pub cold: Vec<bool>,
+    pub instructions: Vec<Instruction>,
+}
+
+impl Binary {
+    pub fn apply(self, left: u64, right: u64) -> u64 {
+        match self {
+            Binary::Add => left.wrapping_add(right),
+            Binary::Subtract => left.wrapping_sub(right),
+            Binary::Multiply => left.wrapping_mul(right),
+            Binary::MultiplyHigh => ((u128::from(left) * u128::from(right)) >> 64) as u64,
+            // Folding also meets code that a test of the divisor has made unreachable.
+            Binary::Divide => left.checked_div(right).unwrap_or(0),
+            Binary::Remainder => left.checked_rem(right).unwrap_or(0),
+            Binary::And => left & right,
+            Binary::Or => left | right,
+            Binary::Xor => left ^ right,
+            Binary::ShiftLeft => left.wrapping_shl(right as u32),
+            Binary::ShiftRight => left.wrapping_shr(right as u32),
+            Binary::Equal => u64::from(left == right),
+            Binary::NotEqual => u64::from(left != right),
+            Binary::Less => u64::from(left < right),
+            Binary::LessOrEqual => u64::from(left <= right),
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Equations become decision trees.
+//!
+//! Consecutive equations that all test one argument share a switch on its constructor; if none of
+//! them applies, control falls to those after (Augustsson's backtracking automata, 1985). So the
+//! first equation in textual order wins, and the code is linear in the size of the equations.
+
+use indexmap::IndexMap;
+use karri_data::{Equation, OperationId, Pattern, SortId, Term, VariableId, deep};
+
+use super::terms::Scope;
+use super::{CONTEXT, Coder, Operations};
+use crate::data::Form;
+use crate::ir::{Expression, Function, Instruction, Label, Operand};
+use crate::runtime::{Helper, field};
+
+/// An equation, partly matched.
+struct Row<'a> {
+    equation: &'a Equation,
+    tests: Vec<(Operand, OperationId, &'a [Pattern])>,
+    bindings: Vec<(VariableId, Operand)>,
+}
+
+impl<'a> Row<'a> {
+    fn meet(&mut self, patterns: &'a [Pattern], words: &[Operand]) {
+        for (pattern, &word) in patterns.iter().zip(words) {
+            match pattern {
+                Pattern::Variable(variable) => self.bindings.push((*variable, word)),
+                Pattern::Constructor(constructor, fields) => {
+                    self.tests.push((word, *constructor, fields))
+                }
+            }
+        }
+    }
+}
+
+/// Lowers the right side that was chosen, and ends the stretch of code.
+type Conclude<'a> = &'a dyn Fn(&Term, Scope);
+
+pub fn lower_operation(data: &Operations, operation: OperationId) -> Function {
+    let (facts, declared) = (data.facts(operation), &data.signature.operations[operation]);
+    let hidden = 1 + u32::from(facts.allocates);
+    let code = Coder::new(data, hidden + declared.parameters.len() as u32);
+    let mark = facts.allocates.then_some(Operand::Temporary(1));
+    let number = u64::from(operation.as_u32());
+
+    let has_stack =
+        code.less(code.load(CONTEXT, field::STACK_LIMIT), code.compute(Expression::StackPointer));
+    code.insist(has_stack, Helper::StackFull, &[number.into()]);
+    let parameters = (hidden..).take(declared.parameters.len()).map(Operand::Temporary);
+    let registers: Vec<_> = parameters.map(|parameter| code.register_with(parameter)).collect();
+    let again = code.label();
+    code.place(again);
+    code.spend_fuel(number);
+
+    let arguments: Vec<_> = registers.iter().map(|&register| code.get(register)).collect();
+    code.select_equation(operation, &arguments, &|result, scope| match result {
+        Term::Apply(callee, terms) if data.facts(*callee).component == facts.component => {
+            let sorts = &data.signature.operations[*callee].parameters;
+            let arguments = code.reclaim(mark, sorts, code.terms(terms, scope));
+            if *callee == operation {
+                registers
+                    .iter()
+                    .zip(arguments)
+                    .for_each(|(&register, word)| code.set(register, word));
+                code.jump(again);
+            } else {
+                let arguments = [CONTEXT].into_iter().chain(mark).chain(arguments);
+                code.end(Instruction::TailCall(*callee, arguments.collect()), []);
+            }
+        }
+        _ => code
+            .finish_with(code.reclaim(mark, &[declared.result], vec![code.term(result, scope)])[0]),
+    });
+    code.finish()
+}
+
+impl Coder<'_> {
+    /// The body of an operation, in place of a call.
+    pub fn inline(&self, operation: OperationId, arguments: &[Operand]) -> Operand {
+        let (result, after) = (self.register(), self.label());
+        self.select_equation(operation, arguments, &|term, scope| {
+            self.set(result, self.term(term, scope));
+            self.jump(after);
+        });
+        self.place(after);
+        self.get(result)
+    }
+
+    fn select_equation(&self, operation: OperationId, arguments: &[Operand], conclude: Conclude) {
+        let rows = self.data.signature.equations(operation).iter().map(|equation| {
+            let mut row = Row { equation, tests: Vec::new(), bindings: Vec::new() };
+            row.meet(&equation.patterns, arguments);
+            row
+        });
+        let none = self.cold_label();
+        self.match_rows(rows.collect(), none, conclude);
+        self.place(none);
+        self.help(
+            Helper::NoEquation,
+            &[u64::from(operation.as_u32()).into(), self.spill(arguments)],
+        );
+        self.jump(self.failed.get());
+    }
+
+    fn match_rows(&self, rows: Vec<Row>, none: Label, conclude: Conclude) {
+        let sort_of = |constructor: OperationId| self.data.signature.operations[constructor].result;
+        let mut rows = rows.into_iter().peekable();
+        while self.is_reachable()
+            && let Some(first) = rows.peek()
+        {
+            let rest = self.label();
+            if let Some(&(word, constructor, _)) = first.tests.first() {
+                let position = |row: &Row| {
+                    row.tests
+                        .iter()
+                        .position(|test| test.0 == word && sort_of(test.1) == sort_of(constructor))
+                };
+                let mut cases = IndexMap::<OperationId, Vec<(Row, &[Pattern])>>::new();
+                while let Some(index) = rows.peek().and_then(position)
+                    && let Some(mut row) = rows.next()
+                {
+                    let (_, constructor, fields) = row.tests.remove(index);
+                    cases.entry(constructor).or_default().push((row, fields));
+                }
+                deep(|| self.match_constructors(word, cases, rest, conclude));
+            } else if let Some(row) = rows.next() {
+                self.try_equation(&row, rest, conclude);
+            }
+            self.place(rest);
+        }
+        self.jump(none);
+    }
+
+    fn match_constructors<'a>(
+        &self,
+        word: Operand,
+        cases: IndexMap<OperationId, Vec<(Row<'a>, &'a [Pattern])>>,
+        none: Label,
+        conclude: Conclude,
+    ) {
+        let constructor =
+            |&id| self.data.representation().constructor(id).expect("it is in a pattern");
+        let labels: Vec<_> = cases.keys().map(|id| (constructor(id), self.label())).collect();
+        self.dispatch(word, labels.clone(), none);
+        for ((constructor, label), rows) in labels.into_iter().zip(cases.into_values()) {
+            self.place(label);
+            let fields = self.fields(constructor, word);
+            let rows = rows.into_iter().map(|(mut row, patterns)| {
+                row.meet(patterns, &fields);
+                row
+            });
+            self.match_rows(rows.collect(), none, conclude);
+        }
+    }
+
+    fn try_equation(&self, row: &Row, otherwise: Label, conclude: Conclude) {
+        let mut words = vec![None; row.equation.variables.len()];
+        for &(variable, word) in &row.bindings {
+            let index = variable.as_u32() as usize;
+            if let Some(earlier) = words[index].replace(word) {
+                self.require(
+                    self.same_value(row.equation.variables[index], earlier, word),
+                    otherwise,
+                );
+            }
+        }
+        let scope = |variable: VariableId| {
+            words[variable.as_u32() as usize].expect("the left side binds it")
+        };
+        row.equation.premises.iter().for_each(|premise| self.test(premise, &scope, otherwise));
+        conclude(&row.equation.result, &scope);
+    }
+
+    /// Frees what was allocated since `mark`, but for these values, which may move.
+    fn reclaim(
+        &self,
+        mark: Option<Operand>,
+        sorts: &[SortId],
+        mut words: Vec<Operand>,
+    ) -> Vec<Operand> {
+        let Some(mark) = mark else { return words };
+        let is_root = |&index: &usize| self.data.representation().form(sorts[index]) == Form::Coded;
+        let roots: Vec<usize> = (0..words.len()).filter(is_root).collect();
+        if roots.is_empty() {
+            self.store(CONTEXT, field::HEAP_TOP, mark);
+            return words;
+        }
+        let before: Vec<_> = roots.iter().map(|&index| words[index]).collect();
+        let after: Vec<_> = before.iter().map(|&word| self.register_with(word)).collect();
+        let top = self.load(CONTEXT, field::HEAP_TOP);
+        self.unless(self.less(top, self.load(CONTEXT, field::COLLECT_AT)), || {
+            // A call that owns little of the heap leaves the turn to one of its callers.
+            let below = self.subtract(mark, self.load(CONTEXT, field::HEAP_BASE));
+            self.unless(self.less(self.subtract(top, mark), below), || {
+                let address = self.spill(&before);
+                self.help(Helper::Collect, &[mark, address, (roots.len() as u64).into()]);
+                after
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(&root, at)| self.set(root, self.load(address, at)));
+            });
+        });
+        roots.iter().zip(after).for_each(|(&index, root)| words[index] = self.get(root));
+        words
+    }
+}

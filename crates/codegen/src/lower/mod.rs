@@ -1,0 +1,76 @@
+//! Lowering of data and of a network's steps to the IR.
+
+mod builder;
+mod equations;
+mod moves;
+mod operations;
+mod primitives;
+mod steps;
+mod terms;
+mod values;
+
+pub use moves::{MAX_COPIED_WORDS, Piece, lower_piece};
+pub use operations::Operations;
+pub use terms::lower_closed_term;
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use crate::ir::{Expression, Label, Operand};
+use crate::runtime::{FAILED, Helper, field};
+use builder::Builder;
+
+/// A function being lowered. Its first parameter is the context.
+struct Coder<'a> {
+    builder: Builder,
+    data: &'a Operations,
+    /// Where to go once a problem is recorded.
+    failed: Cell<Label>,
+}
+
+const CONTEXT: Operand = Operand::Temporary(0);
+
+impl Deref for Coder<'_> {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl<'a> Coder<'a> {
+    fn new(data: &'a Operations, parameters: u32) -> Self {
+        let builder = Builder::new(parameters);
+        Self { failed: builder.cold_label().into(), builder, data }
+    }
+
+    fn finish(self) -> crate::ir::Function {
+        self.place(self.failed.get());
+        self.finish_with(FAILED);
+        self.builder.finish()
+    }
+
+    fn help(&self, helper: Helper, arguments: &[Operand]) -> Operand {
+        self.compute(Expression::Help(helper, [&[CONTEXT], arguments].concat()))
+    }
+
+    /// Fails through a helper unless the test holds.
+    fn insist(&self, test: Operand, helper: Helper, arguments: &[Operand]) {
+        self.unless(test, || {
+            self.help(helper, arguments);
+            self.jump(self.failed.get());
+        });
+    }
+
+    /// Passes a failure on.
+    fn checked(&self, result: Operand) -> Operand {
+        self.require(self.not_equal(result, FAILED), self.failed.get());
+        result
+    }
+
+    fn spend_fuel(&self, operation: u64) {
+        let fuel = self.load(CONTEXT, field::FUEL);
+        self.store(CONTEXT, field::FUEL, self.subtract(fuel, 1));
+        self.unless(fuel, || _ = self.checked(self.help(Helper::Refuel, &[operation.into()])));
+    }
+}

@@ -1,0 +1,123 @@
+//! The entries that the search calls.
+//!
+//! Each takes the context, the world, an output, the values of the rendezvous, and a frame. Any of
+//! them may return `FAILED`.
+
+use karri_network::{Action, Graph, MoveId, NodeId};
+
+use super::steps::{Changes, OUTPUT, Steps, WORLD};
+use crate::compiled::Compiled;
+use crate::ir::{Function, Label, Operand};
+
+const VALUES: Operand = Operand::Temporary(3);
+const FRAME: Operand = Operand::Temporary(4);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a> {
+    /// Builds the initial world.
+    Initial,
+    /// Lists the ready moves from a place, in the output.
+    Search(NodeId),
+    /// Returns the value that a move sends at a position.
+    Offer(MoveId, usize),
+    /// Returns whether a move's predicate holds of the values.
+    Predicate(MoveId),
+    /// Applies a move to the output.
+    Effect(MoveId),
+    /// All of the above for moves that meet. Its frame lists theirs, and the values that nobody
+    /// sends are given. It fills in the others and the output, and returns whether they met.
+    Fused(&'a [MoveId]),
+}
+
+/// A fused piece copies a world of up to this many words itself.
+pub const MAX_COPIED_WORDS: usize = 16;
+
+pub fn lower_piece(compiled: &Compiled, piece: Piece) -> Function {
+    let steps = Steps::new(compiled);
+    let (code, refused) = (&steps.code, steps.code.label());
+    let given = |id| {
+        let positions = 0..steps.action(id).map_or(0, |action| action.offers.len());
+        let values: Vec<_> = positions.map(|position| code.load(VALUES, position)).collect();
+        steps.receive(id, steps.captured(id, FRAME), &values)
+    };
+    match piece {
+        Piece::Initial => steps.settle(None, steps.graph.units[Graph::ROOT].entry, &Changes::new()),
+        Piece::Search(place) => steps.search(place),
+        Piece::Offer(id, position) => {
+            let sent = steps.offer(id, position, &steps.captured(id, FRAME));
+            code.finish_with(sent.expect("only what is sent is asked for"));
+        }
+        Piece::Predicate(id) => steps.predicate(id, &given(id), refused),
+        Piece::Effect(id) => steps.effect(id, &given(id)),
+        Piece::Fused(moves) => steps.fused(moves, refused),
+    }
+    code.finish_with(1);
+    code.place(refused);
+    code.finish_with(0);
+    steps.finish()
+}
+
+impl Steps<'_> {
+    fn action(&self, id: MoveId) -> Option<&Action> {
+        self.blame(self.compiled.network.moves[id].end);
+        self.compiled.action(id)
+    }
+
+    fn captured(&self, id: MoveId, frame: Operand) -> Changes {
+        let variables = self.compiled.network.moves[id].captured.iter();
+        variables.zip(1..).map(|(&variable, at)| (variable, self.code.load(frame, at))).collect()
+    }
+
+    fn offer(&self, id: MoveId, position: usize, changes: &Changes) -> Option<Operand> {
+        Some(self.term(self.action(id)?.offers[position].send.as_ref()?, changes))
+    }
+
+    fn receive(&self, id: MoveId, mut changes: Changes, values: &[Operand]) -> Changes {
+        let offers = self.action(id).into_iter().flat_map(|action| &action.offers);
+        changes.extend(offers.zip(values).filter_map(|(offer, &value)| Some((offer.bind?, value))));
+        changes
+    }
+
+    fn predicate(&self, id: MoveId, changes: &Changes, refused: Label) {
+        if let Some(predicate) = self.action(id).and_then(|action| action.predicate.as_ref()) {
+            self.code.test(predicate, &|variable| self.read(variable, changes), refused);
+        }
+    }
+
+    fn effect(&self, id: MoveId, changes: &Changes) {
+        let chosen = &self.compiled.network.moves[id];
+        let start = self.action(id).map_or(chosen.end, |action| action.next);
+        self.settle(Some(chosen.place), start, changes);
+    }
+
+    /// It evaluates in the order of the matcher, so that both meet the same limits.
+    fn fused(&self, moves: &[MoveId], refused: Label) {
+        let code = &self.code;
+        let frames = moves.iter().zip(0..).map(|(&id, at)| self.captured(id, code.load(FRAME, at)));
+        let captured: Vec<Changes> = frames.collect();
+        let sorts = self.action(moves[0]).map_or(Vec::new(), Action::sorts);
+        let mut sent = vec![Vec::new(); sorts.len()];
+        for (&id, changes) in moves.iter().zip(&captured) {
+            (0..sorts.len()).for_each(|at| sent[at].extend(self.offer(id, at, changes)));
+        }
+        let mut values = Vec::new();
+        for (position, (sent, sort)) in sent.into_iter().zip(sorts).enumerate() {
+            for &other in sent.iter().skip(1) {
+                code.require(code.same_value(sort, sent[0], other), refused);
+            }
+            sent.first().inspect(|&&value| code.store(VALUES, position, value));
+            values.push(sent.first().copied().unwrap_or_else(|| code.load(VALUES, position)));
+        }
+        let received = moves
+            .iter()
+            .zip(captured)
+            .map(|(&id, changes)| (id, self.receive(id, changes, &values)));
+        let received: Vec<_> = received.collect();
+        received.iter().for_each(|(id, changes)| self.predicate(*id, changes, refused));
+        let words = self.compiled.layout.world_words();
+        if words <= MAX_COPIED_WORDS {
+            (0..words).for_each(|word| code.store(OUTPUT, word, code.load(WORLD, word)));
+        }
+        received.iter().for_each(|(id, changes)| self.effect(*id, changes));
+    }
+}

@@ -1,0 +1,67 @@
+//! A compiled network as a [`Model`].
+
+use karri_data::Domains;
+use karri_lts::{Budget, Expander, Explanation, Halt, Labels, Limit, Model, States, Successors};
+use karri_network::Network;
+
+use crate::compiled::Compiled;
+use crate::jit::NoNativeCode;
+use crate::search::Worker;
+
+pub struct NativeModel(Compiled);
+
+/// When to take the fast paths. None changes the graph; tests compare the extremes.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The most transitions that one rendezvous is merged into. Past it, offers are matched at
+    /// run time.
+    pub max_merged: usize,
+    /// How often a thread fires a merged transition before it is compiled as a whole.
+    pub fuse_after: u32,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { max_merged: 1024, fuse_after: 1000 }
+    }
+}
+
+impl NativeModel {
+    pub fn new(network: Network, domains: Domains) -> Result<Self, NoNativeCode> {
+        Self::tuned(network, domains, Tuning::default())
+    }
+
+    pub fn tuned(network: Network, domains: Domains, tuning: Tuning) -> Result<Self, NoNativeCode> {
+        Compiled::new(network, domains, tuning).map(Self)
+    }
+}
+
+impl Model for NativeModel {
+    fn labels(&self) -> &Labels {
+        &self.0.labels
+    }
+
+    fn initial(&self, budget: &Budget) -> Result<Vec<u64>, Halt> {
+        Worker::new(&self.0, budget)?.initial()
+    }
+
+    fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
+        match Worker::new(&self.0, budget) {
+            Ok(worker) => Box::new(worker),
+            Err(limit) => Box::new(Stopped(limit)),
+        }
+    }
+
+    fn explain(&self, state: &[u64], budget: &Budget) -> Result<Explanation, Halt> {
+        Worker::new(&self.0, budget)?.explain(state)
+    }
+}
+
+/// A thread that got no heap.
+struct Stopped(Limit);
+
+impl Expander for Stopped {
+    fn expand(&mut self, _: &States, _: &mut Successors) -> Result<(), Halt> {
+        Err(self.0.clone().into())
+    }
+}

@@ -1,0 +1,69 @@
+//! Merging: each combination of partners becomes a transition of its own, while they are few.
+
+use karri_data::{Value, deep};
+use karri_network::{MoveId, Network, Partners};
+
+/// Moves that may meet, and the constant that some of them send at each position.
+#[derive(Clone, Default)]
+struct Combination<'a> {
+    moves: Vec<MoveId>,
+    constants: Vec<Option<&'a Value>>,
+}
+
+/// The alternatives of a tree: combinations without choice where they are few, else subtrees.
+pub fn merge(network: &Network, partners: &Partners, most: usize) -> Vec<Partners> {
+    if let Partners::Any(alternatives) = partners {
+        return alternatives.iter().flat_map(|tree| deep(|| merge(network, tree, most))).collect();
+    }
+    let all =
+        |combination: Combination| combination.moves.into_iter().map(Partners::Move).collect();
+    // Merging is never worse than matching if it gives no more rows.
+    match combinations(network, partners, most.max(partners.moves().len().min(most * most))) {
+        Some(combinations) => combinations.into_iter().map(all).map(Partners::All).collect(),
+        // The choice of one marks it as wide, even where it has no choice within.
+        None => vec![Partners::Any(vec![partners.clone()])],
+    }
+}
+
+/// Leaves out those whose constants differ, and gives up past `most`.
+fn combinations<'a>(
+    network: &'a Network,
+    tree: &Partners,
+    most: usize,
+) -> Option<Vec<Combination<'a>>> {
+    let of = |part| deep(|| combinations(network, part, most));
+    let found = match tree {
+        Partners::Move(id) => {
+            let offers =
+                network.graph.action(network.moves[*id].end).into_iter().flat_map(|a| &a.offers);
+            let constants = offers.map(|offer| offer.send.as_ref().and_then(|term| term.value()));
+            vec![Combination { moves: vec![*id], constants: constants.collect() }]
+        }
+        Partners::Any(parts) => parts.iter().map(of).collect::<Option<Vec<_>>>()?.concat(),
+        Partners::All(parts) => {
+            let mut found = of(&parts[0])?;
+            for part in &parts[1..] {
+                let part = of(part)?;
+                let pairs =
+                    found.iter().flat_map(|left| part.iter().filter_map(|right| left.with(right)));
+                found = pairs.take(most + 1).collect();
+                if found.len() > most {
+                    return None;
+                }
+            }
+            found
+        }
+    };
+    (found.len() <= most).then_some(found)
+}
+
+impl Combination<'_> {
+    fn with(&self, other: &Self) -> Option<Self> {
+        let agree = self.constants.iter().zip(&other.constants).map(|pair| match pair {
+            (Some(left), Some(right)) if left != right => None,
+            (left, right) => Some(left.or(*right)),
+        });
+        let constants = agree.collect::<Option<_>>()?;
+        Some(Self { moves: [&self.moves[..], &other.moves].concat(), constants })
+    }
+}

@@ -1,0 +1,240 @@
+//! The network's transitions, in the order and form that the search wants.
+//!
+//! Each *row* is something to do in a state if some units are at some places. The filter finds a
+//! state's rows by table look-ups, with no test per transition and no branch to mispredict.
+//! Rows come in this order: plain transitions, searches, then all other transitions.
+
+mod filter;
+mod merging;
+mod moves;
+
+use std::sync::{Arc, OnceLock};
+
+use cranelift_entity::PrimaryMap;
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use karri_data::{SortId, Value, VariableId};
+use karri_lts::{Label, Labels};
+use karri_network::{MoveId, Network, NodeId, Partners, Port, Rendezvous, Step};
+
+pub use filter::Filter;
+pub use moves::{MovePlan, Sent, Source};
+
+use crate::data::{Representation, Tuples};
+use crate::jit::Entry;
+use crate::layout::Layout;
+
+pub struct Plan {
+    pub filter: Filter,
+    pub rows: Vec<Row>,
+    /// The first transitions, which are the first rows too.
+    pub plain: Vec<Plain>,
+    pub transitions: Vec<Transition>,
+    pub moves: PrimaryMap<MoveId, MovePlan>,
+    pub sums: HashMap<NodeId, Sum>,
+}
+
+pub enum Row {
+    /// Finds which guarded moves of a place are ready.
+    Search(NodeId, OnceLock<Entry>),
+    /// One row for a merged transition, or one for each move of a wide one.
+    Transition(usize),
+}
+
+/// A transition that only changes places: it adds constants to the words of the world.
+pub struct Plain {
+    pub label: Label,
+    pub first_word: u64,
+    pub other_words: Vec<(usize, u64)>,
+}
+
+/// A tree of partners in prefix order. A group gives its length in tokens, itself included.
+#[derive(Clone, Copy, Debug)]
+pub enum Token {
+    Leaf(u32),
+    All(u32),
+    Any(u32),
+}
+
+pub struct Transition {
+    /// Its index in the network.
+    pub rendezvous: usize,
+    pub sorts: Vec<SortId>,
+    /// The leaves of `tree`, which are indices here.
+    pub moves: Vec<MoveId>,
+    pub tree: Vec<Token>,
+    pub first_row: usize,
+    /// Whether its partners are chosen at run time. Otherwise it is *merged*: all moves take part.
+    pub wide: bool,
+    /// Whether it is an ε-step.
+    pub silent: bool,
+    /// Its label, if that is always the same.
+    pub label: Option<Label>,
+    /// For a merged one: the guarded moves with their indices, and the positions nobody sends.
+    pub guarded: Vec<(usize, MoveId)>,
+    pub open: Vec<usize>,
+    /// The values of those positions, once they are known to be the same in every state.
+    pub fixed_tuples: OnceLock<Arc<Tuples>>,
+    pub fused: OnceLock<Entry>,
+    /// For a silent one: the transitions that it may lead to.
+    pub future: OnceLock<FixedBitSet>,
+}
+
+/// A choice over values.
+pub struct Sum {
+    pub sorts: Vec<SortId>,
+    /// The other variables that its bound reads, as generated code passes them.
+    pub known: Vec<VariableId>,
+    pub fixed_tuples: OnceLock<Arc<Tuples>>,
+}
+
+impl Plan {
+    pub fn new(
+        network: &Network,
+        layout: &Layout,
+        representation: &Representation,
+        labels: &Labels,
+        max_merged: usize,
+    ) -> Self {
+        let moves: PrimaryMap<MoveId, MovePlan> = network
+            .moves
+            .keys()
+            .map(|id| MovePlan::new(network, layout, representation, id))
+            .collect();
+        let mut all = Vec::new();
+        for (index, rendezvous) in network.rendezvous.iter().enumerate() {
+            for partners in merging::merge(network, &rendezvous.partners, max_merged) {
+                let transition = Transition::new(network, labels, index, &partners);
+                all.push((transition.plain(network, &moves), transition));
+            }
+        }
+        // Rows that test the same places end up in the same words of the filter.
+        all.sort_by_key(|(plain, transition)| (plain.is_none(), transition.moves[0]));
+        let (plain, mut transitions): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        let plain: Vec<Plain> = plain.into_iter().flatten().collect();
+
+        let places = network.graph.units.keys().flat_map(|unit| network.places.of(unit));
+        let searches: Vec<_> =
+            places.copied().filter(|&place| network.closures[place].evaluates).collect();
+
+        let (mut rows, mut conditions) = (Vec::new(), Vec::new());
+        for index in 0..=transitions.len() {
+            if index == plain.len() {
+                rows.extend(searches.iter().map(|&place| Row::Search(place, OnceLock::new())));
+                conditions.extend(searches.iter().map(|&place| vec![place]));
+            }
+            let Some(transition) = transitions.get_mut(index) else { break };
+            transition.first_row = rows.len();
+            let places: Vec<_> =
+                transition.moves.iter().map(|&id| network.moves[id].place).collect();
+            let per_row = if transition.wide { 1 } else { places.len() };
+            conditions.extend(places.chunks(per_row).map(<[NodeId]>::to_vec));
+            rows.resize_with(conditions.len(), || Row::Transition(index));
+        }
+        let filter = Filter::new(network, layout, &conditions);
+        Self { filter, rows, plain, transitions, moves, sums: sums(network) }
+    }
+}
+
+fn sums(network: &Network) -> HashMap<NodeId, Sum> {
+    let sums = network.graph.nodes.iter().filter_map(|(id, node)| {
+        let Step::Sum { variables, .. } = &node.step else { return None };
+        let sorts =
+            variables.iter().map(|&variable| network.graph.variables[variable].sort).collect();
+        Some((id, Sum { sorts, known: node.step.reads(), fixed_tuples: OnceLock::new() }))
+    });
+    sums.collect()
+}
+
+impl Transition {
+    fn new(network: &Network, labels: &Labels, index: usize, partners: &Partners) -> Self {
+        let (rendezvous, moves) = (&network.rendezvous[index], partners.moves());
+        let mut tree = Vec::new();
+        flatten(partners, &mut tree, &mut 0);
+        let wide = tree.iter().any(|token| matches!(token, Token::Any(_)));
+        let senders = |position: usize| {
+            let actions =
+                moves.iter().filter_map(|&id| network.graph.action(network.moves[id].end));
+            actions.filter_map(move |action| action.offers[position].send.as_ref())
+        };
+        let positions = 0..rendezvous.sorts.len();
+        let constants =
+            positions.clone().map(|at| senders(at).find_map(|term| term.value().filter(|_| !wide)));
+        let label = match rendezvous.port {
+            Port::Gate(_) | Port::Exit => constants
+                .collect::<Option<Vec<_>>>()
+                .map(|values| labels.intern(&label_text(network, rendezvous, values))),
+            _ => Some(Label::INTERNAL),
+        };
+        Self {
+            rendezvous: index,
+            sorts: rendezvous.sorts.clone(),
+            tree,
+            first_row: 0,
+            wide,
+            silent: rendezvous.port == Port::Silent,
+            label,
+            guarded: moves
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|m| network.moves[m.1].guarded)
+                .collect(),
+            open: positions.filter(|&position| senders(position).next().is_none()).collect(),
+            moves,
+            fixed_tuples: OnceLock::new(),
+            fused: OnceLock::new(),
+            future: OnceLock::new(),
+        }
+    }
+
+    fn plain(&self, network: &Network, plans: &PrimaryMap<MoveId, MovePlan>) -> Option<Plain> {
+        if self.wide || self.silent || !self.guarded.is_empty() || !self.open.is_empty() {
+            return None;
+        }
+        let mut plain = Plain { label: self.label?, first_word: 0, other_words: Vec::new() };
+        for &id in &self.moves {
+            // Merging has compared the constants.
+            let action = network.graph.action(network.moves[id].end)?;
+            let mut sent = action.offers.iter().flat_map(|offer| &offer.send);
+            if action.predicate.is_some() || !sent.all(|term| term.value().is_some()) {
+                return None;
+            }
+            match plans[id].step? {
+                (0, step) => plain.first_word = plain.first_word.wrapping_add(step),
+                other => plain.other_words.push(other),
+            }
+        }
+        Some(plain)
+    }
+}
+
+fn flatten(partners: &Partners, tree: &mut Vec<Token>, leaves: &mut u32) {
+    let start = tree.len();
+    tree.push(Token::Leaf(*leaves));
+    let (parts, group): (_, fn(u32) -> Token) = match partners {
+        Partners::Move(_) => return *leaves += 1,
+        Partners::All(parts) => (parts, Token::All),
+        Partners::Any(parts) => (parts, Token::Any),
+    };
+    parts.iter().for_each(|part| karri_data::deep(|| flatten(part, tree, leaves)));
+    tree[start] = group((tree.len() - start) as u32);
+}
+
+/// A rendezvous's label, as it would be if nothing were hidden.
+pub fn label_text<'a>(
+    network: &Network,
+    rendezvous: &Rendezvous,
+    values: impl IntoIterator<Item = &'a Value>,
+) -> String {
+    let mut text = match rendezvous.port {
+        Port::Gate(gate) | Port::Hidden(gate) => network.graph.gates[gate].name.clone(),
+        Port::Exit | Port::Enable | Port::Silent => "exit".into(),
+        Port::Internal => "i".into(),
+    };
+    for value in values {
+        text.push_str(" !");
+        value.print(&network.graph.signature, &mut text, usize::MAX);
+    }
+    text
+}

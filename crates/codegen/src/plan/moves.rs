@@ -1,0 +1,97 @@
+//! What the matcher needs of one move. What is trivial needs no generated code.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use karri_data::{Condition, Term, VariableId};
+use karri_network::{MoveId, Network, Step};
+
+use crate::data::Representation;
+use crate::jit::Entry;
+use crate::layout::Layout;
+
+pub struct MovePlan {
+    pub sent: Vec<Sent>,
+    pub predicate: Option<OnceLock<Entry>>,
+    /// The variables that the predicate reads.
+    pub inputs: Vec<(VariableId, Source)>,
+    /// The whole effect, if that is to add a constant to one word of the world.
+    pub step: Option<(usize, u64)>,
+    pub effect: OnceLock<Entry>,
+}
+
+pub enum Sent {
+    Nothing,
+    Constant(u64),
+    Variable(Source),
+    Computed(OnceLock<Entry>),
+}
+
+/// Where a variable's value is.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Stored(VariableId),
+    /// At this offset in the move's frame.
+    Captured(usize),
+    /// At this position of the rendezvous.
+    Received(usize),
+}
+
+impl MovePlan {
+    pub fn new(
+        network: &Network,
+        layout: &Layout,
+        representation: &Representation,
+        id: MoveId,
+    ) -> Self {
+        let chosen = &network.moves[id];
+        let action = network.graph.action(chosen.end);
+        let offers = action.map_or(&[][..], |action| &action.offers);
+        let predicate = action.and_then(|action| action.predicate.as_ref());
+        let source = |variable| match chosen.captured.iter().position(|&other| other == variable) {
+            Some(index) => Source::Captured(1 + index),
+            None => Source::Stored(variable),
+        };
+        let sent = offers.iter().map(|offer| {
+            let simple = match &offer.send {
+                None => Some(Sent::Nothing),
+                Some(Term::Variable(variable)) => Some(Sent::Variable(source(*variable))),
+                Some(Term::Value(value, sort)) => {
+                    representation.inline_word(*sort, value).map(Sent::Constant)
+                }
+                Some(Term::Apply(..)) => None,
+            };
+            simple.unwrap_or(Sent::Computed(OnceLock::new()))
+        });
+        let read: BTreeSet<_> = predicate.into_iter().flat_map(Condition::variables).collect();
+        let inputs = read.into_iter().map(|variable| {
+            let position = offers.iter().rposition(|offer| offer.bind == Some(variable));
+            (variable, position.map_or(source(variable), Source::Received))
+        });
+        Self {
+            sent: sent.collect(),
+            predicate: predicate.map(|_| OnceLock::new()),
+            inputs: inputs.collect(),
+            step: step(network, layout, id),
+            effect: OnceLock::new(),
+        }
+    }
+}
+
+fn step(network: &Network, layout: &Layout, id: MoveId) -> Option<(usize, u64)> {
+    let (graph, chosen) = (&network.graph, &network.moves[id]);
+    let (from, to) =
+        (chosen.place, graph.action(chosen.end).map_or(chosen.end, |action| action.next));
+    let is_composite = |place| matches!(graph.step(place), Step::Compose(_));
+    let mut changed = graph
+        .action(chosen.end)
+        .into_iter()
+        .flat_map(|a| &a.offers)
+        .flat_map(|o| &o.bind)
+        .chain(&chosen.captured);
+    let keeps_data =
+        layout.stored[from] == layout.stored[to] && !changed.any(|v| layout.stored[to].contains(v));
+    let digit = layout.digits[graph.nodes[from].unit];
+    let step = digit.step(network.places.index(from)?, network.places.index(to)?);
+    (keeps_data && !is_composite(from) && !is_composite(to)).then_some((digit.group.word, step))
+}

@@ -1,0 +1,259 @@
+//! What generated code sees of one thread, and the helpers that it calls.
+//!
+//! Generated code never traps. When it cannot go on, it records a [`Problem`] here and returns
+//! [`FAILED`]. It starts with a small heap and the caller's stack; [`with_room`] runs it again with
+//! more if either runs out, so the outcome does not depend on the thread.
+
+use std::mem::offset_of;
+
+use karri_data::{Failure, OperationId, Signature, SortId, Value};
+use karri_lts::{Budget, Limit};
+
+use crate::data::{Form, Heap, Representation};
+
+/// No value has its top bit set.
+pub const FAILED: u64 = u64::MAX;
+/// Stands for the operation where a process loops rather than an equation.
+pub const NO_OPERATION: u64 = u32::MAX as u64;
+
+pub const DEFAULT_MAX_REWRITES: u64 = 2_000_000_000;
+const STEPS_BETWEEN_POLLS: u64 = 1 << 20;
+const FIRST_HEAP_BYTES: usize = 32 << 20;
+const MAX_HEAP_BYTES: u64 = 16 << 30;
+const STACK_BYTES: [usize; 2] = [64 << 20, 1 << 30];
+/// Left for helpers, and for the frame that finds the stack short.
+const STACK_MARGIN: usize = 512 << 10;
+
+#[derive(Clone, Debug)]
+pub enum Problem {
+    Failure(Failure),
+    /// A process ran this many data steps and came to no action.
+    EndlessLoop(u64),
+    HeapFull,
+    StackFull(OperationId),
+}
+
+#[repr(C)]
+pub struct Context<'a> {
+    pub heap: Heap,
+    stack_limit: u64,
+    fuel: u64,
+    /// The node whose step failed.
+    pub site: u64,
+    /// The steps that this state may take once `fuel` is spent.
+    reserve: u64,
+    max_rewrites: u64,
+    pub problem: Option<Problem>,
+    pub signature: &'a Signature,
+    pub representation: &'a Representation,
+    pub budget: &'a Budget,
+}
+
+/// Offsets in a [`Context`], in words.
+pub mod field {
+    use super::{Context, offset_of};
+
+    pub const HEAP_TOP: usize = offset_of!(Context, heap.free.top) / 8;
+    pub const HEAP_END: usize = offset_of!(Context, heap.free.end) / 8;
+    pub const HEAP_BASE: usize = offset_of!(Context, heap.base) / 8;
+    pub const COLLECT_AT: usize = offset_of!(Context, heap.collect_at) / 8;
+    pub const STACK_LIMIT: usize = offset_of!(Context, stack_limit) / 8;
+    pub const FUEL: usize = offset_of!(Context, fuel) / 8;
+    pub const SITE: usize = offset_of!(Context, site) / 8;
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        signature: &'a Signature,
+        representation: &'a Representation,
+        budget: &'a Budget,
+    ) -> Result<Self, Limit> {
+        Ok(Self {
+            heap: Heap::new(FIRST_HEAP_BYTES).map_err(|_| Limit::Memory)?,
+            stack_limit: u64::MAX,
+            fuel: 0,
+            site: 0,
+            reserve: 0,
+            max_rewrites: budget.max_rewrites.unwrap_or(DEFAULT_MAX_REWRITES),
+            problem: None,
+            signature,
+            representation,
+            budget,
+        })
+    }
+
+    /// Lets generated code use the rest of the current stack.
+    pub fn adopt_stack(&mut self) {
+        let here = 0u8;
+        let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_MARGIN);
+        self.stack_limit = (&raw const here as u64).saturating_sub(room as u64);
+    }
+
+    /// Empties the heap, and restores the allowance of steps.
+    #[inline]
+    pub fn begin_state(&mut self) {
+        self.heap.clear();
+        self.fuel = self.max_rewrites.min(STEPS_BETWEEN_POLLS);
+        self.reserve = self.max_rewrites - self.fuel;
+    }
+
+    /// Why the last call failed.
+    pub fn take_problem(&mut self) -> Problem {
+        self.problem.take().expect("generated code records why it fails")
+    }
+
+    /// # Safety
+    /// The word is a live value of that sort.
+    pub unsafe fn value(&self, sort: SortId, word: u64) -> Value {
+        // SAFETY: passed on.
+        unsafe { self.representation.value(self.signature, sort, word) }
+    }
+
+    fn fail(&mut self, problem: Problem) -> u64 {
+        self.problem = Some(problem);
+        FAILED
+    }
+
+    fn grow_heap(&mut self) -> Result<(), Limit> {
+        let most = MAX_HEAP_BYTES.min(self.budget.max_memory);
+        let bytes = (8 * self.heap.capacity() as u64).min(most) as usize;
+        if bytes <= self.heap.capacity() {
+            return Err(Limit::Memory);
+        }
+        self.heap = Heap::new(bytes).map_err(|_| Limit::Memory)?;
+        Ok(())
+    }
+}
+
+/// Runs `attempt` until it has heap and stack enough. The error is neither of those two problems.
+pub fn with_room<'a, Owner, T>(
+    owner: &mut Owner,
+    context: fn(&mut Owner) -> &mut Context<'a>,
+    mut attempt: impl FnMut(&mut Owner) -> Result<T, Problem>,
+) -> Result<T, Problem> {
+    let (mut stacks, mut stack) = (STACK_BYTES.into_iter(), None);
+    loop {
+        let mut run = || {
+            context(owner).adopt_stack();
+            context(owner).begin_state();
+            attempt(owner)
+        };
+        let result = match stack {
+            Some(bytes) => stacker::grow(bytes, run),
+            None => run(),
+        };
+        let context = context(owner);
+        context.adopt_stack();
+        match result {
+            Err(Problem::HeapFull) => {
+                context.grow_heap().map_err(|limit| Problem::Failure(Failure::Budget(limit)))?;
+            }
+            Err(Problem::StackFull(operation)) => {
+                // Growing aborts if it fails, so first ask for the addresses in a way that cannot.
+                let fits = |&bytes: &usize| {
+                    bytes as u64 <= context.budget.max_memory && Heap::new(bytes).is_ok()
+                };
+                stack = stacks.next().filter(fits);
+                stack.ok_or(Problem::Failure(Failure::TooDeep(operation)))?;
+            }
+            result => return result,
+        }
+    }
+}
+
+/// Each takes the context and up to three more words, and returns one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Helper {
+    /// Operation, address of its arguments. Fails.
+    NoEquation,
+    /// Operation. Fails.
+    Overflow,
+    /// Operation. Fails.
+    StackFull,
+    /// Fails.
+    HeapFull,
+    /// Operation. Fails if no step is left, or the run is over.
+    Refuel,
+    /// Two cells. Gives 0 or 1.
+    Equal,
+    /// Mark, address of the roots, their number.
+    Collect,
+    /// Base, exponent. Gives `FAILED` on overflow, without a problem.
+    Power,
+    /// Sum node, address of the variables that its bound reads. Gives the address of the number
+    /// of tuples and their address, or fails. Only a search has such nodes.
+    Enumerate,
+}
+
+pub type HelperFunction = unsafe extern "C" fn(*mut Context, u64, u64, u64) -> u64;
+
+impl Helper {
+    pub fn function(self) -> HelperFunction {
+        macro_rules! helper {
+            (|$context:pat_param, $a:pat_param, $b:pat_param, $c:pat_param| $body:expr) => {{
+                unsafe extern "C" fn helper(
+                    context: *mut Context,
+                    $a: u64,
+                    $b: u64,
+                    $c: u64,
+                ) -> u64 {
+                    // SAFETY: generated code passes its context, and the words that the variant of
+                    // `Helper` describes.
+                    unsafe {
+                        let $context = &mut *context;
+                        $body
+                    }
+                }
+                helper
+            }};
+        }
+        fn operation(word: u64) -> OperationId {
+            OperationId::from_u32(word as u32)
+        }
+        match self {
+            Helper::NoEquation => helper!(|context, id, arguments, _| {
+                let sorts = &context.signature.operations[operation(id)].parameters;
+                let word = |index: usize| *(arguments as *const u64).add(index);
+                let values = sorts.iter().zip(0..).map(|(&sort, at)| context.value(sort, word(at)));
+                let failure = Failure::NoEquation(operation(id), values.collect());
+                context.fail(Problem::Failure(failure))
+            }),
+            Helper::Overflow => helper!(|context, id, _, _| {
+                context.fail(Problem::Failure(Failure::Overflow(operation(id))))
+            }),
+            Helper::StackFull => {
+                helper!(|context, id, _, _| context.fail(Problem::StackFull(operation(id))))
+            }
+            Helper::HeapFull => helper!(|context, _, _, _| context.fail(Problem::HeapFull)),
+            Helper::Refuel => helper!(|context, id, _, _| {
+                context.fuel = context.reserve.min(STEPS_BETWEEN_POLLS);
+                context.reserve -= context.fuel;
+                let steps = context.max_rewrites;
+                match context.budget.poll() {
+                    Err(limit) => context.fail(Problem::Failure(Failure::Budget(limit))),
+                    Ok(()) if context.fuel > 0 => 0,
+                    Ok(()) if id == NO_OPERATION => context.fail(Problem::EndlessLoop(steps)),
+                    Ok(()) => {
+                        context.fail(Problem::Failure(Failure::Endless(operation(id), steps)))
+                    }
+                }
+            }),
+            Helper::Equal => helper!(|context, left, right, _| {
+                u64::from(context.representation.equal(Form::Coded, left, right))
+            }),
+            Helper::Collect => helper!(|context, mark, roots, count| {
+                let roots = std::slice::from_raw_parts_mut(roots as *mut u64, count as usize);
+                context.heap.collect(context.representation, mark, roots);
+                0
+            }),
+            Helper::Power => helper!(|_, base, exponent, _| {
+                let power = match base {
+                    0 | 1 => Some(if exponent == 0 { 1 } else { base }),
+                    _ => u32::try_from(exponent).ok().and_then(|e| base.checked_pow(e)),
+                };
+                power.filter(|&power| power <= karri_data::MAX_NUMBER).unwrap_or(FAILED)
+            }),
+            Helper::Enumerate => crate::search::enumerate_sum,
+        }
+    }
+}

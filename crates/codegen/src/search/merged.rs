@@ -1,0 +1,98 @@
+//! Transitions whose partners were fixed at compile time.
+
+use karri_lts::Successors;
+
+use super::{Outcome, Worker};
+use crate::compiled::NO_FRAME;
+use crate::jit::Entry;
+use crate::lower::{MAX_COPIED_WORDS, Piece};
+use crate::plan::Transition;
+
+/// The frame after this one on a move's list, or zero.
+#[inline(always)]
+pub fn next_frame(frame: u64) -> u64 {
+    // SAFETY: a list holds frames of this state, and each starts with its link.
+    if frame == NO_FRAME { 0 } else { unsafe { *(frame as *const u64) } }
+}
+
+impl Worker<'_> {
+    /// Fires it for each way in which all its moves are ready.
+    #[inline(always)]
+    pub(super) fn fire_merged(
+        &mut self,
+        index: usize,
+        transition: &Transition,
+        successors: &mut Successors,
+    ) -> Outcome {
+        let list = |worker: &Self, id: karri_network::MoveId| worker.ready[id.as_u32() as usize];
+        for &(position, id) in &transition.guarded {
+            self.frames[position] = list(self, id);
+            if self.frames[position] == 0 {
+                return Ok(());
+            }
+        }
+        if self.closure.has_pending() && !self.admits(index, &transition.moves) {
+            return Ok(());
+        }
+        'combinations: loop {
+            match transition.fused.get() {
+                Some(&entry) if !self.careful => {
+                    self.fire_fused(entry, index, transition, successors)?
+                }
+                _ => self.fire_cold(index, transition, successors)?,
+            }
+            for &(position, id) in transition.guarded.iter().rev() {
+                self.frames[position] = next_frame(self.frames[position]);
+                if self.frames[position] != 0 {
+                    continue 'combinations;
+                }
+                self.frames[position] = list(self, id);
+            }
+            return Ok(());
+        }
+    }
+
+    #[inline(never)]
+    fn fire_cold(
+        &mut self,
+        index: usize,
+        transition: &Transition,
+        successors: &mut Successors,
+    ) -> Outcome {
+        self.match_partners(index, successors)?;
+        self.heat[index] = self.heat[index].saturating_add(1);
+        let knows_values = transition.open.is_empty() || transition.fixed_tuples.get().is_some();
+        if knows_values && self.heat[index] > self.compiled.tuning.fuse_after {
+            self.compiled.entry(&transition.fused, Piece::Fused(&transition.moves))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fire_fused(
+        &mut self,
+        entry: Entry,
+        index: usize,
+        transition: &Transition,
+        successors: &mut Successors,
+    ) -> Outcome {
+        let tuples = transition.fixed_tuples.get();
+        for tuple in 0..tuples.map_or(1, |tuples| tuples.count()) {
+            if let Some(tuples) = tuples {
+                transition
+                    .open
+                    .iter()
+                    .zip(tuples.get(tuple))
+                    .for_each(|(&at, &word)| self.values[at] = word);
+            }
+            if self.target.len() > MAX_COPIED_WORDS {
+                self.target.copy_from_slice(&self.world.words);
+            }
+            let frames = self.frames.as_ptr() as u64;
+            if self.call(entry, frames).inspect_err(|_| self.fused_failed = true)? != 0 {
+                self.emit(index, transition, successors)?;
+            }
+        }
+        Ok(())
+    }
+}

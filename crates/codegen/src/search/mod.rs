@@ -1,0 +1,311 @@
+//! The successors of a state.
+//!
+//! A transition runs in one of three ways, which give the same successors in the same order. A
+//! plain one adds a constant to the state. One that fires often is fused into one native function.
+//! The matcher runs all others, and the whole state again if fused code fails, as only the matcher
+//! knows which failures count.
+
+mod enumeration;
+mod explain;
+mod labels;
+mod matcher;
+mod merged;
+mod silent;
+mod tree;
+mod world;
+
+use karri_lts::{Budget, Expander, ExplainedStep, Halt, Limit, States, Successors};
+use karri_network::NodeId;
+use karri_source::Diagnostic;
+
+pub use enumeration::enumerate_sum;
+
+use crate::compiled::Compiled;
+use crate::jit::Entry;
+use crate::lower::Piece;
+use crate::plan::{Plain, Row, Transition};
+use crate::runtime::{Context, FAILED, Problem, with_room};
+use world::World;
+
+/// Boxed, as the results of hot functions should fit a register.
+type Outcome<T = ()> = Result<T, Box<Problem>>;
+
+/// One thread's working memory. The context is first, so that a helper can get from it to here.
+#[repr(C)]
+pub struct Worker<'a> {
+    context: Context<'a>,
+    compiled: &'a Compiled,
+    world: World,
+    /// The world that a transition builds.
+    target: Vec<u64>,
+    /// The values of the rendezvous at hand, and the frames of its moves.
+    values: Vec<u64>,
+    frames: Vec<u64>,
+    /// Per guarded move, its list of frames. Valid once its place has been searched.
+    ready: Vec<u64>,
+    /// The rows of this world, and the words that may have any.
+    enabled: Vec<u64>,
+    enabled_words: Vec<usize>,
+    /// Per transition, how often this thread has matched it.
+    heat: Vec<u32>,
+    /// Whether every transition goes through the matcher.
+    careful: bool,
+    fused_failed: bool,
+    late: Late,
+    matcher: matcher::Scratch,
+    closure: silent::Closure,
+    enumerations: enumeration::Enumerations,
+    labels: labels::LabelCache,
+    /// Filled only for an explanation, with the moves of each step.
+    explained: Option<Vec<(ExplainedStep, Vec<karri_network::MoveId>)>>,
+}
+
+/// Faults in the data steps that follow an action.
+///
+/// These belong to the action's target, which has no world. So it gets a state that no world packs
+/// to: its source, which of these faults it is, and a zero word. Expanding it expands the source
+/// again, up to that fault.
+#[derive(Default)]
+struct Late {
+    seen: u64,
+    wanted: Option<u64>,
+}
+
+impl Expander for Worker<'_> {
+    fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt> {
+        let plan = &self.compiled.plan;
+        if plan.plain.len() == plan.rows.len() && self.compiled.layout.world_words() == 1 {
+            expand_plain_words(self.compiled, sources.heads(), successors);
+            return Ok(());
+        }
+        self.context.adopt_stack();
+        for state in sources.iter() {
+            self.context.begin_state();
+            if let Err(problem) = self.expand_state(state, successors) {
+                self.recover(*problem, state, successors)?;
+            }
+            successors.end_source();
+        }
+        Ok(())
+    }
+}
+
+/// The whole search, for a network of control alone whose states are single words.
+fn expand_plain_words(compiled: &Compiled, sources: &[u64], successors: &mut Successors) {
+    for &state in sources {
+        compiled.plan.filter.scan(&[state], |word, mut rows| {
+            while rows != 0 {
+                let plain = &compiled.plan.plain[64 * word + rows.trailing_zeros() as usize];
+                rows &= rows - 1;
+                successors.push(plain.label, &[state.wrapping_add(plain.first_word)]);
+            }
+        });
+        successors.end_source();
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(compiled: &'a Compiled, budget: &'a Budget) -> Result<Self, Limit> {
+        let (plan, data) = (&compiled.plan, &compiled.data);
+        let most =
+            |size: fn(&Transition) -> usize| plan.transitions.iter().map(size).max().unwrap_or(0);
+        Ok(Self {
+            context: Context::new(&data.signature, data.representation(), budget)?,
+            compiled,
+            world: World::new(&compiled.layout),
+            target: vec![0; compiled.layout.world_words()],
+            values: vec![0; most(|transition| transition.sorts.len())],
+            frames: vec![0; most(|transition| transition.moves.len())],
+            ready: vec![0; plan.moves.len()],
+            enabled: vec![0; plan.filter.word_count()],
+            enabled_words: Vec::new(),
+            heat: vec![0; plan.transitions.len()],
+            careful: false,
+            fused_failed: false,
+            late: Late::default(),
+            matcher: matcher::Scratch::default(),
+            closure: silent::Closure::default(),
+            enumerations: enumeration::Enumerations::default(),
+            labels: labels::LabelCache::default(),
+            explained: None,
+        })
+    }
+
+    pub fn initial(&mut self) -> Result<Vec<u64>, Halt> {
+        self.with_room(|worker| {
+            worker.target.copy_from_slice(&worker.world.words);
+            let entry = worker.compiled.entry(&worker.compiled.initial, Piece::Initial)?;
+            worker.call(entry, 0)?;
+            Ok(worker.world.pack(worker.compiled, &worker.target).to_vec())
+        })
+    }
+
+    /// Calls a piece whose output is the target.
+    #[inline(always)]
+    fn call(&mut self, entry: Entry, frame: u64) -> Outcome<u64> {
+        let output = self.target.as_mut_ptr();
+        self.call_with(entry, output, frame)
+    }
+
+    #[inline(always)]
+    fn call_with(&mut self, entry: Entry, output: *mut u64, frame: u64) -> Outcome<u64> {
+        let (world, values) = (self.world.words.as_ptr(), self.values.as_mut_ptr());
+        let context = std::ptr::from_mut(self).cast::<Context>();
+        // SAFETY: the buffers have the sizes of the layout and plan that the piece was lowered
+        // for, and callers pass the frames that its search recorded.
+        match unsafe { entry(context, world as u64, output as u64, values as u64, frame) } {
+            FAILED => Err(self.context.take_problem().into()),
+            result => Ok(result),
+        }
+    }
+
+    #[inline(always)]
+    fn expand_state(&mut self, state: &[u64], successors: &mut Successors) -> Outcome {
+        if let [source @ .., which, 0] = state {
+            return self.find_late_fault(source, *which);
+        }
+        self.late.seen = 0;
+        self.enumerations.forget_if_large();
+        self.expand_world(state, successors)?;
+        if self.closure.is_started() { self.expand_silent_worlds(successors) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn find_late_fault(&mut self, source: &[u64], which: u64) -> Outcome {
+        self.late.wanted = Some(which);
+        let outcome = self.expand_state(source, &mut Successors::default());
+        self.late.wanted = None;
+        outcome
+    }
+
+    #[inline(always)]
+    fn expand_world(&mut self, state: &[u64], successors: &mut Successors) -> Outcome {
+        let plan = &self.compiled.plan;
+        self.world
+            .unpack(self.compiled, state, &mut self.context.heap.free)
+            .ok_or_else(|| Box::new(Problem::HeapFull))?;
+        self.enabled_words.drain(..).for_each(|word| self.enabled[word] = 0);
+        plan.filter.scan(&self.world.words, |word, rows| {
+            self.enabled[word] = rows;
+            self.enabled_words.push(word);
+        });
+        let plain = if self.careful || self.closure.is_started() { &[][..] } else { &plan.plain };
+        let mut next_row = 0;
+        for position in 0..self.enabled_words.len() {
+            let word = self.enabled_words[position];
+            let mut rows = self.enabled[word];
+            while rows != 0 {
+                let row = 64 * word + rows.trailing_zeros() as usize;
+                rows &= rows - 1;
+                if let Some(plain) = plain.get(row) {
+                    self.fire_plain(plain, successors);
+                    continue;
+                }
+                match &plan.rows[row] {
+                    Row::Search(place, cache) => {
+                        let (entry, lists) = (
+                            self.compiled.entry(cache, Piece::Search(*place))?,
+                            self.ready.as_mut_ptr(),
+                        );
+                        self.call_with(entry, lists, 0)?;
+                    }
+                    &Row::Transition(index) => {
+                        let transition = &plan.transitions[index];
+                        if !transition.wide {
+                            self.fire_merged(index, transition, successors)?;
+                        } else if row >= next_row {
+                            next_row = transition.first_row + transition.moves.len();
+                            self.match_partners(index, successors)?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fire_plain(&mut self, plain: &Plain, successors: &mut Successors) {
+        if let [word] = self.world.words[..] {
+            return successors.push(plain.label, &[word.wrapping_add(plain.first_word)]);
+        }
+        // Places are all in the fixed part, so the packed state can be changed as it is.
+        let steps = [(0, plain.first_word)].into_iter().chain(plain.other_words.iter().copied());
+        successors.push(plain.label, self.world.shifted(&self.compiled.layout, steps));
+    }
+
+    /// Hands on the target that a transition has built.
+    #[inline(always)]
+    fn emit(
+        &mut self,
+        index: usize,
+        transition: &Transition,
+        successors: &mut Successors,
+    ) -> Outcome {
+        if transition.silent {
+            return self.add_silent_world(index);
+        }
+        let label = self.label(transition);
+        successors.push(label, self.world.pack(self.compiled, &self.target));
+        Ok(())
+    }
+
+    /// Deals with a state whose quick expansion failed.
+    #[cold]
+    fn recover(
+        &mut self,
+        problem: Problem,
+        state: &[u64],
+        successors: &mut Successors,
+    ) -> Result<(), Halt> {
+        let outcome = if std::mem::take(&mut self.fused_failed)
+            || matches!(problem, Problem::HeapFull | Problem::StackFull(_))
+        {
+            self.expand_carefully(state, successors)
+        } else {
+            Err(self.halt(problem))
+        };
+        self.closure.clear();
+        outcome.inspect_err(|_| successors.abandon_source())
+    }
+
+    fn expand_carefully(&mut self, state: &[u64], successors: &mut Successors) -> Result<(), Halt> {
+        self.careful = true;
+        let outcome = self.with_room(|worker| {
+            successors.abandon_source();
+            worker.closure.clear();
+            worker.explained.iter_mut().for_each(Vec::clear);
+            worker.expand_state(state, successors)
+        });
+        self.careful = false;
+        outcome
+    }
+
+    fn with_room<T>(
+        &mut self,
+        mut attempt: impl FnMut(&mut Self) -> Outcome<T>,
+    ) -> Result<T, Halt> {
+        with_room(
+            self,
+            |worker| &mut worker.context,
+            |worker| attempt(worker).map_err(|problem| *problem),
+        )
+        .map_err(|problem| self.halt(problem))
+    }
+
+    fn halt(&self, problem: Problem) -> Halt {
+        let span =
+            self.compiled.network.graph.nodes[NodeId::from_u32(self.context.site as u32)].span;
+        match problem {
+            Problem::Failure(failure) => failure.halt(self.context.signature, span),
+            Problem::EndlessLoop(steps) => Halt::Cut(Limit::Step(Box::new(
+                Diagnostic::error(format!(
+                    "this process is still recursing after {steps} steps, without an action"
+                ))
+                .at(span, "the recursion passes here")
+                .help("put an action before the recursive call, or bound it with a guard"),
+            ))),
+            Problem::HeapFull | Problem::StackFull(_) => Halt::Cut(Limit::Memory),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! ε-steps that cross a boundary: starting a composite, joining one, or recursing with no action.
+//!
+//! Such a step leads to a private world, in which it is *pending*. That world is expanded in turn,
+//! but only for the transitions that involve the unit of every pending step, or its descendants.
+//! So an ε-step never commits alone, and units that take no part keep all their alternatives.
+
+use std::hash::BuildHasher;
+
+use cranelift_entity::EntitySet;
+use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use karri_data::Failure;
+use karri_lts::{States, Successors};
+use karri_network::{MoveId, UnitId};
+
+use super::{Outcome, Worker};
+use crate::compiled::Compiled;
+use crate::runtime::Problem;
+
+/// The private worlds of one state may be this many, and this large in all.
+const MAX_WORLDS: usize = 2_000_000;
+const MAX_WORDS: usize = 50_000_000;
+
+#[derive(Default)]
+pub struct Closure {
+    /// The state itself, then for each world: how many steps are pending, those, and its state.
+    worlds: States,
+    words: usize,
+    seen: HashTable<usize>,
+    hasher: foldhash::fast::FixedState,
+    /// The transitions that are pending in the world at hand.
+    pending: Vec<usize>,
+    /// Those that stay pending after the silent transition that was last admitted.
+    remaining: Vec<usize>,
+    record: Vec<u64>,
+    state: Vec<u64>,
+}
+
+impl Closure {
+    #[inline]
+    pub fn is_started(&self) -> bool {
+        !self.worlds.is_empty()
+    }
+
+    #[inline]
+    pub fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// The state that the private worlds came from.
+    pub fn source(&self) -> Option<&[u64]> {
+        self.worlds.iter().next()
+    }
+
+    pub fn clear(&mut self) {
+        self.worlds.clear();
+        self.words = 0;
+        self.seen.clear();
+        self.pending.clear();
+        self.remaining.clear();
+    }
+}
+
+/// The unit whose place a silent transition changes.
+fn owner(compiled: &Compiled, transition: usize) -> UnitId {
+    let moves = &compiled.plan.transitions[transition].moves;
+    compiled.unit(moves[moves.len() - 1])
+}
+
+impl Worker<'_> {
+    /// Whether these moves of a transition are of any use in the world at hand.
+    pub(super) fn admits(&mut self, index: usize, moves: &[MoveId]) -> bool {
+        let (compiled, Closure { pending, remaining, .. }) = (self.compiled, &mut self.closure);
+        let layout = &compiled.layout;
+        let involves =
+            |unit: UnitId| moves.iter().any(|&id| layout.contains(unit, compiled.unit(id)));
+        if !compiled.plan.transitions[index].silent {
+            return pending.iter().all(|&step| involves(owner(compiled, step)));
+        }
+        remaining.clear();
+        for &step in pending.iter().filter(|&&step| !involves(owner(compiled, step))) {
+            if layout.contains(owner(compiled, index), owner(compiled, step)) {
+                // It ends that unit, so a world without that step has its result.
+                return false;
+            }
+            remaining.push(step);
+        }
+        // Steps of units that cannot meet are never combined, or their subsets would be visited.
+        remaining.is_empty()
+            || future(compiled, index)
+                .ones()
+                .any(|common| remaining.iter().all(|&step| future(compiled, step).contains(common)))
+    }
+
+    /// Queues the target of a silent transition, which was the last to be admitted.
+    #[inline(never)]
+    pub(super) fn add_silent_world(&mut self, index: usize) -> Outcome {
+        let Closure { worlds, words, seen, hasher, remaining, record, .. } = &mut self.closure;
+        if worlds.is_empty() {
+            worlds.push(self.world.state());
+        }
+        record.clear();
+        record.push(1 + remaining.len() as u64);
+        record.extend(remaining.iter().chain([&index]).map(|&step| step as u64));
+        record[1..].sort_unstable();
+        record.extend_from_slice(self.world.pack(self.compiled, &self.target));
+        let hash = |world: &[u64]| hasher.hash_one(world);
+        let is_same = |&known: &usize| worlds.get(known) == &record[..];
+        if let Entry::Vacant(entry) =
+            seen.entry(hash(record), is_same, |&known| hash(worlds.get(known)))
+        {
+            entry.insert(worlds.len());
+            worlds.push(record);
+            *words += record.len();
+        }
+        if worlds.len() > MAX_WORLDS || *words > MAX_WORDS {
+            let last = self.compiled.plan.transitions[index].moves[0];
+            self.context.site = self.compiled.network.moves[last].end.as_u32().into();
+            return Err(Problem::EndlessLoop(worlds.len() as u64 - 1).into());
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn expand_silent_worlds(&mut self, successors: &mut Successors) -> Outcome {
+        let (mut state, mut next) = (std::mem::take(&mut self.closure.state), 1);
+        while next < self.closure.worlds.len() {
+            let Closure { worlds, pending, .. } = &mut self.closure;
+            let (steps, words) = worlds.get(next)[1..].split_at(worlds.get(next)[0] as usize);
+            pending.clear();
+            pending.extend(steps.iter().map(|&step| step as usize));
+            words.clone_into(&mut state);
+            self.context.heap.clear();
+            self.expand_world(&state, successors)?;
+            self.poll(next as u64)?;
+            next += 1;
+        }
+        self.closure.state = state;
+        self.closure.clear();
+        Ok(())
+    }
+
+    /// Polls the budget at some of the counts of a long loop.
+    #[inline]
+    pub(super) fn poll(&self, count: u64) -> Outcome {
+        if count.is_multiple_of(1024) {
+            self.context.budget.poll().map_err(|limit| Problem::Failure(Failure::Budget(limit)))?;
+        }
+        Ok(())
+    }
+}
+
+/// The transitions that can follow a silent one in its unit's subtree, through other silent ones.
+fn future(compiled: &Compiled, start: usize) -> &FixedBitSet {
+    let (graph, transitions) = (&compiled.network.graph, &compiled.plan.transitions);
+    transitions[start].future.get_or_init(|| {
+        let mut future = FixedBitSet::with_capacity(transitions.len());
+        let (mut steps, mut reached) = (vec![start], EntitySet::new());
+        while !steps.is_empty() {
+            let mut nodes = Vec::new();
+            for step in steps.drain(..) {
+                let moves = &transitions[step].moves;
+                let last = moves[moves.len() - 1];
+                nodes.push(
+                    compiled.action(last).map_or(compiled.network.moves[last].end, |a| a.next),
+                );
+            }
+            while let Some(node) = nodes.pop() {
+                if reached.insert(node) {
+                    nodes
+                        .extend(graph.children(node).iter().map(|&child| graph.units[child].entry));
+                    if graph.step(node).is_deterministic() {
+                        nodes.extend(graph.step(node).successors());
+                    }
+                }
+            }
+            for (index, transition) in transitions.iter().enumerate() {
+                let follows = transition
+                    .moves
+                    .iter()
+                    .any(|&id| reached.contains(compiled.network.moves[id].place));
+                if follows && !future.put(index) && transition.silent {
+                    steps.push(index);
+                }
+            }
+        }
+        future
+    })
+}
