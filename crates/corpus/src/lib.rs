@@ -1,0 +1,40 @@
+//! Finds and opens whole models, for the tests in `tests/`.
+//!
+//! The tests named `shared_*` read a folder that is not part of the repository: `../shared`, or
+//! the one that `KARRI_SHARED` names. `cargo test -p karri-corpus --features shared` runs them.
+
+use std::path::{Path, PathBuf};
+
+use karri::{Budget, Loader, Opened};
+use karri_testkit::naive::{self, NaiveGraph};
+
+/// A path from the root of the workspace.
+pub fn in_checkout(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// A file of the shared folder. Panics if it is absent, so that no test passes by not running.
+pub fn shared(file: &str) -> PathBuf {
+    let folder = std::env::var_os("KARRI_SHARED").unwrap_or("../shared".into());
+    let path = in_checkout(folder).join(file);
+    assert!(
+        path.exists(),
+        "there is no {}: set KARRI_SHARED, or leave out the feature `shared`",
+        path.display()
+    );
+    path
+}
+
+/// Opens a model as the command line does, and panics if it cannot.
+pub fn open(path: &Path) -> Opened {
+    Loader::default()
+        .open(path)
+        .unwrap_or_else(|report| panic!("{}: {:#?}", path.display(), report.diagnostics))
+}
+
+/// The whole graph of a model, which must have no fault.
+pub fn graph(opened: &Opened) -> NaiveGraph {
+    let graph = naive::explore_within(opened.model(), &Budget::default()).expect("no limit is met");
+    assert!(!graph.has_fault(), "the model has a run-time error");
+    graph
+}
