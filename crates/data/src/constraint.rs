@@ -13,18 +13,30 @@ pub enum Constraint {
 impl Constraint {
     /// Replaces each variable.
     pub fn substitute(&self, replace: &mut impl FnMut(VariableId) -> Term) -> Constraint {
+        self.map_terms(&mut |term| term.substitute(replace))
+    }
+
+    /// Replaces each side of each condition.
+    pub(crate) fn map_terms(&self, replace: &mut impl FnMut(&Term) -> Term) -> Constraint {
         let mut each = |parts: &[Constraint]| {
-            crate::deep(|| parts.iter().map(|part| part.substitute(replace)).collect())
+            crate::deep(|| parts.iter().map(|part| part.map_terms(replace)).collect())
         };
         match self {
             Constraint::All(parts) => Constraint::All(each(parts)),
             Constraint::Any(parts) => Constraint::Any(each(parts)),
             Constraint::Holds(Condition { left, right, sort }) => Constraint::Holds(Condition {
-                left: left.substitute(replace),
-                right: right.substitute(replace),
+                left: replace(left),
+                right: replace(right),
                 sort: *sort,
             }),
         }
+    }
+
+    /// How many variables, operations and parts of values it holds.
+    pub(crate) fn size(&self) -> u64 {
+        let sides = self.conditions().flat_map(|condition| [&condition.left, &condition.right]);
+        let terms = sides.flat_map(Term::subterms);
+        terms.map(|term| term.value().map_or(1, |value| value.parts().count() as u64)).sum()
     }
 
     /// Its variables in ascending order, each once.

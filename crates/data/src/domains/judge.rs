@@ -11,6 +11,7 @@
 use foldhash::HashMap;
 use karri_lts::Budget;
 
+use super::depth::Depth;
 use super::intervals::Interval;
 use super::matching::{Bindings, Truth, equal, match_all};
 use super::partial::{Hole, Partial};
@@ -20,14 +21,9 @@ use crate::{
     Signature, SortId, Term, Value,
 };
 
-/// How long a chain of calls on vague arguments is followed, beyond what the constraint's size needs.
-const MAX_VAGUE_CHAIN: u64 = 10_000;
-/// The same on known arguments, tail calls apart.
-const MAX_NESTING: u32 = 100_000;
-/// The calls that one condition may make, for each link of the longest vague chain.
-const STEPS_PER_LINK: u64 = 100;
-/// How many undecided cases may be explored one within another.
-const MAX_GUESSES: u32 = 4;
+/// The calls that one condition may make, besides [`STEPS_PER_PART`] for each part of the values in it.
+const MAX_STEPS: u64 = 1_000_000;
+const STEPS_PER_PART: u64 = 100;
 /// An unknown value is tried case by case if its sort is at most this many constants.
 const MAX_CASES: usize = 4;
 
@@ -39,19 +35,11 @@ pub(super) struct Judge<'a> {
     pub needed: Vec<Hole>,
     /// Whether the last verdict gave up on a call, which any hole may then have mattered to.
     pub gave_up: bool,
-    max_chain: u64,
+    max_steps: u64,
     fuel: u64,
     /// Steps spent on evaluations that ran out of fuel.
     wasted: u64,
     constants: HashMap<OperationId, Value>,
-}
-
-/// How far into the equations an evaluation is.
-#[derive(Clone, Copy, Default)]
-struct Depth {
-    nesting: u32,
-    vague_chain: u64,
-    guesses: u32,
 }
 
 /// Either a call's result, or the right side that gives it.
@@ -61,24 +49,45 @@ enum Choice<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// `size` is that of the constraint, with the values in it.
-    pub fn new(
-        signature: &'a Signature,
-        arithmetic: &'a Arithmetic,
-        budget: &'a Budget,
-        size: u64,
-    ) -> Self {
+    pub fn new(signature: &'a Signature, arithmetic: &'a Arithmetic, budget: &'a Budget) -> Self {
         Judge {
             signature,
             arithmetic,
             budget,
             needed: Vec::new(),
             gave_up: false,
-            max_chain: MAX_VAGUE_CHAIN + 2 * size,
+            max_steps: MAX_STEPS,
             fuel: 0,
             wasted: 0,
             constants: HashMap::default(),
         }
+    }
+
+    /// Computes once the parts of a constraint that no input affects, and sets the fuel by its size.
+    pub fn prepare(&mut self, constraint: &Constraint) -> Result<Constraint, Failure> {
+        let mut failure = None;
+        let folded = constraint.map_terms(&mut |term| {
+            self.fold(term).unwrap_or_else(|limit| {
+                failure = Some(limit);
+                term.clone()
+            })
+        });
+        self.max_steps += STEPS_PER_PART * folded.size();
+        failure.map_or(Ok(folded), Err)
+    }
+
+    fn fold(&mut self, term: &Term) -> Result<Term, Failure> {
+        let Term::Apply(operation, terms) = term else { return Ok(term.clone()) };
+        let terms: Vec<_> =
+            crate::deep(|| terms.iter().map(|term| self.fold(term)).collect::<Result<_, _>>())?;
+        let known = |term: &Term| term.value().cloned().map(Partial::Known);
+        self.fuel = self.max_steps;
+        if let Some(arguments) = terms.iter().map(known).collect()
+            && let Partial::Known(value) = self.call(*operation, arguments, Depth::default())?
+        {
+            return Ok(Term::Value(value, self.signature.operations[*operation].result));
+        }
+        Ok(Term::Apply(*operation, terms))
     }
 
     pub fn verdict(
@@ -94,7 +103,7 @@ impl<'a> Judge<'a> {
     fn constraint(&mut self, constraint: &Constraint, tuple: &Bindings) -> Result<Truth, Failure> {
         let (parts, decisive) = match constraint {
             Constraint::Holds(condition) => {
-                self.fuel = self.max_chain * STEPS_PER_LINK;
+                self.fuel = self.max_steps;
                 return self.condition(condition, tuple, Depth::default());
             }
             Constraint::All(parts) => (parts, false),
@@ -172,7 +181,7 @@ impl<'a> Judge<'a> {
         mut arguments: Vec<Partial>,
         mut depth: Depth,
     ) -> Result<Partial, Failure> {
-        depth.nesting += 1;
+        depth.nest();
         loop {
             if self.signature.rank(operation).is_some() {
                 return Ok(Partial::construct(self.signature, operation, arguments));
@@ -180,11 +189,7 @@ impl<'a> Judge<'a> {
             if let Some(result) = self.shortcut(operation, &arguments) {
                 return Ok(result);
             }
-            depth.vague_chain += u64::from(arguments.iter().any(|value| value.known().is_none()));
-            if depth.vague_chain > self.max_chain
-                || depth.nesting > MAX_NESTING
-                || !self.spend_step(operation)?
-            {
+            if !(depth.follow(&arguments) && self.spend_step(operation)?) {
                 self.gave_up = true;
                 return Ok(self.anything(operation));
             }
@@ -208,7 +213,7 @@ impl<'a> Judge<'a> {
             self.budget.poll().map_err(Failure::Budget)?;
         }
         if self.fuel == 0 {
-            self.wasted += self.max_chain * STEPS_PER_LINK;
+            self.wasted += self.max_steps;
             let allowed = self.budget.max_rewrites.unwrap_or(0).max(Rewriter::DEFAULT_STEPS);
             if self.wasted > allowed {
                 return Err(Failure::Endless(operation, allowed));
@@ -229,7 +234,12 @@ impl<'a> Judge<'a> {
                 Some(holds) => Partial::Known(Value::Constant(if holds { yes } else { no })),
                 None => self.anything(operation),
             },
-            primitive => Partial::range(Interval::apply(primitive, a, b)?, None),
+            primitive => match Interval::apply(primitive, a, b) {
+                Some(interval) => Partial::range(interval, None),
+                // Outside the proven region, only single numbers are worth rewriting.
+                None if a.low == a.high && b.low == b.high => return None,
+                None => self.anything(operation),
+            },
         };
         if result.known().is_none() {
             self.needed.extend(arguments.iter().filter_map(Partial::hole));
@@ -263,13 +273,12 @@ impl<'a> Judge<'a> {
                     });
                     return joined.map(Choice::Result);
                 }
-                None if doubtful.is_empty() && depth.guesses >= MAX_GUESSES => break,
+                None if doubtful.is_empty() && !depth.guess() => break,
                 None => {
-                    if doubtful.is_empty() {
-                        depth.guesses += 1;
-                        if let Some(result) = self.try_cases(operation, arguments, depth)? {
-                            return Ok(Choice::Result(result));
-                        }
+                    if doubtful.is_empty()
+                        && let Some(result) = self.try_cases(operation, arguments, depth)?
+                    {
+                        return Ok(Choice::Result(result));
                     }
                     for (binding, &sort) in bindings.iter_mut().zip(&equation.variables) {
                         binding.get_or_insert_with(|| Partial::anything(self.signature, sort));
@@ -345,8 +354,8 @@ impl<'a> Judge<'a> {
             match self.condition(premise, bindings, depth)? {
                 Some(true) => {}
                 Some(false) => return Ok(Some(false)),
-                None if depth.guesses >= MAX_GUESSES => return Ok(None),
-                None => (truth, depth.guesses) = (None, depth.guesses + u32::from(truth.is_some())),
+                None if truth.is_some() && !depth.guess() => return Ok(None),
+                None => truth = None,
             }
         }
         Ok(truth)

@@ -3,6 +3,7 @@
 //! Tuples always come in one order: numerals ascend, constructors come as declared, and the last
 //! field changes fastest. A list of tuples is whole, or it is not given at all.
 
+mod depth;
 mod extents;
 mod intervals;
 mod judge;

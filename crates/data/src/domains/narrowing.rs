@@ -13,10 +13,10 @@ use super::extents::Extents;
 use super::intervals::INFINITY;
 use super::judge::Judge;
 use super::partial::{Hole, Partial};
-use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Signature, SortId, Term, Value};
+use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Signature, SortId, Value};
 
 /// How many constructors an infinite set may grow, beyond the constraint's own size.
-const MAX_GROWTH: u64 = 200;
+const MAX_GROWTH: u64 = 128;
 /// Bisection down to every allowed tuple judges twice as many sets.
 const MAX_VERDICTS: u64 = 4 * MAX_TUPLES;
 /// How many finite sets may wait for the infinite ones.
@@ -45,8 +45,9 @@ pub(super) fn narrow(
     constraint: &Constraint,
     budget: &Budget,
 ) -> Result<Vec<Vec<Value>>, Failure> {
-    let constraint_size = size_of(constraint);
-    let mut judge = Judge::new(signature, arithmetic, budget, constraint_size);
+    let mut judge = Judge::new(signature, arithmetic, budget);
+    let constraint = &judge.prepare(constraint)?;
+    let max_growth = MAX_GROWTH + constraint.size();
     let mut search = Search { signature, extents, infinite: vec![], finite: vec![], holes: 0 };
     let whole = sorts.iter().map(|&sort| extents.whole(signature, sort, search.new_hole(0)));
     let tuple = whole.collect();
@@ -66,7 +67,7 @@ pub(super) fn narrow(
         };
         let is_accepted = match verdict {
             Some(holds) => holds,
-            None if size == INFINITY && region.growth > MAX_GROWTH + constraint_size => true,
+            None if size == INFINITY && region.growth > max_growth => true,
             None if judge.gave_up => !search.refine(&region, |_| true),
             None => {
                 judge.needed.sort_unstable();
@@ -141,13 +142,6 @@ impl Search<'_> {
         }
         true
     }
-}
-
-/// How many operations and constructors a constraint holds.
-fn size_of(constraint: &Constraint) -> u64 {
-    let sides = constraint.conditions().flat_map(|condition| [&condition.left, &condition.right]);
-    let terms = sides.flat_map(Term::subterms);
-    terms.map(|term| term.value().map_or(1, |value| value.parts().count() as u64)).sum()
 }
 
 fn canonical_order(signature: &Signature, left: &[Value], right: &[Value]) -> Ordering {

@@ -109,15 +109,27 @@ impl Partial {
         }
     }
 
-    /// Its parts that are holes, from left to right.
-    pub fn holes(&self) -> impl Iterator<Item = &Partial> {
+    /// Itself and the partial values within it, from left to right.
+    fn walk(&self) -> impl Iterator<Item = &Partial> {
         let (mut next, mut pending) = (Some(self), Vec::new());
-        let parts = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let part = next.take().or_else(|| pending.pop())?;
             pending.extend(part.parts().iter().rev());
             Some(part)
-        });
-        parts.filter(|part| part.hole().is_some())
+        })
+    }
+
+    /// Its parts that are holes, from left to right.
+    pub fn holes(&self) -> impl Iterator<Item = &Partial> {
+        self.walk().filter(|part| part.hole().is_some())
+    }
+
+    /// How many parts it has, or `limit` if there are more.
+    pub fn size(&self, limit: usize) -> usize {
+        let parts = self.walk().take(limit);
+        let sizes =
+            parts.map(|part| part.known().map_or(1, |value| value.parts().take(limit).count()));
+        sizes.sum::<usize>().min(limit)
     }
 
     /// A partial value that covers both.
