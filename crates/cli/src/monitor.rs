@@ -1,0 +1,144 @@
+//! A thread beside the run: it shows progress on a terminal, and enforces what engines cannot.
+//!
+//! Loading polls no budget, and a search counts only the memory of its own store. So this thread
+//! watches the clock, the interrupt and the resident memory. If the run holds no file, and does
+//! not stop by itself, the thread reports for it and ends the process.
+
+use std::io::IsTerminal;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use karri::explore::Counts;
+use karri::{Budget, Limit, Outcome, Report};
+
+use crate::view::View;
+use crate::{machine, units};
+
+const TICK: Duration = Duration::from_millis(50);
+
+/// A shorter run shows no progress.
+const TICKS_UNSEEN: u64 = 6;
+const TICKS_PER_DRAWING: u64 = 4;
+
+/// How long a search may take to notice an interrupt.
+const TICKS_OF_GRACE: u64 = 40;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// Reading, compiling or evaluating.
+    #[default]
+    Preparing,
+    Searching,
+    SearchingIntoFiles,
+    Finished,
+}
+
+#[derive(Default)]
+struct Shared {
+    phase: Phase,
+    /// Whether it was this thread that set the interrupt.
+    is_out_of_memory: bool,
+    line: Option<ProgressBar>,
+}
+
+#[derive(Clone, Default)]
+pub struct Monitor(Arc<Mutex<Shared>>);
+
+impl Monitor {
+    pub fn start(budget: &Budget, view: &View) -> Self {
+        let monitor = Monitor::default();
+        let (watcher, budget, view) = (monitor.clone(), budget.clone(), view.clone());
+        // Without the thread, a search still keeps to its budget.
+        let _ = thread::Builder::new().spawn(move || watcher.watch(&budget, &view));
+        monitor
+    }
+
+    pub fn enter(&self, phase: Phase) {
+        self.lock().phase = phase;
+    }
+
+    /// Stops watching, and gives the run's report its true reason.
+    pub fn finish(&self, report: Report) -> Report {
+        self.lock().finish(report)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn watch(&self, budget: &Budget, view: &View) {
+        // The slack lets a search meet the limit by its own count, which is the same on every run.
+        let ceiling = budget.max_memory.saturating_add((budget.max_memory / 20).max(32 << 20));
+        let is_shown = !view.quiet && std::io::stderr().is_terminal();
+        let (started, mut ticks_interrupted) = (Instant::now(), 0);
+        for tick in 1.. {
+            thread::sleep(TICK);
+            let memory = machine::resident_memory();
+            let mut shared = self.lock();
+            if shared.phase == Phase::Finished {
+                return;
+            }
+            if memory > ceiling && !budget.interrupt.swap(true, Relaxed) {
+                shared.is_out_of_memory = true;
+            }
+            let counts = (shared.phase != Phase::Preparing).then(|| counts_so_far(budget));
+            if let Err(limit) = budget.poll() {
+                ticks_interrupted += u64::from(limit == Limit::Interrupt);
+                let is_stuck =
+                    shared.phase == Phase::Searching && ticks_interrupted > TICKS_OF_GRACE;
+                if is_stuck || shared.phase == Phase::Preparing {
+                    let report = Report { counts, ..Report::default() }.halted(limit.into());
+                    view.exit_with(&shared.finish(report));
+                }
+            }
+            if is_shown && tick >= TICKS_UNSEEN && tick % TICKS_PER_DRAWING == 0 {
+                shared.draw(counts, started.elapsed(), memory);
+            }
+        }
+    }
+}
+
+fn counts_so_far(Budget { progress, .. }: &Budget) -> Counts {
+    let [states, transitions, labels] = [&progress.states, &progress.transitions, &progress.labels]
+        .map(|count| count.load(Relaxed));
+    Counts { states, transitions, labels }
+}
+
+impl Shared {
+    fn finish(&mut self, mut report: Report) -> Report {
+        self.phase = Phase::Finished;
+        if let Some(line) = self.line.take() {
+            line.finish_and_clear();
+        }
+        if self.is_out_of_memory && report.outcome == Outcome::Inconclusive(Limit::Interrupt) {
+            report.outcome = Outcome::Inconclusive(Limit::Memory);
+        }
+        report
+    }
+
+    fn draw(&mut self, counts: Option<Counts>, elapsed: Duration, memory: u64) {
+        let work = counts.map_or("working".to_string(), |counts| {
+            let rate = (counts.states as f64 / elapsed.as_secs_f64()) as u64;
+            let [states, transitions, labels, rate] =
+                [counts.states, counts.transitions, counts.labels, rate].map(short);
+            format!("{states} states, {transitions} transitions, {labels} labels, {rate} states/s")
+        });
+        let line = self.line.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+            ProgressBar::new_spinner().with_style(style)
+        });
+        line.set_message(format!("{work}, {}, {} s", units::bytes(memory), elapsed.as_secs()));
+    }
+}
+
+/// Few enough characters for the line to fit 80 columns.
+fn short(count: u64) -> String {
+    match count {
+        ..100_000 => HumanCount(count).to_string(),
+        100_000..1_000_000_000 => format!("{:.1}M", count as f64 / 1e6),
+        _ => format!("{:.2}G", count as f64 / 1e9),
+    }
+}

@@ -1,0 +1,97 @@
+//! Signals, terminals, pipes and the limits of the operating system.
+
+use std::fs::File;
+use std::io::Read;
+use std::process::{Child, Command, Stdio};
+
+use rustix::fs::{CWD, Mode, mkfifoat};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{OpenptFlags, grantpt, ioctl_tiocgptpeer, openpt, unlockpt};
+
+use crate::{ENDLESS, Folder, Run, assert_has, run, switches};
+
+fn end_with(child: Child, signal: Signal) -> Run {
+    kill_process(Pid::from_child(&child), signal).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
+/// Runs karri under a `ulimit`.
+fn limited(folder: &Folder, limit: &str, arguments: &str) -> Run {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("ulimit {limit} && exec \"$0\" {arguments}"));
+    shell.arg(env!("CARGO_BIN_EXE_karri")).current_dir(folder.path(""));
+    run(shell)
+}
+
+#[test]
+fn a_terminal_shows_progress_and_an_interrupt_prints_the_counts() {
+    let folder = Folder::with(ENDLESS);
+    folder.write("m.aut", "old");
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let mut terminal = File::from(openpt(flags).unwrap());
+    grantpt(&terminal).and_then(|()| unlockpt(&terminal)).unwrap();
+    let child = (folder.command("generate m.lotos -o m.aut --timeout 60").env("TERM", "xterm"))
+        .stdout(Stdio::piped())
+        .stderr(ioctl_tiocgptpeer(&terminal, flags).unwrap())
+        .spawn()
+        .unwrap();
+    let (mut screen, mut bytes) = (String::new(), [0; 256]);
+    while !["transitions", "2 labels", "states/s", "iB"].iter().all(|part| screen.contains(part)) {
+        let len = terminal.read(&mut bytes).expect("karri ended without showing progress");
+        screen += &String::from_utf8_lossy(&bytes[..len]);
+    }
+    let run = end_with(child, Signal::INT);
+    assert_eq!(run.status, 3);
+    assert_has(&run.out, "transitions, 2 labels");
+    assert_eq!((folder.listing().len(), folder.read("m.aut")), (2, "old".into()));
+}
+
+#[test]
+fn a_pipe_shows_no_progress() {
+    let run = Folder::with(ENDLESS).run("generate m.lotos --timeout 0.7 --quiet");
+    assert_eq!((run.status, run.err.lines().count()), (3, 1));
+    assert!(!run.err.contains(['\r', '\x1b']));
+}
+
+#[test]
+fn an_interrupt_ends_a_load_that_never_returns() {
+    let folder = Folder::new();
+    mkfifoat(CWD, folder.path("m.lotos"), Mode::RWXU).unwrap();
+    let child = folder.command("check m.lotos --json").stdout(Stdio::piped()).spawn().unwrap();
+    // This returns once karri has opened the other end.
+    let _pipe = File::options().write(true).open(folder.path("m.lotos")).unwrap();
+    let run = end_with(child, Signal::TERM);
+    assert_eq!(
+        (run.status, &*run.out),
+        (3, "{\"verdict\":\"inconclusive\",\"limit\":\"interrupt\"}\n")
+    );
+}
+
+#[test]
+fn a_closed_pipe_changes_no_verdict() {
+    let (folder, (reader, writer)) = (Folder::with("a; stop"), std::io::pipe().unwrap());
+    drop(reader);
+    for (arguments, status) in
+        [("deadlock m.lotos", 1), ("check absent.lotos --json", 2), ("-h", 0)]
+    {
+        let mut command = folder.command(arguments);
+        command.stdout(writer.try_clone().unwrap()).stderr(writer.try_clone().unwrap());
+        assert_eq!(command.status().unwrap().code(), Some(status));
+    }
+}
+
+#[test]
+fn a_write_that_fails_leaves_the_old_file() {
+    let folder = Folder::with(&switches(13));
+    folder.write("m.aut", "old");
+    let run = limited(&folder, "-f 100", "generate m.lotos -o m.aut");
+    assert_eq!(run.status, 2);
+    assert_has(&run.err, "cannot write `m.aut`");
+    assert_eq!((folder.listing().len(), folder.read("m.aut")), (2, "old".into()));
+}
+
+#[test]
+fn a_small_model_runs_in_a_small_address_space() {
+    let run = limited(&Folder::with(&switches(10)), "-v 400000", "generate m.lotos --threads 2");
+    assert_eq!(run.out, "1024 states, 10240 transitions, 20 labels\n", "{}", run.err);
+}
