@@ -1,7 +1,11 @@
 //! Chooses how a program runs. The user never has to.
 
+use std::error::Error;
+
+use karri_codegen::NativeModel;
 use karri_data::{Domains, Failure, Rewriter, Signature, SortId, Term, Value};
 use karri_lts::{Budget, Model};
+use karri_network::{Network, Optimisations};
 use karri_process::{Interpreter, Program};
 
 /// What ran a model or a term. Both give the same verdicts and values.
@@ -13,19 +17,33 @@ pub enum Engine {
     Interpreter(String),
 }
 
-const NO_CODE: &str = "this build has no code generator";
-
 pub fn model(program: Program, domains: Domains) -> (Box<dyn Model>, Engine) {
-    (Box::new(Interpreter::new(program, domains)), Engine::Interpreter(NO_CODE.to_string()))
+    match compile(&program, &domains) {
+        Ok(model) => (Box::new(model), Engine::Compiler),
+        Err(reason) => {
+            (Box::new(Interpreter::new(program, domains)), Engine::Interpreter(reason.to_string()))
+        }
+    }
+}
+
+fn compile(program: &Program, domains: &Domains) -> Result<NativeModel, Box<dyn Error>> {
+    let network = Network::build(program, Optimisations::default())?;
+    Ok(NativeModel::new(network, domains.clone())?)
 }
 
 /// The normal form of a closed term.
 pub fn evaluate(
     signature: &Signature,
     term: &Term,
-    _sort: SortId,
+    sort: SortId,
     budget: &Budget,
 ) -> (Result<Value, Failure>, Engine) {
-    let value = Rewriter::new(signature, budget).evaluate(term, &|_| unreachable!("closed term"));
-    (value, Engine::Interpreter(NO_CODE.to_string()))
+    match karri_codegen::evaluate(signature, term, sort, budget) {
+        Ok(value) => (value, Engine::Compiler),
+        Err(reason) => {
+            let variables = |_| unreachable!("the term is closed");
+            let value = Rewriter::new(signature, budget).evaluate(term, &variables);
+            (value, Engine::Interpreter(reason.to_string()))
+        }
+    }
 }

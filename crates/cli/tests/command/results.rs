@@ -10,6 +10,7 @@ fn generate_counts_without_duplicates() {
     assert_eq!(folder.run("generate m.lotos").out, "1 state, 1 transition, 1 label\n");
     let report = Folder::with(&switches(6)).json("generate m.lotos", 0);
     assert_eq!((size(&report), &report["labels"]), ((64, 384), &json!(12)));
+    assert_eq!(report["engine"], "compiler");
     assert!(report.get("verdict").is_none() && report.get("errors").is_none());
 }
 
