@@ -141,6 +141,7 @@ impl Expansion<'_, '_> {
         lefts: &[Move],
         rights: &[Move],
         frame: FrameId,
+        span: Span,
     ) -> Result<(), Halt> {
         let is_indexed = lefts.len() * rights.len() >= MIN_PAIRS_TO_INDEX;
         let mut index = HashMap::<Option<u64>, Vec<&Move>>::default();
@@ -150,16 +151,16 @@ impl Expansion<'_, '_> {
         for left in lefts {
             if is_indexed && let Some(key) = left.key() {
                 for right in [Some(key), None].iter().filter_map(|key| index.get(key)).flatten() {
-                    self.join(left, right, frame)?;
+                    self.join(left, right, frame, span)?;
                 }
             } else {
-                rights.iter().try_for_each(|right| self.join(left, right, frame))?;
+                rights.iter().try_for_each(|right| self.join(left, right, frame, span))?;
             }
         }
         Ok(())
     }
 
-    fn join(&mut self, left: &Move, right: &Move, frame: FrameId) -> Result<(), Halt> {
+    fn join(&mut self, left: &Move, right: &Move, frame: FrameId, span: Span) -> Result<(), Halt> {
         self.meter.tick()?;
         if !left.matches(right) {
             return Ok(());
@@ -173,7 +174,7 @@ impl Expansion<'_, '_> {
         joined.undecided.extend(&right.undecided);
         joined.failure = joined.failure.or_else(|| right.failure.clone());
         if let Some(mut joined) = self.decide(joined)? {
-            self.meter.count_move(self.first_action(left.party).0)?;
+            self.meter.count_move(span)?;
             joined.party =
                 self.parties.push(Party::Meeting { frame, left: left.party, right: right.party });
             self.moves.push(joined);

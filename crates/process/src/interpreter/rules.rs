@@ -159,7 +159,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
                 let middle = self.moves.len();
                 self.operand(right, agent, true, site)?;
                 let rights: Vec<_> = self.moves.extract_if(middle.., waits).collect();
-                self.meet(&lefts, &rights, frame)?;
+                self.meet(&lefts, &rights, frame, interpreter.span(operator))?;
                 self.moves[start..].iter_mut().for_each(|made| rename(made, &ports));
             }
             &Agent::Sequence { first, ref rest } => {

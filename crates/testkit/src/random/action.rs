@@ -47,6 +47,7 @@ impl Writer<'_> {
         let bounds = if is_served { None } else { self.bounds(&received) };
         let has_condition = self.dice.percent(if received.is_empty() { 5 } else { 20 });
         scope.variables.extend(received);
+        let has_condition = has_condition && !scope.variables.is_empty();
         scope.is_guarded = true;
         let predicate = match bounds {
             Some(bounds) if has_condition => {
@@ -81,10 +82,10 @@ impl Writer<'_> {
     /// A call, an exit or a stop.
     pub(super) fn ending(&mut self, scope: &Scope) -> Text {
         let wants_call = self.dice.percent(match &scope.results {
-            _ if scope.is_root() => 85,
+            _ if scope.is_root() => 95,
             Some(_) if scope.is_tail || self.plan.control == Control::Dynamic => 65,
             Some(_) => 25,
-            None => 96,
+            None => 99,
         });
         if wants_call && let Some(call) = self.call(scope) {
             return call;
@@ -124,7 +125,8 @@ impl Writer<'_> {
         let descends = callee.group == scope.group && !scope.is_tail;
         values.extend(is_dynamic.then(|| match descends {
             true => "monus (depth, 1)".into(),
-            false if scope.is_root() => self.dice.pick(&["1", "1", "2"]).into(),
+            false if scope.is_root() => self.dice.weighted(&[(9, "1"), (1, "2")]).into(),
+            false if callee.group < scope.group => "0".into(),
             false => "depth".into(),
         }));
         let call = format!("{} {}{}", callee.name, self.plan.gate_list(&gates), arguments(&values));

@@ -5,7 +5,7 @@
 
 use super::dice::Dice;
 use super::expression::{Expressions, Kind, Variable};
-use super::specification::{Control, Plan};
+use super::specification::{Control, Header, Plan};
 
 #[derive(Clone)]
 pub(super) struct Scope {
@@ -92,9 +92,9 @@ impl<'a> Writer<'a> {
 
     /// The body of a process.
     pub fn body(&mut self, scope: &Scope) -> String {
-        let size = self.dice.between(1, 4);
+        let size = self.dice.between(2, 4);
         let mut body = self.behaviour(scope, size);
-        if self.dice.percent(80) {
+        if self.dice.percent(90) {
             let size = self.dice.between(1, 2);
             body = body.or("\n  []", self.prefix(scope, size));
         }
@@ -104,10 +104,11 @@ impl<'a> Writer<'a> {
     /// The behaviour of the specification.
     pub fn system(&mut self, scope: &Scope) -> String {
         let size = self.dice.between(1, 3);
-        let system = match self.dice.percent(65) {
-            true => self.parallel(scope, size - 1),
-            false => self.behaviour(scope, size),
-        };
+        let system =
+            match self.dice.percent(if self.plan.control == Control::Static { 50 } else { 8 }) {
+                true => self.parallel(scope, size / 2),
+                false => self.behaviour(scope, size),
+            };
         self.exiting(scope, system).text
     }
 
@@ -129,17 +130,21 @@ impl<'a> Writer<'a> {
             return if may_end { self.ending(scope) } else { self.prefix(scope, 0) };
         }
         let is_dynamic = self.plan.control == Control::Dynamic;
-        let nesting = if is_dynamic { 2 } else { 1 };
+        let nesting = if is_dynamic && !scope.is_root() { 2 } else { 1 };
+        // Operands that can neither exit nor call a process soon stop.
+        let is_callable = |header: &Header| header.group < scope.group && header.results.is_none();
+        let can_go_on = scope.results.is_some() || self.plan.processes.iter().any(is_callable);
+        let forking = u32::from(can_go_on || is_dynamic || self.dice.percent(15));
         let operators: [(u32, Operator<'a>); 13] = [
-            (22, Self::prefix),
+            (28, Self::prefix),
             (10, Self::choice),
             (9, Self::conditional),
             (5, Self::sum),
             (5, Self::definition),
-            (5 * nesting, Self::parallel),
-            (3, Self::handshake),
+            (4 * forking, Self::parallel),
+            (2 * forking, Self::handshake),
             (11 * nesting, Self::sequence),
-            (6 * nesting, Self::disable),
+            (6, Self::disable),
             (6, Self::hide),
             (3, Self::over_gates),
             (if scope.is_tail && !scope.is_root() { 4 } else { 0 }, Self::silent_loop),
@@ -218,7 +223,7 @@ impl<'a> Writer<'a> {
     }
 
     fn parallel_operator(&mut self, scope: &Scope) -> String {
-        match self.dice.weighted(&[(6, 0), (10, 1), (3, 2), (2, 3)]) {
+        match self.dice.weighted(&[(8, 0), (12, 1), (2, 2), (1, 3)]) {
             0 => "|||".into(),
             3 => "||".into(),
             count => format!("|[{}]|", self.dice.shuffled(&scope.gates)[..count].join(", ")),
@@ -229,7 +234,7 @@ impl<'a> Writer<'a> {
         let scope = scope.operand();
         let operand = match size {
             0 if !scope.is_root() && self.dice.percent(75) => self.prefix(&scope, 0),
-            1.. if scope.is_root() && self.dice.percent(35) => self.parallel(&scope, size - 1),
+            1.. if scope.is_root() && self.dice.percent(15) => self.parallel(&scope, size - 1),
             _ => self.behaviour(&scope, size),
         };
         if self.dice.percent(92) { self.exiting(&scope, operand) } else { operand }

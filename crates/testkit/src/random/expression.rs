@@ -121,9 +121,9 @@ const TOTAL_FORMS: &[Form] = &[
     (Large, "load (#)", &[Packet]), (Packet, "packet (#, #)", &[Colour, Large]),
     (LargeNats, "nil", &[]), (LargeNats, "cons (#, #)", &[Large, LargeNats]),
     (LargeNats, "reverse (#)", &[LargeNats]),
-    (LongColours, "stripes (5 * 8, #)", &[Colour]), (LongColours, "rotate (#)", &[LongColours]),
+    (LongColours, "stripes (40, #)", &[Colour]), (LongColours, "rotate (#)", &[LongColours]),
     (LongColours, "reverse (#)", &[LongColours]),
-    (LongNats, "wave (5 * 8)", &[]), (LongNats, "rotate (#)", &[LongNats]),
+    (LongNats, "wave (10)", &[]), (LongNats, "rotate (#)", &[LongNats]),
     (LongNats, "reverse (#)", &[LongNats]),
 ];
 
@@ -198,7 +198,7 @@ impl Expressions<'_> {
         }
         // On a variable, a partial operation fails in some states rather than in all.
         let partial = PARTIAL_FORMS.iter().filter(|form| form.0 == kind && is_known(&form.2[0]));
-        forms.extend(partial.filter(|_| self.allows_partial && depth > 0).map(|form| (16, form)));
+        forms.extend(partial.filter(|_| self.allows_partial && depth > 0).map(|form| (40, form)));
         if forms.iter().all(|(weight, _)| *weight == 0) {
             // A kind with no constant has its constructor first.
             forms[0].0 = 1;

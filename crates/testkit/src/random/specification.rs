@@ -55,10 +55,10 @@ impl Plan {
             }
         }
         let mut processes = Vec::new();
-        for group in 0..dice.between(1, 3) {
-            let results = dice.percent(35).then(|| some_kinds(dice, [4, 4, 1]));
+        for group in 0..dice.weighted(&[(3, 1), (5, 2), (1, 3)]) {
+            let results = dice.percent(30).then(|| some_kinds(dice, [4, 4, 1]));
             for _ in 0..dice.between(1, 2) {
-                let mut parameters = some_kinds(dice, [1, 5, 3]);
+                let mut parameters = some_kinds(dice, [1, 12, 3]);
                 if parameters.len() == 1 && dice.percent(30) {
                     // Two of one kind can be swapped.
                     parameters.push(parameters[0]);
@@ -87,17 +87,20 @@ pub(super) fn write(seed: u64, control: Control) -> String {
         definitions += &process(&mut writer, header);
     }
 
-    let exiting = plan.processes.iter().filter_map(|header| header.results.clone());
-    // The source never exits.
-    let results = writer.dice.any(exiting).filter(|_| plan.fed.is_none());
+    let results = plan.processes.last().and_then(|header| header.results.clone());
     let gates = ["a", "b", "c"].map(String::from).to_vec();
     let scope = Scope::new(usize::MAX, gates, Vec::new(), results);
     let mut behaviour = writer.system(&scope);
     if let Some(kind) = plan.fed {
         behaviour = format!("{behaviour}\n  |[feed]| Source [feed]");
         let mut offer = || format!("feed !{}; Source [feed]", writer.expressions(&scope).any(kind));
-        let offers = [offer(), offer(), offer()].join(" [] ");
-        definitions += &format!("process Source [feed] : noexit :=\n  {offers}\nendproc\n");
+        let mut branches = vec![offer(), offer(), offer()];
+        branches.extend(scope.results.iter().map(|kinds| {
+            let results: Vec<_> = kinds.iter().map(|kind| format!("any {}", kind.sort())).collect();
+            format!("exit{}", arguments(&results))
+        }));
+        let (functionality, body) = (functionality(&scope.results), branches.join(" [] "));
+        definitions += &format!("process Source [feed] : {functionality} :=\n  {body}\nendproc\n");
     }
     format!(
         "specification Random{seed} {} : {}\n{}\nbehaviour\n  {behaviour}\nwhere\n{definitions}endspec\n",
