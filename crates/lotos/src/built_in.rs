@@ -103,7 +103,7 @@ fn declared_names(syntax: &Syntax) -> Vec<(Namespace, Name)> {
         match &definition.body {
             TypeBody::Declarations(declared) => {
                 let operations = declared.operations.iter().flat_map(|group| &group.names);
-                // `A` and `3` are more likely mistakes than digits from a library.
+                // `A` is more likely a variable than a hexadecimal digit.
                 let telling = |name: &Name| {
                     !matches!(syntax.symbols.text(name.symbol).as_bytes(), [b'A'..=b'Z'])
                 };

@@ -72,7 +72,12 @@ impl<'a> Context<'a> {
         known: impl Iterator<Item = Name>,
         otherwise: &str,
     ) {
-        if name.symbol == Symbol::MISSING || !self.report.is_first(what, name.symbol) {
+        // What is unknown in a term may be a variable, which each definition declares anew.
+        let is_first = match namespace {
+            Namespace::Operation => self.report.is_first_here(what, name.symbol),
+            _ => self.report.is_first(what, name.symbol),
+        };
+        if name.symbol == Symbol::MISSING || !is_first {
             return;
         }
         let libraries = built_in::declaring(namespace, self.syntax.symbols.text(name.symbol));

@@ -7,6 +7,7 @@
 //! ```
 
 mod built_in;
+mod canonical;
 mod context;
 mod data;
 mod imports;
@@ -35,6 +36,10 @@ pub const MAX_NESTING: usize = 10_000;
 pub const MAX_MESSAGES: usize = 50;
 /// How many copies of its body one `choice` or `par` over gates may stand for.
 pub const MAX_GATE_COMBINATIONS: usize = 100_000;
+/// How many types a run may define. Each holds one bit for every other.
+pub const MAX_TYPES: usize = 20_000;
+/// How many operations and equation nodes `renamedby` and `actualizedby` may go through in all.
+pub const MAX_COPIED: usize = 2_000_000;
 pub const MAX_FILE_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]

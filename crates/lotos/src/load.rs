@@ -15,7 +15,7 @@ use crate::report::{Report, in_order};
 use crate::scopes::Scopes;
 use crate::side_file::SideFile;
 use crate::syntax::Syntax;
-use crate::{Loaded, Request, Specification};
+use crate::{Loaded, Request, Specification, canonical};
 
 /// Reads, checks and lowers a specification or a library, with all that it imports.
 pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
@@ -67,6 +67,7 @@ pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Load
         }
         unsupported.extend(needs.unmet);
         program.signature = compiled.signature;
+        canonical::restrict_inputs(&mut program, &compiled.normalisers);
         Specification { program, term, bounds: side.bounds, unsupported: in_order(unsupported) }
     });
     Loaded { diagnostics: report.finish(), specification, syntax, references }

@@ -95,10 +95,12 @@ impl<'a> Needs<'a> {
                 Need::Sort(id) if self.sorts.insert(id) => {
                     let sort = &signature.sorts[id];
                     if self.compiled.sort_pragmas[id].external {
-                        let help = "karri does not run C; remove `external`, and give the sort constructors";
+                        let help = "karri does not run C; remove `external`, and give the \
+                                    sort constructors";
                         (format!("sort `{}` is implemented in C", sort.name), sort.span, help)
                     } else if sort.constructors.is_empty() {
-                        let help = "give it an operation that heads no equation, or one marked `(*! constructor *)`";
+                        let help = "give it an operation that heads no equation, or one \
+                                    marked `(*! constructor *)`";
                         (
                             format!("sort `{}` has no constructor, so it has no values", sort.name),
                             sort.span,
@@ -126,7 +128,8 @@ impl<'a> Needs<'a> {
                     if !self.compiled.external[id] {
                         continue;
                     }
-                    let help = "karri does not run C; remove `external`, and define the operation by equations";
+                    let help = "karri does not run C; remove `external`, and define the \
+                                operation by equations";
                     (
                         format!("operation `{}` is implemented in C", operation.name),
                         operation.span,

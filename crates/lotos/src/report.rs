@@ -17,6 +17,7 @@ pub(crate) struct Report {
     /// Parts with a syntax error that declare nothing.
     contained: Vec<Span>,
     seen: HashSet<(&'static str, Symbol)>,
+    seen_here: HashSet<(&'static str, Symbol)>,
     /// All errors so far, kept or not.
     pub errors: usize,
 }
@@ -52,6 +53,15 @@ impl Report {
     /// Whether this is the first complaint of its kind about a name.
     pub fn is_first(&mut self, kind: &'static str, symbol: Symbol) -> bool {
         self.seen.insert((kind, symbol))
+    }
+
+    /// The same, within the current type or process: for gates and variables.
+    pub fn is_first_here(&mut self, kind: &'static str, symbol: Symbol) -> bool {
+        self.seen_here.insert((kind, symbol))
+    }
+
+    pub fn begin_definition(&mut self) {
+        self.seen_here = HashSet::default();
     }
 
     /// Whether a message is still likely to be shown, and so worth a search for advice.

@@ -148,6 +148,8 @@ pub(crate) struct Catalogue {
     pub numeric: Vec<SortKey>,
     /// The operations that were left out because their profile has an error.
     pub broken: foldhash::HashSet<Symbol>,
+    /// The work done by copies of types, which can double at each definition.
+    pub copied: usize,
     sorts_by_name: HashMap<Symbol, Vec<SortKey>>,
     operations_by_name: HashMap<Symbol, Vec<OperationKey>>,
 }

@@ -17,6 +17,8 @@ pub(crate) struct Compiled {
     pub signature: Signature,
     pub sort_pragmas: SecondaryMap<SortId, Pragmas>,
     pub external: SecondaryMap<OperationId, bool>,
+    /// Each constructor of sets, with the operation that keeps its values canonical.
+    pub normalisers: Vec<(OperationId, OperationId)>,
     sorts: SecondaryMap<SortKey, Option<SortId>>,
     operations: SecondaryMap<OperationKey, Option<OperationId>>,
 }
@@ -114,6 +116,7 @@ impl Compiled {
             if let Role::Normalises(cell) = operation.role
                 && let Some(cell) = self.operation(cell)
             {
+                self.normalisers.push((cell, id));
                 self.signature.operations[cell].name = self.signature.operations[id].name.clone();
             }
             let mut maker = PatternMaker { context, catalogue, compiled: self, head: key };

@@ -9,6 +9,7 @@ use karri_source::Diagnostic;
 use super::catalogue::{Item, Operation, OperationKey, Role, Sort, SortKey, Step, View};
 use super::definitions::TypeMaker;
 use super::overloading::Resolver;
+use crate::MAX_COPIED;
 use crate::syntax::{Name, Replacement, Symbol, TypeCopy, TypeId};
 
 #[derive(Default)]
@@ -57,6 +58,10 @@ impl TypeMaker<'_, '_> {
         sorts.dedup();
         operations.sort();
         operations.dedup();
+        if !self.affords(&operations) {
+            self.catalogue.types[self.id].view.incomplete = true;
+            return;
+        }
         let sort_items: Vec<_> =
             sorts.iter().map(|key| self.catalogue.sorts[*key].item.clone()).collect();
         let items: Vec<_> =
@@ -80,6 +85,26 @@ impl TypeMaker<'_, '_> {
         while let Some(key) = image.unfinished.pop() {
             self.finish_copy(key, &original.ancestry, &mut image);
         }
+    }
+
+    /// Counts a copy of these operations against [`MAX_COPIED`].
+    fn affords(&mut self, operations: &[OperationKey]) -> bool {
+        let before = self.catalogue.copied;
+        let equations =
+            operations.iter().flat_map(|key| &self.catalogue.operations[*key].equations);
+        let equalities =
+            equations.flat_map(|equation| equation.premises.iter().chain([&equation.sides]));
+        let nodes: usize =
+            equalities.map(|equality| equality.left.len() + equality.right.len()).sum();
+        self.catalogue.copied += operations.len() + nodes;
+        if before <= MAX_COPIED && self.catalogue.copied > MAX_COPIED {
+            let message =
+                format!("the copies of types hold more than {MAX_COPIED} operations and terms");
+            let error =
+                Diagnostic::error(message).at(self.context.syntax.types[self.id].name.span, "");
+            self.context.report.add(error.help("copy a smaller type, with fewer imports"));
+        }
+        self.catalogue.copied <= MAX_COPIED
     }
 
     /// The new name of each item, if it has one. A name that is formal replaces only formal items.

@@ -8,6 +8,7 @@ use super::catalogue::{
     Catalogue, Item, Literals, Operation, OperationKey, Role, Sort, SortKey, Type, View,
 };
 use super::overloading::Resolver;
+use crate::MAX_TYPES;
 use crate::built_in::Namespace;
 use crate::context::Context;
 use crate::imports::Imports;
@@ -28,6 +29,15 @@ impl Catalogue {
     pub fn build(context: &mut Context, scopes: &Scopes, imports: &Imports) -> Catalogue {
         let syntax = context.syntax;
         let mut catalogue = Catalogue::default();
+        if let Some(definition) = syntax.types.values().nth(MAX_TYPES) {
+            let error = Diagnostic::error(format!("there are more than {MAX_TYPES} types"));
+            context.report.syntax_error(
+                error
+                    .at(definition.name.span, "")
+                    .help("one type can declare many sorts; merge some"),
+            );
+            return catalogue;
+        }
         let homes: HashMap<TypeId, ScopeId> = scopes.types.iter().copied().collect();
         let mut progress = SecondaryMap::<TypeId, Progress>::new();
         let mut pending: Vec<_> = scopes.types.iter().rev().map(|(id, _)| (*id, None)).collect();
@@ -59,6 +69,7 @@ impl Catalogue {
                     None => {}
                 }
             }
+            context.report.begin_definition();
             let whole = usable.len() == needed.len();
             let depth = scopes.scopes[homes[&id]].depth;
             let mut maker = TypeMaker { context, catalogue: &mut catalogue, id, depth };
@@ -150,7 +161,7 @@ impl<'a> TypeMaker<'_, 'a> {
                     Some((result, parameters)) => {
                         self.declare_operation(declared, parameters, *result)
                     }
-                    None => drop(self.catalogue.broken.insert(declared.name.symbol)),
+                    None => _ = self.catalogue.broken.insert(declared.name.symbol),
                 }
             }
         }
@@ -179,9 +190,7 @@ impl<'a> TypeMaker<'_, 'a> {
             visible.map(|key| &catalogue.sorts[key].item).find(|item| item.depth == self.depth);
         match first {
             Some(first) => self.context.duplicate("sort", declared.name, first.name.span),
-            None => {
-                drop(self.catalogue.add_sort(Sort { item: self.item(declared), literals: None }))
-            }
+            None => _ = self.catalogue.add_sort(Sort { item: self.item(declared), literals: None }),
         }
     }
 

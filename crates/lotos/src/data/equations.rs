@@ -74,7 +74,10 @@ impl TypeMaker<'_, '_> {
         let Some(&(Step::Apply(head), _)) = sides.left.last() else {
             let error = Diagnostic::error("the left side of this equation applies no operation")
                 .at(left_span, "")
-                .help("equations rewrite from left to right; put the call that is defined on the left");
+                .help(
+                    "equations rewrite from left to right; put the call that is defined \
+                       on the left",
+                );
             return self.context.report.add(error);
         };
         let (mut numbers, mut variables) = (HashMap::default(), Vec::new());
@@ -100,7 +103,10 @@ impl TypeMaker<'_, '_> {
                 let error = Diagnostic::error(format!("variable `{name}` has no value here"))
                     .at(*span, "")
                     .at(left_span, "it does not occur on the left side")
-                    .help("equations rewrite from left to right, so only the left side binds variables");
+                    .help(
+                        "equations rewrite from left to right, so only the left side \
+                           binds variables",
+                    );
                 return self.context.report.add(error);
             };
             *variable = *number;

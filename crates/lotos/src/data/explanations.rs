@@ -47,7 +47,20 @@ impl<'a> Resolver<'_, 'a> {
 
     /// Reports a name that some type declares out of this place's sight.
     fn out_of_sight(&mut self, what: &'static str, name: Name, item: &Item) {
-        let Some(&holder) = item.holders.first() else { return };
+        let Some(mut holder) = item.holders.first().copied() else { return };
+        if item.name.span.file != name.span.file {
+            // A library's last type is the one that users mean to import.
+            let types = self
+                .context
+                .syntax
+                .types
+                .iter()
+                .filter(|(_, other)| other.span.file == item.name.span.file);
+            let mut importers = types
+                .map(|(id, _)| id)
+                .filter(|id| self.catalogue.types[*id].view.contains(holder));
+            holder = importers.next_back().unwrap_or(holder);
+        }
         let context = &mut *self.context;
         let [text, owner] =
             [name, context.syntax.types[holder].name].map(|name| context.text(name.span));
@@ -64,12 +77,12 @@ impl<'a> Resolver<'_, 'a> {
             }
         };
         // One import cures all the names of a type.
-        if context.report.is_first("import", context.syntax.types[holder].name.symbol) {
+        if context.report.is_first_here("import", context.syntax.types[holder].name.symbol) {
             let error =
                 Diagnostic::error(format!("{what} `{text}` is not visible here")).at(name.span, "");
             context
                 .report
-                .add(error.at(item.name.span, format!("declared in type `{owner}`")).help(help));
+                .add(error.at(item.name.span, format!("part of type `{owner}`")).help(help));
         }
     }
 
@@ -83,12 +96,11 @@ impl<'a> Resolver<'_, 'a> {
         }
         let types = &self.context.syntax.types;
         let same_name = types.iter().find(|(_, definition)| definition.name.symbol == name.symbol);
-        let sorts = same_name.iter().flat_map(|(id, _)| catalogue.types[*id].sorts.first());
-        let advice = sorts
-            .map(|sort| {
-                format!("this is the name of a type; its sort is `{}`", self.sort_name(*sort))
-            })
-            .next();
+        let held = same_name.iter().flat_map(|(id, _)| catalogue.types[*id].view.types());
+        let sorts = held.flat_map(|id| &catalogue.types[id].sorts).max();
+        let advice = sorts.map(|sort| {
+            format!("this is the name of a type; its sort is `{}`", self.sort_name(*sort))
+        });
         let known =
             catalogue.sorts.values().filter(|sort| advice.is_none() && view.shows(&sort.item));
         let otherwise = advice.as_deref().unwrap_or("declare it under `sorts` in a type");
@@ -329,7 +341,8 @@ impl<'a> Resolver<'_, 'a> {
             (0, Some(_)) => ("variable or constant", "declare it after `forall`, or under `opns`"),
             (0, None) => (
                 "variable or constant",
-                "a process sees only its own parameters and what it binds with `?`, `let`, `choice` or `accept`",
+                "declare it in this process: as a parameter, by `let`, or by `?` in an \
+                 earlier action",
             ),
             _ => ("operation", "declare it under `opns` in a type"),
         };

@@ -175,12 +175,14 @@ impl PatternMaker<'_, '_> {
     fn equation_of_constructor(&mut self, left: Span) {
         let name = self.catalogue.operations[self.head].item.name;
         let text = self.context.text(name.span);
-        let error = Diagnostic::error(format!("`{text}` is a constructor, so it cannot have equations"))
-            .at(left, "")
-            .at(name.span, "marked as a constructor here")
-            .help(format!(
-                "constructors are free; give the equations to a new operation that calls `{text}`, and build values with that"
-            ));
+        let error =
+            Diagnostic::error(format!("`{text}` is a constructor, so it cannot have equations"))
+                .at(left, "")
+                .at(name.span, "marked as a constructor here")
+                .help(format!(
+                    "constructors are free; give the equations to a new operation that calls \
+                 `{text}`, and build values with that"
+                ));
         self.context.report.add(error);
     }
 
@@ -196,12 +198,15 @@ impl PatternMaker<'_, '_> {
         ))
         .at(span, "");
         self.context.report.add(match self.catalogue.rules(operation).next() {
-            Some(first) => error.at(first.span, format!("this equation makes `{text}` a function")).help(format!(
-                "match a variable, and test it in a premise; or if `{text}` builds values, move its equations to a new operation"
-            )),
-            None => error.at(name.span, "other constructors of its sort are marked").help(format!(
-                "mark it too: `{text} (*! constructor *)`"
-            )),
+            Some(first) => error
+                .at(first.span, format!("this equation makes `{text}` a function"))
+                .help(format!(
+                    "match a variable, and test it in a premise; or if `{text}` builds values, \
+                 move its equations to a new operation"
+                )),
+            None => error
+                .at(name.span, "other constructors of its sort are marked")
+                .help(format!("mark it too: `{text} (*! constructor *)`")),
         });
     }
 }

@@ -120,6 +120,9 @@ impl Lowering<'_, '_> {
                 ),
             );
         }
+        // In `P [G]; ...` the brackets were meant as gates.
+        let is_call = self.gates.get(gate.symbol).is_none() && self.find_process(gate).is_some();
+        let predicate = predicate.filter(|_| !is_call || channel == Channel::Internal);
         // No offer sees the variables that its neighbours receive.
         let (mut sent, mut groups) = (Vec::new(), Vec::new());
         for offer in offers {

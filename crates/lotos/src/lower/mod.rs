@@ -112,6 +112,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
         let (definition, header) = (&self.context.syntax.processes[id], self.headers[id].clone());
         (self.process, self.scope) = (id, self.scopes.bodies[id]);
         self.exit_sorts = header.functionality.sorts().iter().copied().map(Some).collect();
+        self.context.report.begin_definition();
         let gates = self.bind_gates(&definition.gates);
         let parameters = self.bind_variables(&header.parameters);
         let (body, functionality) = self.behaviour(definition.body);
@@ -224,14 +225,17 @@ impl<'l, 'a> Lowering<'l, 'a> {
             self.context.refer(name.span, declared.span);
             return id;
         }
-        if self.context.report.is_first("gate", name.symbol) {
+        if self.context.report.is_first_here("gate", name.symbol) {
             let (text, within) = (
                 self.context.text(name.span),
                 self.context.syntax.processes[self.process].name.span,
             );
             let error = Diagnostic::error(format!("unknown gate `{text}`")).at(name.span, "");
             let error = if name.symbol == Symbol::INTERNAL {
-                error.help("`i` is the internal action, which is only written `i;`; use a gate declared by `hide`")
+                error.help(
+                    "`i` is the internal action, which is only written `i;`; use a \
+                            gate declared by `hide`",
+                )
             } else if self.find_process(name).is_some() {
                 error.help(format!(
                     "`{text}` is a process; to go on after it exits, write `>>` instead of `;`"

@@ -6,6 +6,8 @@ use super::{Parsed, Parser};
 use crate::lexer::{Keyword, Kind};
 use crate::syntax::{Definition, ExpressionKind, File, ProcessDefinition, ProcessId};
 
+const AFTER_WHERE: &str = "a definition, or `endspec`";
+
 impl Parser<'_> {
     pub(super) fn file(&mut self, is_library: bool) -> File {
         let mut file = File::default();
@@ -26,7 +28,7 @@ impl Parser<'_> {
             return file;
         }
         loop {
-            file.definitions.extend(self.definitions());
+            file.definitions.extend(self.definitions("`type`, `process` or `library`"));
             if self.expect(Kind::End, "`type`, `process` or `library`").is_ok() {
                 return file;
             }
@@ -36,14 +38,17 @@ impl Parser<'_> {
 
     fn specification(&mut self, globals: &mut Vec<Definition>) -> ProcessId {
         let mut definition = self.header();
-        *globals = self.definitions();
+        *globals = self.definitions("`behaviour`, or a definition");
         if self.expect(Keyword::Behaviour, "`behaviour`").is_ok() {
             self.body(&mut definition);
+        }
+        if self.at_definition() {
+            self.fail(self.expected("`where` before the definitions"));
         }
         let mut closed = false;
         while !closed {
             if self.eat(Keyword::Where) {
-                definition.locals.extend(self.definitions());
+                definition.locals.extend(self.definitions(AFTER_WHERE));
             }
             closed = self.close(Keyword::Endspec, "`endspec`", definition.span).is_ok()
                 || self.at(Kind::End);
@@ -52,7 +57,7 @@ impl Parser<'_> {
                     self.advance();
                     self.skip_until(|_| false);
                 }
-                definition.locals.extend(self.definitions());
+                definition.locals.extend(self.definitions(AFTER_WHERE));
             }
         }
         self.finish(definition)
@@ -63,7 +68,9 @@ impl Parser<'_> {
         let _ = self.expect(Kind::Defines, "`:=`");
         self.body(&mut definition);
         if self.eat(Keyword::Where) {
-            definition.locals = self.nested(|parser| Ok(parser.definitions())).unwrap_or_default();
+            definition.locals = self
+                .nested(|parser| Ok(parser.definitions("a definition, or `endproc`")))
+                .unwrap_or_default();
         }
         let _ = self.close(Keyword::Endproc, "`endproc`", definition.span);
         self.finish(definition)
@@ -124,7 +131,7 @@ impl Parser<'_> {
         self.at(Keyword::Process) || self.at(Keyword::Type) || self.at(Keyword::Library)
     }
 
-    fn definitions(&mut self) -> Vec<Definition> {
+    fn definitions(&mut self, expected: &str) -> Vec<Definition> {
         let mut definitions = Vec::new();
         loop {
             let keyword = self.span();
@@ -140,7 +147,7 @@ impl Parser<'_> {
             } else if self.at_boundary() {
                 return definitions;
             } else {
-                self.fail(self.expected("a definition, or the keyword that follows them"));
+                self.fail(self.expected(expected));
                 self.skip_until(|_| false);
             }
         }

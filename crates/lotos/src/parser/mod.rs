@@ -162,9 +162,17 @@ impl<'a> Parser<'a> {
         };
         let error =
             Diagnostic::error(format!("expected {what}, found {found}")).at(self.span(), "");
-        let rest = &self.text[self.span().start as usize..];
+        let (previous, rest) =
+            (self.slice(self.previous()), &self.text[self.span().start as usize..]);
         if ["--", "//", "/*"].iter().any(|opening| rest.starts_with(opening)) {
             error.help("a comment is written `(* ... *)`")
+        } else if self.at(NAME)
+            && ["not", "-"].iter().any(|unary| unary.eq_ignore_ascii_case(previous))
+        {
+            error.help(format!(
+                "the argument needs brackets: `{previous} ({})`",
+                self.slice(self.span())
+            ))
         } else if rest.starts_with("*)") {
             error.help("comments do not nest: the first `*)` ends them all")
         } else {

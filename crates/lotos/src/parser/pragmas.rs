@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
                     }
                 }
                 // The name of a C function, which only matters to C code.
-                Some(_) => drop(words.next()),
+                Some(_) => _ = words.next(),
                 None => {
                     let message = format!("`{word}` means nothing in this special comment");
                     let help = format!("the words known here: `{}`", subject.words().join("`, `"));

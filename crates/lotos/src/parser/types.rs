@@ -139,7 +139,7 @@ impl Parser<'_> {
             if self.at(Kind::Arrow) { Vec::new() } else { self.separated(Self::sort)? };
         if !self.eat(Kind::Arrow) {
             let help = "a constant is declared as `c : -> S`, a function as `f : S, T -> U`";
-            self.fail(self.expected("`,` or `->`").help(help));
+            self.fail(self.expected("`,` or `->`").at(self.previous(), "after this").help(help));
             return Ok(Operations { names, parameters, result: self.missing_name() });
         }
         Ok(Operations { names, parameters, result: self.sort()? })

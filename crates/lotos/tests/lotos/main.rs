@@ -1,0 +1,10 @@
+//! The front end, tested through `load`.
+
+mod behaviours;
+mod files;
+mod fuzz;
+mod libraries;
+mod limits;
+mod messages;
+mod support;
+mod types;
