@@ -2,14 +2,14 @@
 
 use std::process::Command;
 
-use karri::{Budget, Outcome, Outputs};
+use karri::{Budget, Opened, Outcome, Outputs};
 use karri_corpus::{graph, open, shared};
 use karri_testkit::naive::minimal_size;
 
 /// States and transitions.
 type Size = (usize, usize);
 
-fn model(family: &str, size: u32) -> karri::Opened {
+fn model(family: &str, size: u32) -> Opened {
     let printed = Command::new("python3")
         .arg(shared("bench/models.py"))
         .args([family, &size.to_string(), "lotos"])
@@ -21,7 +21,7 @@ fn model(family: &str, size: u32) -> karri::Opened {
     open(file.path())
 }
 
-fn count(model: &karri::Opened) -> Size {
+fn count(model: &Opened) -> Size {
     let report = model.generate(&Budget::default(), Outputs::default());
     assert_eq!(report.outcome, Outcome::Done, "{:#?}", report.diagnostics);
     let counts = report.counts.unwrap();
@@ -65,6 +65,13 @@ fn fifo_is_generated_minimal() {
 #[test]
 fn window_has_the_minimal_size_of_the_peers() {
     check("window", 1, (1604, 5506), (501, 1697));
+}
+
+#[test]
+fn a_wider_window_has_the_minimal_size_of_the_peers() {
+    let graph = graph(&model("window", 3));
+    assert!(graph.state_count() <= 408_936, "{} states", graph.state_count());
+    assert_eq!(minimal_size(&graph), (11_195, 48_132));
 }
 
 #[test]
