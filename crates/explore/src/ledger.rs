@@ -188,7 +188,7 @@ impl<'a> Ledger<'a> {
             {
                 break;
             }
-            // The slot is nearly alslots right, so the stores need not wait for the loads.
+            // The slot is nearly always right, so the stores need not wait for the loads.
             let mut slot = miss.slot;
             let (bucket, is_new) = loop {
                 let bucket = buckets.get(slot);
