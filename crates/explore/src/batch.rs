@@ -14,7 +14,7 @@ use crate::key::{is_short, key_of, mask, short_key};
 use crate::store::Store;
 
 /// How many transitions ahead of the probe its bucket is requested.
-const LOOKAHEAD: usize = 48;
+const LOOKAHEAD: usize = 96;
 
 /// A transition whose target the look-up did not settle.
 #[derive(Clone, Copy, Default)]
@@ -148,18 +148,20 @@ impl Batch {
         let (keys, misses) = (&mut self.keys[..len], &mut self.misses[..len]);
         let numbers = &mut self.numbers[..if NUMBERED { len } else { 0 }];
         let overflows = &mut self.overflows[..len];
-        let request = |index: usize| {
-            let key = if LONG { key_of(targets.get(index)) } else { short_key(heads[index]) };
-            buckets.prefetch(buckets.home(key));
-            key
-        };
-        for (ahead, key) in keys.iter_mut().enumerate().take(LOOKAHEAD) {
-            *key = request(ahead);
+        if LONG {
+            keys.iter_mut().zip(targets.iter()).for_each(|(key, state)| *key = key_of(state));
         }
+        let request = |keys: &mut [u64], index: usize| {
+            if !LONG {
+                keys[index] = short_key(heads[index]);
+            }
+            buckets.prefetch(buckets.home(keys[index]));
+        };
+        (0..len.min(LOOKAHEAD)).for_each(|ahead| request(keys, ahead));
         let (mut miss_count, mut overflow_count) = (0, 0);
         for transition in 0..len {
             if transition + LOOKAHEAD < len {
-                keys[transition + LOOKAHEAD] = request(transition + LOOKAHEAD);
+                request(keys, transition + LOOKAHEAD);
             }
             let key = keys[transition];
             let home = buckets.home(key);

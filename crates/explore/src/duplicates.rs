@@ -39,9 +39,9 @@ impl Duplicates {
         ends.iter().for_each(|&end| self.starts[end] = 1);
         let mut next = 0;
         while let Some(suspect) = self.next_suspect(&labels[next..], &keys[next..], next) {
-            let source = ends.partition_point(|&end| end <= suspect);
-            next = ends[source];
-            let start = source.checked_sub(1).map_or(0, |previous| ends[previous]);
+            let inside = |start: &&u8| **start == 0;
+            let start = suspect - self.starts[..=suspect].iter().rev().take_while(inside).count();
+            next = suspect + 1 + self.starts[suspect + 1..].iter().take_while(inside).count();
             self.check_exactly(successors, keys, start..next);
         }
     }

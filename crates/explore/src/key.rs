@@ -22,12 +22,18 @@ pub fn short_key(state: u64) -> u64 {
 }
 
 /// The key of any state, less a long one's offset.
-#[inline]
+#[inline(always)]
 pub fn key_of(state: &[u64]) -> u64 {
     match *state {
         [word] if word < States::LONG => short_key(word),
-        _ => (FixedState::default().hash_one(state) & !(OFFSET | 1)).max(OFFSET + 2),
+        [first, second] => long_key(FixedState::default().hash_one((first, second))),
+        _ => long_key(FixedState::default().hash_one(state)),
     }
+}
+
+#[inline(always)]
+fn long_key(hash: u64) -> u64 {
+    (hash & !(OFFSET | 1)).max(OFFSET + 2)
 }
 
 #[inline(always)]

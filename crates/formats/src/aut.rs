@@ -22,8 +22,10 @@ const BLOCK: usize = 32 << 10;
 /// Fits any 64-bit count of transitions and 32-bit count of states.
 const PADDED_HEADER: usize = 41;
 
-/// Pieces are copied in multiples of this, which is faster than copying their exact length.
-const STRIDE: usize = 32;
+const MIDDLE_BLOCK: usize = 32;
+
+/// The room that formatting a line takes, beyond its middle.
+const LINE_BLOCK: usize = 16 + MIDDLE_BLOCK;
 
 pub(crate) fn header(transitions: u64, states: u64) -> String {
     format!("des (0, {transitions}, {states})")
@@ -112,59 +114,91 @@ impl<W: Write> Lane for AutLane<'_, W> {
 
 #[derive(Default)]
 struct Formatter {
-    /// Per label, where its middle starts in `strides` and its length in bytes; 0 until it is met.
-    middles: Vec<(usize, usize)>,
-    strides: Vec<[u8; STRIDE]>,
+    /// By label.
+    middles: Vec<Middle>,
+    /// Per source that has transitions: `(`, its number, and in the last byte their length.
+    openings: Vec<[u8; 16]>,
+    /// Per transition, 1 if it is the last of its source.
+    is_last: Vec<u8>,
     /// The lines are its first `len` bytes.
     text: Vec<u8>,
     len: usize,
 }
 
+#[derive(Clone, Default)]
+struct Middle {
+    /// Its first bytes. A block of a fixed size is copied faster than one of the exact length.
+    start: [u8; MIDDLE_BLOCK],
+    /// Empty until the label is met.
+    whole: Box<[u8]>,
+}
+
 impl Formatter {
-    /// Formats the labels that are new, and gives the length of all the middles in `rows`.
-    fn measure(&mut self, rows: Rows, labels: &Labels) -> usize {
-        let mut total = 0;
-        for &label in rows.labels {
-            if self.middles.get(label.index()).is_none_or(|middle| middle.1 == 0) {
-                self.middles.resize(self.middles.len().max(label.index() + 1), (0, 0));
-                let mut bytes = middle(&labels.text(label)).into_bytes();
-                self.middles[label.index()] = (self.strides.len(), bytes.len());
-                bytes.resize(bytes.len().next_multiple_of(STRIDE), 0);
-                self.strides.extend(bytes.as_chunks().0);
+    fn format(&mut self, rows: Rows, labels: &Labels) {
+        self.open_sources(rows);
+        self.len = 0;
+        let (mut next, mut source) = (0, 0);
+        loop {
+            (next, source) = self.format_lines(rows, next, source);
+            let Some(&label) = rows.labels.get(next) else { return };
+            self.middles.resize(self.middles.len().max(label.index() + 1), Middle::default());
+            let Middle { start, whole } = &mut self.middles[label.index()];
+            if whole.is_empty() {
+                *whole = middle(&labels.text(label)).into_bytes().into();
+                start.iter_mut().zip(&**whole).for_each(|(byte, &value)| *byte = value);
             }
-            total += self.middles[label.index()].1;
+            let room = self.len + whole.len() + LINE_BLOCK;
+            if self.text.len() < room {
+                self.text.resize(2 * room, 0);
+            }
         }
-        total
     }
 
-    fn format(&mut self, rows: Rows, labels: &Labels) {
-        const AROUND_MIDDLE: usize = "(4294967295".len() + "4294967295)\n".len();
-        let room = self.measure(rows, labels) + rows.labels.len() * AROUND_MIDDLE + 2 * STRIDE;
-        if self.text.len() < room {
-            self.text.resize(room, 0);
-        }
-        let (text, middles, strides) = (&mut self.text[..], &self.middles[..], &self.strides[..]);
-        let (mut len, mut start) = (0, 0);
-        for (&end, source) in rows.ends.iter().zip(rows.first..=u32::MAX) {
-            let mut digits = [0; 16];
-            let source_len = decimal::write(source, &mut digits);
-            for (label, &target) in rows.labels[start..end].iter().zip(&rows.targets[start..end]) {
-                text[len] = b'(';
-                *window(text, len + 1) = digits;
-                len += 1 + source_len;
-                let (first, middle_len) = middles[label.index()];
-                *window(text, len) = strides[first];
-                for further in 1..middle_len.div_ceil(STRIDE) {
-                    *window(text, len + further * STRIDE) = strides[first + further];
-                }
-                len += middle_len;
-                len += decimal::write(target, window(text, len));
-                *window(text, len) = *b")\n";
-                len += 2;
+    fn open_sources(&mut self, rows: Rows) {
+        self.is_last.clear();
+        self.is_last.resize(rows.labels.len(), 0);
+        self.openings.resize(self.openings.len().max(rows.ends.len()), [b'('; 16]);
+        let (mut count, mut start) = (0, 0);
+        for (&end, source) in rows.ends.iter().zip(rows.first..u32::MAX) {
+            if std::mem::replace(&mut start, end) < end {
+                let opening = &mut self.openings[count];
+                opening[15] = 1 + decimal::write(source, window(opening, 1)) as u8;
+                self.is_last[end - 1] = 1;
+                count += 1;
             }
-            start = end;
+        }
+    }
+
+    /// Goes on from a transition and its opening, until one has a new label or no room.
+    ///
+    /// This is one flat loop, as a loop per source would mispredict each one's end.
+    #[inline(never)]
+    fn format_lines(&mut self, rows: Rows, mut next: usize, mut source: usize) -> (usize, usize) {
+        let (text, mut len) = (&mut self.text[..], self.len);
+        let (middles, openings) = (&self.middles[..], &self.openings[..]);
+        let count = rows.labels.len();
+        let (targets, is_last) = (&rows.targets[..count], &self.is_last[..count]);
+        while next < count
+            && let Some(Middle { start, whole }) = middles.get(rows.labels[next].index())
+            && !whole.is_empty()
+            && let Some(line) = text.get_mut(len..len + whole.len() + LINE_BLOCK)
+        {
+            *window(line, 0) = openings[source];
+            let mut end = usize::from(openings[source][15] % 16);
+            *window(line, end) = *start;
+            if whole.len() > MIDDLE_BLOCK {
+                line[end..end + whole.len()].copy_from_slice(whole);
+            }
+            end += whole.len();
+            let tail: &mut [u8; 16] = window(line, end);
+            let digits = decimal::write(targets[next], window(tail, 0));
+            *window(tail, digits) = *b")\n";
+            len += end + digits + 2;
+            source += usize::from(is_last[next]);
+            next += 1;
         }
         self.len = len;
+        (next, source)
     }
 }
 
