@@ -23,6 +23,18 @@ pub fn default_max_memory() -> u64 {
     machine.into_iter().chain(container).min().map_or(u64::MAX, |bytes| bytes - bytes / 10)
 }
 
+/// The most threads that are worth their stacks and heaps, which count against `ulimit -v`.
+pub fn max_threads() -> usize {
+    const MOST: usize = 1024;
+    #[cfg(target_os = "linux")]
+    if let Some(bytes) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        // A thread reserves up to a quarter of this.
+        const ADDRESS_SPACE_PER_THREAD: u64 = 512 << 20;
+        return (bytes / ADDRESS_SPACE_PER_THREAD).clamp(1, MOST as u64) as usize;
+    }
+    MOST
+}
+
 pub fn resident_memory() -> u64 {
     System::new().ok().as_mut().and_then(this_process).map_or(0, Process::memory)
 }

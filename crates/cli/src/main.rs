@@ -16,9 +16,6 @@ use arguments::{Arguments, Command, Search};
 use monitor::{Monitor, Phase};
 use view::{BAD_INPUT, View};
 
-/// More threads than this only take memory.
-const MAX_THREADS: usize = 1024;
-
 fn main() {
     let Arguments { command, json, quiet } = Arguments::try_parse().unwrap_or_else(|e| refuse(&e));
     let budget = budget(&command);
@@ -48,7 +45,7 @@ fn budget(command: &Command) -> Budget {
     let common = command.common();
     let threads = common.threads.or_else(|| std::thread::available_parallelism().ok());
     Budget {
-        threads: threads.map_or(1, |threads| threads.get().min(MAX_THREADS)),
+        threads: threads.map_or(1, |threads| threads.get().min(machine::max_threads())),
         max_states: command.search().and_then(|search| search.max_states).unwrap_or(u64::MAX),
         max_memory: common.max_memory.unwrap_or_else(machine::default_max_memory),
         max_rewrites: match command {

@@ -4,17 +4,16 @@
 //! watches the clock, the interrupt and the resident memory. If the run holds no file, and does
 //! not stop by itself, the thread reports for it and ends the process.
 
-use std::io::IsTerminal;
+use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use karri::explore::Counts;
 use karri::{Budget, Limit, Outcome, Report};
 
-use crate::view::View;
+use crate::view::{self, View};
 use crate::{machine, units};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -41,7 +40,7 @@ struct Shared {
     phase: Phase,
     /// Whether it was this thread that set the interrupt.
     is_out_of_memory: bool,
-    line: Option<ProgressBar>,
+    has_line: bool,
 }
 
 #[derive(Clone, Default)]
@@ -72,7 +71,7 @@ impl Monitor {
     fn watch(&self, budget: &Budget, view: &View) {
         // The slack lets a search meet the limit by its own count, which is the same on every run.
         let ceiling = budget.max_memory.saturating_add((budget.max_memory / 20).max(32 << 20));
-        let is_shown = !view.quiet && std::io::stderr().is_terminal();
+        let is_shown = !view.quiet && view::is_on_terminal();
         let (started, mut ticks_interrupted) = (Instant::now(), 0);
         for tick in 1.. {
             thread::sleep(TICK);
@@ -110,8 +109,8 @@ fn counts_so_far(Budget { progress, .. }: &Budget) -> Counts {
 impl Shared {
     fn finish(&mut self, mut report: Report) -> Report {
         self.phase = Phase::Finished;
-        if let Some(line) = self.line.take() {
-            line.finish_and_clear();
+        if std::mem::take(&mut self.has_line) {
+            replace_line("");
         }
         if self.is_out_of_memory && report.outcome == Outcome::Inconclusive(Limit::Interrupt) {
             report.outcome = Outcome::Inconclusive(Limit::Memory);
@@ -126,18 +125,21 @@ impl Shared {
                 [counts.states, counts.transitions, counts.labels, rate].map(short);
             format!("{states} states, {transitions} transitions, {labels} labels, {rate} states/s")
         });
-        let line = self.line.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
-            ProgressBar::new_spinner().with_style(style)
-        });
-        line.set_message(format!("{work}, {}, {} s", units::bytes(memory), elapsed.as_secs()));
+        replace_line(&format!("{work}, {}, {} s", units::bytes(memory), elapsed.as_secs()));
+        self.has_line = true;
     }
+}
+
+/// Wrapping is off meanwhile, and nothing pads the line, so neither a narrow terminal nor the echo
+/// of Ctrl-C moves the cursor off it.
+fn replace_line(text: &str) {
+    let _ = io::stderr().write_all(format!("\r\x1b[?7l{text}\x1b[K\x1b[?7h").as_bytes());
 }
 
 /// Few enough characters for the line to fit 80 columns.
 fn short(count: u64) -> String {
     match count {
-        ..100_000 => HumanCount(count).to_string(),
+        ..100_000 => count.to_string(),
         100_000..1_000_000_000 => format!("{:.1}M", count as f64 / 1e6),
         _ => format!("{:.2}G", count as f64 / 1e9),
     }

@@ -12,6 +12,11 @@ use crate::{json, units};
 
 pub const BAD_INPUT: i32 = 2;
 
+/// Whether standard error is a terminal that understands escape codes.
+pub fn is_on_terminal() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
 /// How to show a report, and the limits that its messages name.
 #[derive(Clone, Default)]
 pub struct View {
@@ -62,9 +67,8 @@ impl View {
     }
 
     fn explain(&self, report: &Report, out: &mut impl Write) -> io::Result<()> {
-        let colour = io::stderr().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        let colour =
+            is_on_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let shown = report.diagnostics.iter().filter(|each| each.is_error() || !self.quiet);
         for diagnostic in shown {
             writeln!(out, "{}\n", diagnostic.render(&report.sources, colour))?;
