@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use karri_data::{Domains, Failure};
 use karri_lts::{Labels, Limit};
-use karri_network::{Action, MoveId, Network, NodeId, UnitId};
+use karri_network::{Action, MoveId, Network, UnitId};
 use karri_source::Diagnostic;
 
 use crate::jit::{Entry, Jit, NoNativeCode};
@@ -32,7 +32,8 @@ pub struct Compiled {
 impl Compiled {
     pub fn new(network: Network, domains: Domains, tuning: Tuning) -> Result<Self, NoNativeCode> {
         let data = Operations::new(network.graph.signature.clone());
-        let (layout, labels) = (Layout::new(&network, data.representation()), Labels::default());
+        let (layout, labels) =
+            (Layout::new(&network, data.representation(), &domains), Labels::default());
         let plan = Plan::new(&network, &layout, data.representation(), &labels, tuning.max_merged);
         let (initial, jit) = (OnceLock::new(), Mutex::new(Jit::new()?));
         let compiled = Self { network, domains, tuning, data, layout, labels, plan, initial, jit };
@@ -70,9 +71,5 @@ impl Compiled {
 
     pub fn unit(&self, id: MoveId) -> UnitId {
         self.network.graph.nodes[self.network.moves[id].place].unit
-    }
-
-    pub fn moves_from(&self, place: NodeId) -> impl Iterator<Item = MoveId> {
-        self.network.closures[place].moves.iter().copied()
     }
 }

@@ -33,6 +33,12 @@ pub enum Problem {
     StackFull(OperationId),
 }
 
+impl Problem {
+    pub fn is_fault(&self) -> bool {
+        matches!(self, Problem::Failure(failure) if failure.is_fault())
+    }
+}
+
 #[repr(C)]
 pub struct Context<'a> {
     pub heap: Heap,
@@ -89,12 +95,13 @@ impl<'a> Context<'a> {
         self.stack_limit = (&raw const here as u64).saturating_sub(room as u64);
     }
 
-    /// Empties the heap, and restores the allowance of steps.
+    /// Empties the heap, and allows so many steps, or fewer if the budget says so.
     #[inline]
-    pub fn begin_state(&mut self) {
+    pub fn begin_state(&mut self, steps: u64) {
         self.heap.clear();
-        self.fuel = self.max_rewrites.min(STEPS_BETWEEN_POLLS);
-        self.reserve = self.max_rewrites - self.fuel;
+        let steps = steps.min(self.max_rewrites);
+        self.fuel = steps.min(STEPS_BETWEEN_POLLS);
+        self.reserve = steps - self.fuel;
     }
 
     /// Why the last call failed.
@@ -135,7 +142,7 @@ pub fn with_room<'a, Owner, T>(
     loop {
         let mut run = || {
             context(owner).adopt_stack();
-            context(owner).begin_state();
+            context(owner).begin_state(u64::MAX);
             attempt(owner)
         };
         let result = match stack {

@@ -68,6 +68,14 @@ pub struct Equation {
     pub span: Span,
 }
 
+impl Equation {
+    /// Both sides of each premise, then the result.
+    pub fn evaluated_terms(&self) -> impl Iterator<Item = &Term> {
+        let premises = self.premises.iter().flat_map(|premise| [&premise.left, &premise.right]);
+        premises.chain([&self.result])
+    }
+}
+
 /// The constructors of a sort that is a copy of the natural numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Numeral {

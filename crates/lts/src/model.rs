@@ -51,7 +51,7 @@ pub struct Successors {
 }
 
 impl Successors {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, label: Label, target: &[u64]) {
         self.labels.push(label);
         self.targets.push(target);

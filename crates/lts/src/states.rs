@@ -50,7 +50,7 @@ impl States {
         self.long.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, state: &[u64]) {
         match *state {
             [word] if word < Self::LONG => self.heads.push(word),
@@ -58,10 +58,18 @@ impl States {
         }
     }
 
+    #[inline(always)]
     fn push_long(&mut self, state: &[u64]) {
         self.heads.push(Self::LONG | self.long.len() as u64);
-        self.long.push(state.len() as u64);
-        self.long.extend_from_slice(state);
+        match *state {
+            // The commonest need no call to copy them.
+            [first, second] => self.long.extend([2, first, second]),
+            [first, second, third] => self.long.extend([3, first, second, third]),
+            _ => {
+                self.long.push(state.len() as u64);
+                self.long.extend_from_slice(state);
+            }
+        }
     }
 
     /// Keeps the first `len` states.

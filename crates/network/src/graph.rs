@@ -285,7 +285,7 @@ impl Graph {
     }
 
     /// The reachable nodes. Except on a cycle, each comes after those that follow it.
-    pub(crate) fn postorder(&self) -> Vec<NodeId> {
+    pub fn postorder(&self) -> Vec<NodeId> {
         let (mut order, mut seen) = (Vec::new(), EntitySet::new());
         let mut pending = vec![(self.units[Self::ROOT].entry, false)];
         while let Some((node, finished)) = pending.pop() {

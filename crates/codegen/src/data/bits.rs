@@ -66,7 +66,8 @@ impl BitWriter {
         if self.words.is_empty() {
             return std::slice::from_ref(&self.last);
         }
-        self.words.push(self.last);
+        // Afterwards nothing is left to push, so finishing twice changes nothing.
+        self.words.push(std::mem::take(&mut self.last));
         while self.words.len() > 1 && self.words.last() == Some(&0) {
             self.words.pop();
         }
@@ -88,6 +89,13 @@ impl BitReader<'_> {
         let index = (self.position / 64) as usize;
         let word = |index: usize| u128::from(self.words.get(index).copied().unwrap_or(0));
         ((word(index) | word(index + 1) << 64) >> (self.position % 64)) as u64
+    }
+
+    /// Whether only zeros remain, in a string that has no trailing zero word.
+    #[inline]
+    pub fn is_past_last_one(&self) -> bool {
+        let padding = self.words.last().map_or(0, |word| word.leading_zeros());
+        self.position + u64::from(padding) >= 64 * self.words.len() as u64
     }
 
     /// Consumes fewer than 64 bits.

@@ -5,6 +5,12 @@ use karri_data::SortId;
 use super::representation::Constructor;
 use super::{BitReader, BitWriter, Bump, Form, MAX_INLINE_BITS, Representation};
 
+const STRIDE_BITS: u64 = 11;
+const ENDS: u8 = 128;
+
+/// A table that measures codes several constructors at a time.
+pub type Strides = [u8; 1 << STRIDE_BITS];
+
 /// A constructor whose fields are being read.
 struct Open<'a> {
     constructor: &'a Constructor,
@@ -50,63 +56,105 @@ impl Representation {
     }
 
     /// Reads a code. `None` means that the heap is full.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, sort: SortId, reader: &mut BitReader, heap: &mut Bump) -> Option<u64> {
         self.decode_inline(sort, reader).or_else(|| self.decode_cell(sort, reader, heap))
     }
 
     /// Reads a code, unless its value is a cell.
-    #[inline]
+    #[inline(always)]
     fn decode_inline(&self, sort: SortId, reader: &mut BitReader) -> Option<u64> {
         match self.form(sort) {
             Form::Packed { width } => Some(reader.take(width)),
             Form::Numeral => Some(reader.take_numeral()),
             Form::Coded => {
                 let bits = reader.peek();
-                let length = self.inline_end(sort, bits, 0)?;
+                let length = self.inline_length(sort, bits)?;
                 reader.position += length;
                 Some(bits & ((1 << length) - 1) | 1 << length)
             }
         }
     }
 
-    /// Where the code that starts at `position` ends, if it is inline and ends early enough.
-    fn inline_end(&self, mut sort: SortId, bits: u64, mut position: u64) -> Option<u64> {
-        loop {
-            let layout = self.sort(sort);
-            if let Some(list) = layout.list {
-                let ends = ((bits >> position) ^ list.continuing) & list.tags;
-                position += u64::from(ends.trailing_zeros()) + 1;
-                return (position <= MAX_INLINE_BITS).then_some(position);
-            }
-            let rank = (bits >> position) & ((1 << layout.tag_bits) - 1);
-            position += layout.tag_bits;
-            let constructor = layout.constructors.get(rank as usize).filter(|c| c.inline)?;
-            let mut last = None;
-            for &(field, form) in &constructor.fields {
-                if let Some(earlier) = last.take() {
-                    position = self.inline_end(earlier, bits, position)?;
+    /// The length of the code that `bits` starts with, if its value is inline.
+    #[inline(always)]
+    fn inline_length(&self, sort: SortId, bits: u64) -> Option<u64> {
+        let (layout, mut position) = (self.sort(sort), 0);
+        if let Some(list) = layout.list {
+            position = u64::from(((bits ^ list.continuing) & list.tags).trailing_zeros()) + 1;
+            return (position <= MAX_INLINE_BITS).then_some(position);
+        }
+        let strides = layout.strides.get_or_init(|| self.strides(sort));
+        while position <= MAX_INLINE_BITS {
+            match strides[(bits >> position) as usize % strides.len()] {
+                0 => return self.inline_end(sort, bits, position),
+                stride @ ..ENDS => position += u64::from(stride),
+                last => {
+                    return Some(position + u64::from(last - ENDS))
+                        .filter(|&end| end <= MAX_INLINE_BITS);
                 }
-                if position > MAX_INLINE_BITS {
-                    return None;
-                }
-                match form {
-                    Form::Packed { width } => position += width,
-                    Form::Numeral => {
-                        position += 2 * u64::from((bits >> position).trailing_zeros() + 1)
-                    }
-                    Form::Coded => last = Some(field),
-                }
-            }
-            match last {
-                _ if position > MAX_INLINE_BITS => return None,
-                Some(field) => sort = field,
-                None => return Some(position),
             }
         }
+        None
+    }
+
+    /// For each value of the next few bits of a code: `ENDS` plus its length, if it ends in them;
+    /// else how far one can go in them and be at a code of the same sort again.
+    #[cold]
+    fn strides(&self, sort: SortId) -> Box<Strides> {
+        Box::new(std::array::from_fn(|bits| {
+            let (mut next, mut position, mut stride) = (sort, 0, 0);
+            while let Some((end, last)) = self.skip_constructor(next, bits as u64, position)
+                && end <= STRIDE_BITS
+            {
+                let Some(last) = last else { return ENDS + end as u8 };
+                (next, position) = (last, end);
+                stride = if next == sort { end as u8 } else { stride };
+            }
+            stride
+        }))
+    }
+
+    /// Where the code that starts at `position` ends, if it is inline and ends early enough.
+    #[inline(never)]
+    fn inline_end(&self, sort: SortId, bits: u64, mut position: u64) -> Option<u64> {
+        let mut next = Some(sort);
+        while let Some(sort) = next {
+            (position, next) = self.skip_constructor(sort, bits, position)?;
+        }
+        Some(position)
+    }
+
+    /// Passes a constructor and its fields, but for a last one that is coded, whose sort it gives.
+    #[inline]
+    fn skip_constructor(
+        &self,
+        sort: SortId,
+        bits: u64,
+        mut position: u64,
+    ) -> Option<(u64, Option<SortId>)> {
+        let layout = self.sort(sort);
+        let rank = (bits >> position) & ((1 << layout.tag_bits) - 1);
+        position += layout.tag_bits;
+        let mut last = None;
+        for &(field, form) in &layout.constructors.get(rank as usize).filter(|c| c.inline)?.fields {
+            if position > MAX_INLINE_BITS {
+                return None;
+            }
+            if let Some(earlier) = last.take() {
+                position = self.inline_end(earlier, bits, position)?;
+            }
+            match form {
+                Form::Packed { width } => position += width,
+                Form::Numeral => position += 2 * u64::from((bits >> position).trailing_zeros() + 1),
+                Form::Coded => last = Some(field),
+            }
+        }
+        (position <= MAX_INLINE_BITS).then_some((position, last))
     }
 
     /// Builds from the leaves up, as only a value's end tells whether it is inline.
+    #[inline(never)]
     fn decode_cell(
         &self,
         mut sort: SortId,
@@ -153,8 +201,15 @@ fn encode_inline(form: Form, word: u64, writer: &mut BitWriter) {
         Form::Packed { width } => writer.push(word, width),
         Form::Numeral => writer.push_numeral(word),
         Form::Coded => {
-            let length = u64::from((word | 1).ilog2());
-            writer.push(word ^ 1 << length, length);
+            let (code, length) = inline_code(word);
+            writer.push(code, length);
         }
     }
+}
+
+/// The code of an inline word, and its length.
+#[inline(always)]
+pub fn inline_code(word: u64) -> (u64, u64) {
+    let length = u64::from((word | 1).ilog2());
+    (word ^ 1 << length, length)
 }

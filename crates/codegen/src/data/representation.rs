@@ -12,10 +12,14 @@
 //! A value has exactly one of these forms, so only two cells ever need a deep comparison. The top
 //! bit of a word is never used.
 
+use std::sync::OnceLock;
+
 use cranelift_entity::SecondaryMap;
 use karri_data::{OperationId, Signature, SortId};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
+
+use super::codes::Strides;
 
 /// Marks the address of a cell.
 pub const CELL: u64 = 1 << 62;
@@ -41,6 +45,7 @@ pub struct SortLayout {
     pub constructors: Vec<Constructor>,
     /// For a list of packed items.
     pub list: Option<PackedList>,
+    pub(super) strides: OnceLock<Box<Strides>>,
     /// The work of measuring a code, if that takes no loop.
     measured_parts: Option<usize>,
 }
@@ -134,7 +139,7 @@ impl Representation {
             let tags = positions.map(|position| 1 << position).sum();
             Some(PackedList { stride: width + 1, tags, continuing: tags * cons.rank })
         });
-        SortLayout { form, tag_bits, constructors, list, measured_parts }
+        SortLayout { form, tag_bits, constructors, list, strides: OnceLock::new(), measured_parts }
     }
 
     fn measured_parts(&self, fields: &[(SortId, Form)]) -> Option<usize> {

@@ -9,7 +9,7 @@ mod steps;
 mod terms;
 mod values;
 
-pub use moves::{MAX_COPIED_WORDS, Piece, lower_piece};
+pub use moves::{Piece, lower_piece, written_slots};
 pub use operations::Operations;
 pub use terms::lower_closed_term;
 

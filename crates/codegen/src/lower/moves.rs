@@ -3,6 +3,8 @@
 //! Each takes the context, the world, an output, the values of the rendezvous, and a frame. Any of
 //! them may return `FAILED`.
 
+use std::collections::BTreeSet;
+
 use karri_network::{Action, Graph, MoveId, NodeId};
 
 use super::steps::{Changes, OUTPUT, Steps, WORLD};
@@ -22,24 +24,23 @@ pub enum Piece<'a> {
     Offer(MoveId, usize),
     /// Returns whether a move's predicate holds of the values.
     Predicate(MoveId),
-    /// Applies a move to the output.
+    /// Applies a move to the output, which starts as a copy of the world.
     Effect(MoveId),
     /// All of the above for moves that meet. Its frame lists theirs, and the values that nobody
     /// sends are given. It fills in the others and the output, and returns whether they met.
     Fused(&'a [MoveId]),
 }
 
-/// A fused piece copies a world of up to this many words itself.
-pub const MAX_COPIED_WORDS: usize = 16;
+/// The slots that a fused piece sets in its output. It leaves the others as they were.
+pub fn written_slots(compiled: &Compiled, moves: &[MoveId]) -> BTreeSet<usize> {
+    let steps = Steps::new(compiled);
+    moves.iter().for_each(|&id| steps.effect(id, &steps.given(id)));
+    steps.written.take()
+}
 
 pub fn lower_piece(compiled: &Compiled, piece: Piece) -> Function {
     let steps = Steps::new(compiled);
     let (code, refused) = (&steps.code, steps.code.label());
-    let given = |id| {
-        let positions = 0..steps.action(id).map_or(0, |action| action.offers.len());
-        let values: Vec<_> = positions.map(|position| code.load(VALUES, position)).collect();
-        steps.receive(id, steps.captured(id, FRAME), &values)
-    };
     match piece {
         Piece::Initial => steps.settle(None, steps.graph.units[Graph::ROOT].entry, &Changes::new()),
         Piece::Search(place) => steps.search(place),
@@ -47,8 +48,8 @@ pub fn lower_piece(compiled: &Compiled, piece: Piece) -> Function {
             let sent = steps.offer(id, position, &steps.captured(id, FRAME));
             code.finish_with(sent.expect("only what is sent is asked for"));
         }
-        Piece::Predicate(id) => steps.predicate(id, &given(id), refused),
-        Piece::Effect(id) => steps.effect(id, &given(id)),
+        Piece::Predicate(id) => steps.predicate(id, &steps.given(id), refused),
+        Piece::Effect(id) => steps.effect(id, &steps.given(id)),
         Piece::Fused(moves) => steps.fused(moves, refused),
     }
     code.finish_with(1);
@@ -76,6 +77,13 @@ impl Steps<'_> {
         let offers = self.action(id).into_iter().flat_map(|action| &action.offers);
         changes.extend(offers.zip(values).filter_map(|(offer, &value)| Some((offer.bind?, value))));
         changes
+    }
+
+    /// The variables of a move whose frame and values are the piece's parameters.
+    fn given(&self, id: MoveId) -> Changes {
+        let positions = 0..self.action(id).map_or(0, |action| action.offers.len());
+        let values: Vec<_> = positions.map(|position| self.code.load(VALUES, position)).collect();
+        self.receive(id, self.captured(id, FRAME), &values)
     }
 
     fn predicate(&self, id: MoveId, changes: &Changes, refused: Label) {
@@ -114,9 +122,11 @@ impl Steps<'_> {
             .map(|(&id, changes)| (id, self.receive(id, changes, &values)));
         let received: Vec<_> = received.collect();
         received.iter().for_each(|(id, changes)| self.predicate(*id, changes, refused));
-        let words = self.compiled.layout.world_words();
-        if words <= MAX_COPIED_WORDS {
-            (0..words).for_each(|word| code.store(OUTPUT, word, code.load(WORLD, word)));
+        let fixed = self.compiled.layout.fixed_words;
+        for word in
+            (0..fixed).chain(written_slots(self.compiled, moves).iter().map(|slot| fixed + slot))
+        {
+            code.store(OUTPUT, word, code.load(WORLD, word));
         }
         received.iter().for_each(|(id, changes)| self.effect(*id, changes));
     }

@@ -86,7 +86,7 @@ impl Operations {
     }
 
     fn applied_by(&self, operation: OperationId) -> impl Iterator<Item = OperationId> {
-        let terms = self.signature.equations(operation).iter().flat_map(evaluated_terms);
+        let terms = self.signature.equations(operation).iter().flat_map(Equation::evaluated_terms);
         terms.flat_map(Term::subterms).filter_map(|term| match term {
             Term::Apply(applied, _) => Some(*applied),
             _ => None,
@@ -137,9 +137,4 @@ impl Operations {
         };
         self.tables[id].get_or_init(tabulate).as_ref()
     }
-}
-
-fn evaluated_terms(equation: &Equation) -> impl Iterator<Item = &Term> {
-    let premises = equation.premises.iter().flat_map(|premise| [&premise.left, &premise.right]);
-    premises.chain([&equation.result])
 }

@@ -1,7 +1,7 @@
 //! A unit's control flow: the search for what it can do, and the run to its next place.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
@@ -16,7 +16,7 @@ use crate::runtime::{FAILED, Helper, NO_OPERATION, field};
 
 /// The world that is being expanded. It is never written.
 pub const WORLD: Operand = Operand::Temporary(1);
-/// The world being built, which starts as a copy; for a search, the lists of ready moves.
+/// The world being built; for a search, the lists of ready moves.
 pub const OUTPUT: Operand = Operand::Temporary(2);
 
 /// The variables that differ from the world's: a private copy, which commits only with an action.
@@ -28,6 +28,8 @@ pub struct Steps<'a> {
     pub graph: &'a Graph,
     /// Per step that may fail, the code that says which it was.
     sites: RefCell<BTreeMap<NodeId, Label>>,
+    /// The slots of the output that the code so far may write.
+    pub written: RefCell<BTreeSet<usize>>,
 }
 
 /// The state of Brent's cycle detection at the head of a silent loop.
@@ -39,7 +41,13 @@ struct LoopCheck {
 impl<'a> Steps<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
         let code = Coder::new(&compiled.data, 5);
-        Self { code, compiled, graph: &compiled.network.graph, sites: RefCell::default() }
+        Self {
+            code,
+            compiled,
+            graph: &compiled.network.graph,
+            sites: RefCell::default(),
+            written: RefCell::default(),
+        }
     }
 
     pub fn finish(self) -> Function {
@@ -59,10 +67,20 @@ impl<'a> Steps<'a> {
 
     pub fn read(&self, variable: VariableId, changes: &Changes) -> Operand {
         let (code, layout) = (&self.code, &self.compiled.layout);
-        changes.get(&variable).copied().unwrap_or_else(|| match layout.location(variable) {
-            Location::Bits(field) => code
-                .low_bits(code.shift_right(code.load(WORLD, field.word), field.shift), field.width),
-            Location::Slot(slot) => code.load(WORLD, layout.fixed_words + slot),
+        changes.get(&variable).copied().unwrap_or_else(|| {
+            let Location { bits, slot } = layout.locations[variable];
+            let small = bits.map(|field| {
+                code.low_bits(
+                    code.shift_right(code.load(WORLD, field.word), field.shift),
+                    field.width,
+                )
+            });
+            match (small, slot.map(|slot| code.load(WORLD, layout.fixed_words + slot))) {
+                (Some(small), Some(spilled)) => {
+                    code.select(code.equal(spilled, ABSENT), small, spilled)
+                }
+                (small, held) => small.or(held).expect("the variable is stored"),
+            }
         })
     }
 
@@ -191,13 +209,12 @@ impl<'a> Steps<'a> {
 
     /// Lists, for each guarded move from a place, the ways in which it is ready.
     pub fn search(&self, place: NodeId) {
+        let network = &self.compiled.network;
         let moves =
-            self.compiled.moves_from(place).filter(|&id| self.compiled.network.moves[id].guarded);
+            || network.closures[place].moves.iter().filter(|&&id| network.moves[id].guarded);
         let ends: HashMap<NodeId, MoveId> =
-            moves.map(|id| (self.compiled.network.moves[id].end, id)).collect();
-        for id in self.compiled.moves_from(place) {
-            self.code.store(OUTPUT, id.as_u32() as usize, 0);
-        }
+            moves().map(|&id| (network.moves[id].end, id)).collect();
+        moves().for_each(|id| self.code.store(OUTPUT, id.as_u32() as usize, 0));
         self.search_past(place, &Changes::new(), &ends);
     }
 
@@ -283,23 +300,30 @@ impl<'a> Steps<'a> {
         // Per word of the fixed part, the bits to clear and what to add then.
         let mut edits = BTreeMap::<usize, (u64, Operand)>::new();
         let mut slots = BTreeMap::<usize, Operand>::new();
-        let mut write = |location: Location, word: Option<Operand>| match location {
-            Location::Bits(field) => {
+        let mut write = |Location { bits, slot }, word: Option<Operand>| {
+            let (mut small, mut held) = (word.unwrap_or(0.into()), word.unwrap_or(ABSENT.into()));
+            if let (Some(field), Some(_), Some(number)) = (bits, slot, word) {
+                let spill = field.mask() >> field.shift;
+                let fits = code.less(number, spill);
+                (small, held) =
+                    (code.select(fits, number, spill), code.select(fits, ABSENT, number));
+            }
+            if let Some(field) = bits {
                 let (cleared, added) = edits.entry(field.word).or_insert((0, 0.into()));
                 *cleared |= field.mask();
-                *added = code.add(*added, code.shift_left(word.unwrap_or(0.into()), field.shift));
+                *added = code.add(*added, code.shift_left(small, field.shift));
             }
-            Location::Slot(slot) => _ = slots.insert(slot, word.unwrap_or(ABSENT.into())),
+            slots.extend(slot.map(|slot| (slot, held)));
         };
         let kept = &layout.stored[place];
         if let Some(from) = from {
             layout.below(self.graph, from).for_each(|location| write(location, None));
             layout.stored[from]
                 .difference(kept)
-                .for_each(|&dead| write(layout.location(dead), None));
+                .for_each(|&dead| write(layout.locations[dead], None));
         }
         for (&variable, &word) in changes.iter().filter(|change| kept.contains(change.0)) {
-            write(layout.location(variable), Some(word));
+            write(layout.locations[variable], Some(word));
         }
         let digit = layout.digits[self.graph.nodes[place].unit];
         let index = |place: NodeId| places.index(place).expect("it is a place");
@@ -309,6 +333,7 @@ impl<'a> Steps<'a> {
         for (word, (cleared, added)) in edits.into_iter().filter(|edit| edit.1 != (0, 0.into())) {
             code.store(OUTPUT, word, code.add(code.and(code.load(OUTPUT, word), !cleared), added));
         }
+        self.written.borrow_mut().extend(slots.keys());
         slots
             .into_iter()
             .for_each(|(slot, word)| code.store(OUTPUT, layout.fixed_words + slot, word));

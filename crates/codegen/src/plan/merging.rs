@@ -10,18 +10,17 @@ struct Combination<'a> {
     constants: Vec<Option<&'a Value>>,
 }
 
-/// The alternatives of a tree: combinations without choice where they are few, else subtrees.
-pub fn merge(network: &Network, partners: &Partners, most: usize) -> Vec<Partners> {
+/// The alternatives of a tree: combinations without choice where they are few, else subtrees,
+/// which are flagged as wide.
+pub fn merge(network: &Network, partners: &Partners, most: usize) -> Vec<(Partners, bool)> {
     if let Partners::Any(alternatives) = partners {
         return alternatives.iter().flat_map(|tree| deep(|| merge(network, tree, most))).collect();
     }
     let all =
-        |combination: Combination| combination.moves.into_iter().map(Partners::Move).collect();
-    // Merging is never worse than matching if it gives no more rows.
-    match combinations(network, partners, most.max(partners.moves().len().min(most * most))) {
-        Some(combinations) => combinations.into_iter().map(all).map(Partners::All).collect(),
-        // The choice of one marks it as wide, even where it has no choice within.
-        None => vec![Partners::Any(vec![partners.clone()])],
+        |found: Combination| Partners::All(found.moves.into_iter().map(Partners::Move).collect());
+    match combinations(network, partners, most) {
+        Some(combinations) => combinations.into_iter().map(|found| (all(found), false)).collect(),
+        None => vec![(partners.clone(), true)],
     }
 }
 

@@ -22,7 +22,7 @@ pub use moves::{MovePlan, Sent, Source};
 
 use crate::data::{Representation, Tuples};
 use crate::jit::Entry;
-use crate::layout::Layout;
+use crate::layout::{Layout, Written};
 
 pub struct Plan {
     pub filter: Filter,
@@ -48,12 +48,23 @@ pub struct Plain {
     pub other_words: Vec<(usize, u64)>,
 }
 
-/// A tree of partners in prefix order. A group gives its length in tokens, itself included.
+/// A node of a tree of partners, which is listed in prefix order.
 #[derive(Clone, Copy, Debug)]
-pub enum Token {
-    Leaf(u32),
-    All(u32),
-    Any(u32),
+pub struct Token {
+    pub group: Group,
+    /// The tokens of its subtree, itself included.
+    pub length: u32,
+    /// The range of its leaves.
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// Any one of its leaves.
+    Leaves,
+    All,
+    Any,
 }
 
 pub struct Transition {
@@ -75,14 +86,20 @@ pub struct Transition {
     pub open: Vec<usize>,
     /// The values of those positions, once they are known to be the same in every state.
     pub fixed_tuples: OnceLock<Arc<Tuples>>,
-    pub fused: OnceLock<Entry>,
+    pub fused_code: OnceLock<Entry>,
+    pub fused: OnceLock<Fused>,
     /// For a silent one: the transitions that it may lead to.
     pub future: OnceLock<FixedBitSet>,
 }
 
+/// A merged transition as one native function.
+pub struct Fused {
+    pub entry: Entry,
+    pub written: Written,
+}
+
 /// A choice over values.
 pub struct Sum {
-    pub sorts: Vec<SortId>,
     /// The other variables that its bound reads, as generated code passes them.
     pub known: Vec<VariableId>,
     pub fixed_tuples: OnceLock<Arc<Tuples>>,
@@ -103,8 +120,8 @@ impl Plan {
             .collect();
         let mut all = Vec::new();
         for (index, rendezvous) in network.rendezvous.iter().enumerate() {
-            for partners in merging::merge(network, &rendezvous.partners, max_merged) {
-                let transition = Transition::new(network, labels, index, &partners);
+            for (partners, wide) in merging::merge(network, &rendezvous.partners, max_merged) {
+                let transition = Transition::new(network, labels, index, &partners, wide);
                 all.push((transition.plain(network, &moves), transition));
             }
         }
@@ -137,21 +154,22 @@ impl Plan {
 }
 
 fn sums(network: &Network) -> HashMap<NodeId, Sum> {
-    let sums = network.graph.nodes.iter().filter_map(|(id, node)| {
-        let Step::Sum { variables, .. } = &node.step else { return None };
-        let sorts =
-            variables.iter().map(|&variable| network.graph.variables[variable].sort).collect();
-        Some((id, Sum { sorts, known: node.step.reads(), fixed_tuples: OnceLock::new() }))
-    });
-    sums.collect()
+    let sums = network.graph.nodes.iter().filter(|(_, node)| matches!(node.step, Step::Sum { .. }));
+    sums.map(|(id, node)| (id, Sum { known: node.step.reads(), fixed_tuples: OnceLock::new() }))
+        .collect()
 }
 
 impl Transition {
-    fn new(network: &Network, labels: &Labels, index: usize, partners: &Partners) -> Self {
+    fn new(
+        network: &Network,
+        labels: &Labels,
+        index: usize,
+        partners: &Partners,
+        wide: bool,
+    ) -> Self {
         let (rendezvous, moves) = (&network.rendezvous[index], partners.moves());
         let mut tree = Vec::new();
         flatten(partners, &mut tree, &mut 0);
-        let wide = tree.iter().any(|token| matches!(token, Token::Any(_)));
         let senders = |position: usize| {
             let actions =
                 moves.iter().filter_map(|&id| network.graph.action(network.moves[id].end));
@@ -183,6 +201,7 @@ impl Transition {
             open: positions.filter(|&position| senders(position).next().is_none()).collect(),
             moves,
             fixed_tuples: OnceLock::new(),
+            fused_code: OnceLock::new(),
             fused: OnceLock::new(),
             future: OnceLock::new(),
         }
@@ -210,15 +229,18 @@ impl Transition {
 }
 
 fn flatten(partners: &Partners, tree: &mut Vec<Token>, leaves: &mut u32) {
-    let start = tree.len();
-    tree.push(Token::Leaf(*leaves));
-    let (parts, group): (_, fn(u32) -> Token) = match partners {
-        Partners::Move(_) => return *leaves += 1,
-        Partners::All(parts) => (parts, Token::All),
-        Partners::Any(parts) => (parts, Token::Any),
+    let is_move = |part: &Partners| matches!(part, Partners::Move(_));
+    let (group, count, parts) = match partners {
+        Partners::Move(_) => (Group::Leaves, 1, &[][..]),
+        Partners::Any(parts) if parts.iter().all(is_move) => (Group::Leaves, parts.len(), &[][..]),
+        Partners::Any(parts) => (Group::Any, 0, &parts[..]),
+        Partners::All(parts) => (Group::All, 0, &parts[..]),
     };
+    let at = tree.len();
+    tree.push(Token { group, length: 0, start: *leaves, end: 0 });
+    *leaves += count as u32;
     parts.iter().for_each(|part| karri_data::deep(|| flatten(part, tree, leaves)));
-    tree[start] = group((tree.len() - start) as u32);
+    (tree[at].length, tree[at].end) = ((tree.len() - at) as u32, *leaves);
 }
 
 /// A rendezvous's label, as it would be if nothing were hidden.

@@ -11,7 +11,8 @@ use crate::jit::Entry;
 use crate::layout::Layout;
 
 pub struct MovePlan {
-    pub sent: Vec<Sent>,
+    /// With the positions where it sends.
+    pub sent: Vec<(usize, Sent)>,
     pub predicate: Option<OnceLock<Entry>>,
     /// The variables that the predicate reads.
     pub inputs: Vec<(VariableId, Source)>,
@@ -21,7 +22,6 @@ pub struct MovePlan {
 }
 
 pub enum Sent {
-    Nothing,
     Constant(u64),
     Variable(Source),
     Computed(OnceLock<Entry>),
@@ -52,16 +52,15 @@ impl MovePlan {
             Some(index) => Source::Captured(1 + index),
             None => Source::Stored(variable),
         };
-        let sent = offers.iter().map(|offer| {
-            let simple = match &offer.send {
-                None => Some(Sent::Nothing),
-                Some(Term::Variable(variable)) => Some(Sent::Variable(source(*variable))),
-                Some(Term::Value(value, sort)) => {
+        let sent = offers.iter().enumerate().filter_map(|(position, offer)| {
+            let simple = match offer.send.as_ref()? {
+                Term::Variable(variable) => Some(Sent::Variable(source(*variable))),
+                Term::Value(value, sort) => {
                     representation.inline_word(*sort, value).map(Sent::Constant)
                 }
-                Some(Term::Apply(..)) => None,
+                Term::Apply(..) => None,
             };
-            simple.unwrap_or(Sent::Computed(OnceLock::new()))
+            Some((position, simple.unwrap_or(Sent::Computed(OnceLock::new()))))
         });
         let read: BTreeSet<_> = predicate.into_iter().flat_map(Condition::variables).collect();
         let inputs = read.into_iter().map(|variable| {

@@ -1,7 +1,9 @@
 //! The values that an open input or a choice ranges over, as words.
 //!
 //! `karri_data` finds them on plain values, which is slow, so results are kept under the words that
-//! they depend on.
+//! they depend on. To depend on fewer, it is first asked for a superset, with some variables left
+//! unknown: `(n lt 5) and (n notin s)` gives 0 to 4 for every `s`. Generated code refutes the extra
+//! values. Should it fail on one, the state is expanded again, with the exact set.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,20 +12,36 @@ use karri_data::{Constraint, SortId, Term, VariableId, deep};
 use karri_network::{NodeId, Step};
 
 use super::matcher::Candidate;
-use super::{Outcome, Worker, tree};
-use crate::data::{BitWriter, Tuples};
-use crate::plan::{Source, Token, Transition};
+use super::tree::{self, Set};
+use super::{Outcome, Worker};
+use crate::data::{BitWriter, Form, Tuples};
+use crate::plan::{Group, Source, Token};
 use crate::runtime::{Context, FAILED, Problem};
 
 const MAX_CACHED_WORDS: usize = 1 << 22;
 
+/// Which variables an enumeration may look at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Known {
+    None,
+    Numerals,
+    All,
+}
+
+/// A variable that a constraint reads, and its value.
+type Input = (SortId, u64);
+
 #[derive(Default)]
 pub struct Enumerations {
     small: HashMap<Vec<SortId>, Option<Arc<Tuples>>>,
-    narrowed: HashMap<Vec<u64>, Arc<Tuples>>,
+    /// `None` where there is no superset, or none small enough.
+    narrowed: HashMap<Vec<u64>, Option<Arc<Tuples>>>,
     cached_words: usize,
-    key: BitWriter,
+    /// The question at hand: its sorts, what tells its constraint from others, and its inputs.
     sorts: Vec<SortId>,
+    shape: Vec<u64>,
+    inputs: Vec<Input>,
+    key: BitWriter,
     /// What [`enumerate_sum`] last gave: a count and an address.
     result: [u64; 2],
 }
@@ -36,6 +54,14 @@ impl Enumerations {
             self.narrowed.clear();
             self.cached_words = 0;
         }
+    }
+
+    fn begin(&mut self, sorts: impl Iterator<Item = SortId>, owner: u64) {
+        self.sorts.clear();
+        self.sorts.extend(sorts);
+        self.shape.clear();
+        self.shape.push(owner);
+        self.inputs.clear();
     }
 }
 
@@ -54,13 +80,13 @@ pub unsafe extern "C" fn enumerate_sum(
     let worker = unsafe { &mut *context.cast::<Worker>() };
     let node = NodeId::from_u32(node as u32);
     let sum = &worker.compiled.plan.sums[&node];
+    // SAFETY: passed on.
+    let words = unsafe { std::slice::from_raw_parts(known as *const u64, sum.known.len()) };
+    // The plan or the cache keeps the tuples alive.
     let describe = |tuples: &Tuples| [tuples.count() as u64, tuples.words().as_ptr() as u64];
-    worker.enumerations.result = match sum.fixed_tuples.get() {
+    worker.enumerations.result = match sum.fixed_tuples.get().filter(|_| !worker.careful) {
         Some(tuples) => describe(tuples),
-        // SAFETY: passed on. The cache keeps the tuples alive.
-        None => match worker.sum_tuples(node, unsafe {
-            std::slice::from_raw_parts(known as *const u64, sum.known.len())
-        }) {
+        None => match worker.sum_tuples(node, words) {
             Ok(tuples) => describe(&tuples),
             Err(problem) => {
                 worker.context.problem = Some(*problem);
@@ -73,110 +99,58 @@ pub unsafe extern "C" fn enumerate_sum(
 
 impl Worker<'_> {
     fn sum_tuples(&mut self, node: NodeId, words: &[u64]) -> Outcome<Arc<Tuples>> {
-        let sum = &self.compiled.plan.sums[&node];
-        let Step::Sum { variables, bound, .. } = self.compiled.network.graph.step(node) else {
+        let (sum, graph) = (&self.compiled.plan.sums[&node], &self.compiled.network.graph);
+        let Step::Sum { variables, bound, .. } = graph.step(node) else {
             unreachable!("it is in the plan's sums")
         };
-        self.begin_key(2 * u64::from(node.as_u32()));
-        sum.known.iter().zip(words).for_each(|(&variable, &word)| self.add_to_key(variable, word));
-        self.tuples(&sum.sorts, Some(&sum.fixed_tuples), words.is_empty(), |worker| {
-            bound.substitute(&mut |variable| match sum
+        let sort = |variable: &VariableId| graph.variables[*variable].sort;
+        self.enumerations.begin(variables.iter().map(sort), 2 * u64::from(node.as_u32()));
+        self.enumerations.inputs.extend(sum.known.iter().map(sort).zip(words.iter().copied()));
+        self.tuples(Some(&sum.fixed_tuples), |_, inputs| {
+            let terms: HashMap<_, _> = sum
                 .known
                 .iter()
-                .position(|&known| known == variable)
-            {
-                Some(index) => worker.constant(variable, words[index]),
-                None => numbered(variables.iter().position(|&own| own == variable)),
-            })
+                .zip(inputs)
+                .chain(variables.iter().zip((0..).map(numbered)))
+                .collect();
+            bound.substitute(&mut |variable| terms[&variable].clone())
         })
     }
 
-    /// The tuples for the matcher's open positions that some combination of the tree may accept.
+    /// The tuples for the matcher's open positions that some combination may accept.
     pub(super) fn open_tuples(
         &mut self,
-        transition: &Transition,
         index: usize,
         tree: &[Token],
+        live: &impl Set,
     ) -> Outcome<Arc<Tuples>> {
-        let mut sorts = std::mem::take(&mut self.enumerations.sorts);
-        sorts.clear();
-        sorts.extend(self.matcher.open.iter().map(|&position| transition.sorts[position]));
-        self.begin_key(2 * index as u64 + 1);
-        let mut is_closed = true;
-        if self.small_tuples(&sorts).is_none() {
-            is_closed = self.describe_tree(tree);
-            // The input to blame is the first of the position's.
-            let first = tree::leaves(tree).next().map(|leaf| self.matcher.candidates[leaf].id);
-            self.context.site =
-                first.map_or(0, |id| self.compiled.network.moves[id].end.as_u32().into());
-        }
-        let fixed = (!transition.wide).then_some(&transition.fixed_tuples);
-        let tuples = self.tuples(&sorts, fixed, is_closed, |worker| worker.constraint(tree));
-        self.enumerations.sorts = sorts;
-        tuples
-    }
-
-    fn small_tuples(&mut self, sorts: &[SortId]) -> Option<Arc<Tuples>> {
-        if let Some(known) = self.enumerations.small.get(sorts) {
-            return known.clone();
-        }
-        let values = self.compiled.domains.small(self.context.signature, sorts);
-        let tuples =
-            values.map(|values| Arc::new(Tuples::new(self.context.representation, sorts, &values)));
-        self.enumerations.small.insert(sorts.to_vec(), tuples.clone());
-        tuples
-    }
-
-    /// Looks up the current key, unless the sorts are small. `fixed` gets tuples that are the same
-    /// in every state.
-    fn tuples(
-        &mut self,
-        sorts: &[SortId],
-        fixed: Option<&OnceLock<Arc<Tuples>>>,
-        is_closed: bool,
-        constraint: impl FnOnce(&Self) -> Constraint,
-    ) -> Outcome<Arc<Tuples>> {
-        let small = self.small_tuples(sorts);
-        let fixed = fixed.filter(|_| is_closed || small.is_some());
-        let Enumerations { narrowed, key, .. } = &mut self.enumerations;
-        let key = key.finish();
-        let tuples = match small.or_else(|| narrowed.get(key).cloned()) {
-            Some(tuples) => tuples,
-            None => {
-                let (key, Context { signature, representation, budget, .. }) =
-                    (key.to_vec(), &self.context);
-                let values =
-                    self.compiled.domains.candidates(signature, sorts, &constraint(self), budget);
-                let tuples = Arc::new(Tuples::new(
-                    representation,
-                    sorts,
-                    &values.map_err(Problem::Failure)?,
-                ));
-                self.enumerations.cached_words += 16 + key.len() + tuples.words().len();
-                self.enumerations.narrowed.insert(key, tuples.clone());
-                tuples
+        let (compiled, open) = (self.compiled, &self.matcher.open);
+        let transition = &compiled.plan.transitions[index];
+        self.enumerations.begin(open.iter().map(|&at| transition.sorts[at]), 2 * index as u64 + 1);
+        let mut fixed = (!transition.wide).then_some(&transition.fixed_tuples);
+        if self.small_tuples().is_none() {
+            let open = self.matcher.open.iter().chain([&usize::MAX]);
+            self.enumerations.shape.extend(open.map(|&position| position as u32 as u64));
+            for member in live.members() {
+                let Candidate { id, frame } = self.matcher.candidates[member as usize];
+                let lacks_input = self.lacks_input(id);
+                self.enumerations.shape.push(2 * u64::from(id.as_u32()) + u64::from(lacks_input));
+                fixed = fixed.filter(|_| !lacks_input);
+                for &(variable, source) in &compiled.plan.moves[id].inputs {
+                    if !lacks_input && self.open_index(source).is_none() {
+                        let input = (
+                            compiled.network.graph.variables[variable].sort,
+                            self.read(source, frame),
+                        );
+                        self.enumerations.inputs.push(input);
+                    }
+                }
             }
-        };
-        fixed.inspect(|fixed| _ = fixed.get_or_init(|| tuples.clone()));
-        Ok(tuples)
-    }
-
-    fn begin_key(&mut self, owner: u64) {
-        self.enumerations.key.restart(&[], 0, 0);
-        self.enumerations.key.push_numeral(owner);
-    }
-
-    fn add_to_key(&mut self, variable: VariableId, word: u64) {
-        let representation = self.context.representation;
-        let form = representation.form(self.compiled.network.graph.variables[variable].sort);
-        // SAFETY: it is the variable's value.
-        unsafe { representation.encode(form, word, &mut self.enumerations.key) };
-    }
-
-    fn constant(&self, variable: VariableId, word: u64) -> Term {
-        let sort = self.compiled.network.graph.variables[variable].sort;
-        // SAFETY: it is the variable's value.
-        Term::Value(unsafe { self.context.value(sort, word) }, sort)
+            let first = live.first().map(|member| self.matcher.candidates[member as usize].id);
+            self.context.site =
+                first.map_or(0, |id| compiled.network.moves[id].end.as_u32().into());
+        }
+        self.tuples(fixed, |worker, inputs| worker.constraint(tree, live, &mut inputs.into_iter()))
     }
 
     /// Which of the open positions a source is.
@@ -185,59 +159,126 @@ impl Worker<'_> {
         self.matcher.open.iter().position(|&open| open == position)
     }
 
-    /// Adds to the key all that [`Self::constraint`] depends on. Tells whether that is no value.
-    fn describe_tree(&mut self, tree: &[Token]) -> bool {
-        let mut is_closed = true;
-        for number in [self.matcher.open.len(), tree.len()].iter().chain(&self.matcher.open) {
-            self.enumerations.key.push_numeral(*number as u64);
+    /// It takes the inputs in the order that [`Self::open_tuples`] listed them.
+    fn constraint(
+        &self,
+        tree: &[Token],
+        live: &impl Set,
+        inputs: &mut dyn Iterator<Item = Term>,
+    ) -> Constraint {
+        if tree[0].group == Group::Leaves {
+            let members = live.within(&tree[0]).members();
+            return Constraint::Any(members.map(|member| self.predicate(member, inputs)).collect());
         }
-        for &token in tree {
-            let Candidate { id, frame, .. } = match token {
-                Token::Leaf(leaf) => &self.matcher.candidates[leaf as usize],
-                Token::All(length) | Token::Any(length) => {
-                    let kind = u64::from(matches!(token, Token::Any(_)));
-                    self.enumerations.key.push_numeral(4 * u64::from(length) + kind);
-                    continue;
-                }
-            };
-            let (id, frame, lacks_input) = (*id, *frame, self.lacks_input(*id));
-            self.enumerations
-                .key
-                .push_numeral(4 * u64::from(id.as_u32()) + 2 + u64::from(lacks_input));
-            is_closed &= !lacks_input;
-            for &(variable, source) in &self.compiled.plan.moves[id].inputs {
-                if !lacks_input && self.open_index(source).is_none() {
-                    is_closed = false;
-                    self.add_to_key(variable, self.read(source, frame));
-                }
-            }
-        }
-        is_closed
+        let parts =
+            tree::parts(tree).map(|part| deep(|| self.constraint(part, live, inputs))).collect();
+        if tree[0].group == Group::All { Constraint::All(parts) } else { Constraint::Any(parts) }
     }
 
-    fn constraint(&self, tree: &[Token]) -> Constraint {
-        let parts = || tree::parts(tree).map(|part| deep(|| self.constraint(part))).collect();
-        let &Candidate { id, frame, .. } = match tree[0] {
-            Token::All(_) => return Constraint::All(parts()),
-            Token::Any(_) => return Constraint::Any(parts()),
-            Token::Leaf(leaf) => &self.matcher.candidates[leaf as usize],
-        };
+    fn predicate(&self, candidate: u32, inputs: &mut dyn Iterator<Item = Term>) -> Constraint {
+        let id = self.matcher.candidates[candidate as usize].id;
         let predicate = self.compiled.action(id).and_then(|action| action.predicate.clone());
         let Some(predicate) = predicate.filter(|_| !self.lacks_input(id)) else {
             return Constraint::All(Vec::new());
         };
-        let inputs = self.compiled.plan.moves[id].inputs.iter().map(|&(variable, source)| {
-            let term = match self.open_index(source) {
-                None => self.constant(variable, self.read(source, frame)),
-                index => numbered(index),
-            };
-            (variable, term)
+        let terms = self.compiled.plan.moves[id].inputs.iter().filter_map(|&(variable, source)| {
+            Some((variable, self.open_index(source).map(numbered).or_else(|| inputs.next())?))
         });
-        let inputs: HashMap<_, _> = inputs.collect();
-        Constraint::Holds(predicate).substitute(&mut |variable| inputs[&variable].clone())
+        let terms: HashMap<_, _> = terms.collect();
+        Constraint::Holds(predicate).substitute(&mut |variable| terms[&variable].clone())
+    }
+
+    fn small_tuples(&mut self) -> Option<Arc<Tuples>> {
+        let Enumerations { small, sorts, .. } = &mut self.enumerations;
+        if let Some(known) = small.get(sorts) {
+            return known.clone();
+        }
+        let values = self.compiled.domains.small(self.context.signature, sorts);
+        let tuples =
+            values.map(|values| Arc::new(Tuples::new(self.context.representation, sorts, &values)));
+        small.insert(sorts.clone(), tuples.clone());
+        tuples
+    }
+
+    /// Answers the question at hand. `fixed` gets tuples that serve in every state.
+    fn tuples(
+        &mut self,
+        fixed: Option<&OnceLock<Arc<Tuples>>>,
+        constraint: impl Fn(&Self, Vec<Term>) -> Constraint,
+    ) -> Outcome<Arc<Tuples>> {
+        let fix = |tuples: Arc<Tuples>| {
+            fixed.map_or(tuples.clone(), |fixed| fixed.get_or_init(|| tuples).clone())
+        };
+        if let Some(tuples) = self.small_tuples() {
+            return Ok(fix(tuples));
+        }
+        let inputs = &self.enumerations.inputs;
+        let numerals = inputs.iter().filter(|input| self.is_known(input, Known::Numerals)).count();
+        let (is_closed, is_mixed) = (inputs.is_empty(), (1..inputs.len()).contains(&numerals));
+        if !self.careful && !is_closed {
+            if let Some(tuples) = self.narrow(Known::None, &constraint)? {
+                return Ok(fix(tuples));
+            }
+            if is_mixed && let Some(tuples) = self.narrow(Known::Numerals, &constraint)? {
+                return Ok(tuples);
+            }
+        }
+        let exact = self.narrow(Known::All, &constraint)?.expect("only a superset can be lacking");
+        Ok(if is_closed { fix(exact) } else { exact })
+    }
+
+    fn is_known(&self, &(sort, _): &Input, known: Known) -> bool {
+        known == Known::All
+            || (known == Known::Numerals && self.context.representation.form(sort) == Form::Numeral)
+    }
+
+    fn narrow(
+        &mut self,
+        known: Known,
+        constraint: &impl Fn(&Self, Vec<Term>) -> Constraint,
+    ) -> Outcome<Option<Arc<Tuples>>> {
+        let Context { signature, representation, budget, .. } = self.context;
+        let mut key = std::mem::take(&mut self.enumerations.key);
+        let Enumerations { sorts, shape, inputs, narrowed, .. } = &self.enumerations;
+        key.restart(shape, u64::from(u32::MAX) << 2 | known as u64, 34);
+        for &(sort, word) in inputs.iter().filter(|input| self.is_known(input, known)) {
+            // SAFETY: it is a variable's value.
+            unsafe { representation.encode(representation.form(sort), word, &mut key) };
+        }
+        if let Some(tuples) = narrowed.get(key.finish()).cloned() {
+            self.enumerations.key = key;
+            return Ok(tuples);
+        }
+
+        let mut unknown = Vec::new();
+        let terms = inputs.iter().map(|input @ &(sort, word)| {
+            if self.is_known(input, known) {
+                // SAFETY: it is a variable's value.
+                return Term::Value(unsafe { self.context.value(sort, word) }, sort);
+            }
+            unknown.push(sort);
+            numbered(sorts.len() + unknown.len() - 1)
+        });
+        let (domains, constraint) = (&self.compiled.domains, constraint(self, terms.collect()));
+        let values = match known {
+            Known::All => domains.candidates(signature, sorts, &constraint, budget).map(Some),
+            // Every extra value costs a test in every state.
+            Known::Numerals => {
+                domains.superset(signature, sorts, &unknown, &constraint, 4096, budget)
+            }
+            Known::None => domains.superset(signature, sorts, &unknown, &constraint, 64, budget),
+        };
+        let tuples = values
+            .map_err(Problem::Failure)?
+            .map(|values| Arc::new(Tuples::new(representation, sorts, &values)));
+        let key = key.finish().to_vec();
+        self.enumerations.cached_words +=
+            16 + key.len() + tuples.as_ref().map_or(0, |tuples| tuples.words().len());
+        self.enumerations.narrowed.insert(key, tuples.clone());
+        Ok(tuples)
     }
 }
 
-fn numbered(index: Option<usize>) -> Term {
-    Term::Variable(VariableId::from_u32(index.expect("it is one of those enumerated") as u32))
+fn numbered(index: usize) -> Term {
+    Term::Variable(VariableId::from_u32(index as u32))
 }

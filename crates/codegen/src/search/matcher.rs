@@ -8,48 +8,60 @@
 //! A failing offer or predicate refutes nothing. It is a fault only in a combination that nothing
 //! else refutes, so the order of the partners never matters.
 
+use fixedbitset::FixedBitSet;
 use karri_lts::Successors;
 use karri_network::MoveId;
+use smallvec::{SmallVec, smallvec};
 
 use super::merged::next_frame;
-use super::tree::{self, Combinations};
+use super::tree::{self, Set};
 use super::{Outcome, Worker};
-use crate::compiled::NO_FRAME;
 use crate::lower::Piece;
-use crate::plan::{Sent, Source, Token, Transition};
+use crate::plan::{Group, Sent, Source, Token, Transition};
 use crate::runtime::{FAILED, Problem};
 
-/// At a position of an offer or a rendezvous: nothing is sent.
-pub const OPEN: u64 = FAILED - 1;
-
-/// A problem and its site.
-type Blame = Option<(Box<Problem>, u64)>;
-
 /// One way in which a move is ready.
+#[derive(Clone, Copy)]
 pub struct Candidate {
     pub id: MoveId,
     pub frame: u64,
-    offer_failed: Blame,
-    predicate_failed: Blame,
 }
+
+/// A fault that was set aside, with its candidate and its site.
+#[derive(Clone)]
+struct Blame(u32, Box<Problem>, u64);
 
 #[derive(Default)]
 pub struct Scratch {
     pub candidates: Vec<Candidate>,
-    /// Per candidate, a word for each position.
+    /// The transition's tree, over candidates rather than moves.
+    tree: Vec<Token>,
+    /// Per candidate, a word for each position where it sends.
     sent: Vec<u64>,
     /// The positions that are being enumerated.
     pub open: Vec<usize>,
-    chosen: Vec<MoveId>,
-    spare_trees: Vec<Vec<Token>>,
-    spare_combinations: Vec<Combinations>,
+    /// Those of offers, then those of the predicates last tested.
+    blames: Vec<Blame>,
+    combinations: u64,
 }
 
-/// What stays the same while one transition is matched.
-struct Meeting<'a> {
+/// The matching of one transition.
+struct Meeting<'m, 'w, S> {
+    worker: &'m mut Worker<'w>,
     index: usize,
-    transition: &'a Transition,
-    successors: &'a mut Successors,
+    transition: &'m Transition,
+    tree: &'m [Token],
+    successors: &'m mut Successors,
+    positions: SmallVec<[Position<S>; 6]>,
+    have_predicates: S,
+}
+
+#[derive(Clone, Default)]
+struct Position<S> {
+    senders: S,
+    failed: S,
+    /// Those who send the value being tried, of whom a combination needs one. Empty if it is open.
+    needed: S,
 }
 
 impl Worker<'_> {
@@ -57,64 +69,55 @@ impl Worker<'_> {
     #[inline(never)]
     pub(super) fn match_partners(&mut self, index: usize, successors: &mut Successors) -> Outcome {
         let transition = &self.compiled.plan.transitions[index];
+        let mut tree = std::mem::take(&mut self.matcher.tree);
+        tree.clear();
         self.matcher.candidates.clear();
-        let ready = |worker: &mut Self, leaf: usize, output: &mut Vec<Token>| {
-            worker.add_candidates(transition, leaf, output);
-            Ok(())
-        };
-        self.with_pruned(&transition.tree, ready, |worker, tree| {
-            let width = transition.sorts.len();
-            worker.matcher.sent.resize(worker.matcher.candidates.len() * width, OPEN);
-            tree::leaves(tree)
-                .try_for_each(|candidate| worker.evaluate_offers(candidate, width))?;
-            worker.matcher.open.clear();
-            worker.agree(&mut Meeting { index, transition, successors }, 0, tree)
-        })
-    }
-
-    /// Goes on with what remains of a tree, if anything does.
-    #[inline]
-    fn with_pruned(
-        &mut self,
-        tree: &[Token],
-        mut leaf: impl FnMut(&mut Self, usize, &mut Vec<Token>) -> Outcome,
-        then: impl FnOnce(&mut Self, &[Token]) -> Outcome,
-    ) -> Outcome {
-        let mut pruned = self.matcher.spare_trees.pop().unwrap_or_default();
-        pruned.clear();
-        tree::prune(tree, &mut pruned, &mut |index, output| leaf(self, index, output))?;
-        if !pruned.is_empty() {
-            then(self, &pruned)?;
+        if self.gather(transition, &transition.tree, &mut tree) {
+            match self.matcher.candidates.len() {
+                ..64 => Meeting::<u64>::run(self, index, &tree, successors)?,
+                64..128 => Meeting::<u128>::run(self, index, &tree, successors)?,
+                _ => Meeting::<FixedBitSet>::run(self, index, &tree, successors)?,
+            }
         }
-        self.matcher.spare_trees.push(pruned);
+        self.matcher.tree = tree;
         Ok(())
     }
 
-    #[inline]
-    fn add_candidates(&mut self, transition: &Transition, leaf: usize, output: &mut Vec<Token>) {
-        let (id, row) = (transition.moves[leaf], transition.first_row + leaf);
-        let mut add = |frame: u64, output: &mut Vec<Token>| {
-            output.push(Token::Leaf(self.matcher.candidates.len() as u32));
-            self.matcher.candidates.push(Candidate {
-                id,
-                frame,
-                offer_failed: None,
-                predicate_failed: None,
-            });
-        };
-        if !transition.wide {
-            add(self.frames[leaf], output);
-        } else if self.enabled[row / 64] >> (row % 64) & 1 == 0 {
-        } else if !self.compiled.network.moves[id].guarded {
-            add(NO_FRAME, output);
-        } else {
-            let (start, mut frame) = (output.len(), self.ready[id.as_u32() as usize]);
-            output.push(Token::Any(0));
-            while frame != 0 {
-                add(frame, output);
-                frame = next_frame(frame);
+    /// Appends what is ready of a tree of moves, and tells whether that has any combination.
+    fn gather(&mut self, transition: &Transition, moves: &[Token], tree: &mut Vec<Token>) -> bool {
+        let (at, start) = (tree.len(), self.matcher.candidates.len());
+        tree.push(moves[0]);
+        if moves[0].group == Group::Leaves {
+            self.gather_leaves(transition, &moves[0]);
+        }
+        for part in tree::parts(moves) {
+            let is_ready = tree::descend(part, || self.gather(transition, part, tree));
+            if !is_ready && moves[0].group == Group::All {
+                self.matcher.candidates.truncate(start);
+                break;
             }
-            tree::close(output, start);
+        }
+        let (length, end) = ((tree.len() - at) as u32, self.matcher.candidates.len());
+        tree[at] = Token { group: moves[0].group, length, start: start as u32, end: end as u32 };
+        if end == start {
+            tree.truncate(at);
+        }
+        end > start
+    }
+
+    #[inline(always)]
+    fn gather_leaves(&mut self, transition: &Transition, leaves: &Token) {
+        for leaf in leaves.start as usize..leaves.end as usize {
+            let (id, row) = (transition.moves[leaf], transition.first_row + leaf);
+            if !transition.wide {
+                self.matcher.candidates.push(Candidate { id, frame: self.frames[leaf] });
+            } else if self.enabled[row / 64] >> (row % 64) & 1 == 1 {
+                let mut frame = self.ready[id.as_u32() as usize];
+                while frame != 0 {
+                    self.matcher.candidates.push(Candidate { id, frame });
+                    frame = next_frame(frame);
+                }
+            }
         }
     }
 
@@ -128,247 +131,217 @@ impl Worker<'_> {
         }
     }
 
+    /// Whether a move receives at a position whose offers have all failed.
+    pub(super) fn lacks_input(&self, id: MoveId) -> bool {
+        let offers = || self.compiled.action(id).into_iter().flat_map(|action| &action.offers);
+        !self.matcher.blames.is_empty()
+            && offers()
+                .zip(&self.values)
+                .any(|(offer, &value)| offer.send.is_none() && value == FAILED)
+    }
+
     /// Sets a fault aside. A limit ends the expansion at once.
-    fn set_aside(&self, problem: Box<Problem>) -> Outcome<Blame> {
-        match &*problem {
-            Problem::Failure(failure) if failure.is_fault() => {
-                Ok(Some((problem, self.context.site)))
-            }
-            _ => Err(problem),
+    #[cold]
+    fn set_aside(&mut self, candidate: u32, problem: Box<Problem>) -> Outcome {
+        if !problem.is_fault() {
+            return Err(problem);
         }
+        self.matcher.blames.push(Blame(candidate, problem, self.context.site));
+        Ok(())
+    }
+}
+
+impl<S: Set> Meeting<'_, '_, S> {
+    fn run(
+        worker: &mut Worker,
+        index: usize,
+        tree: &[Token],
+        successors: &mut Successors,
+    ) -> Outcome {
+        let transition = &worker.compiled.plan.transitions[index];
+        let (positions, have_predicates) =
+            (smallvec![Position::default(); transition.sorts.len()], S::default());
+        let mut meeting =
+            Meeting { worker, index, transition, tree, successors, positions, have_predicates };
+        meeting.evaluate_offers()?;
+        meeting.agree(0, S::span(0, tree[0].end))
     }
 
-    fn evaluate_offers(&mut self, candidate: usize, width: usize) -> Outcome {
-        let Candidate { id, frame, .. } = self.matcher.candidates[candidate];
-        for (position, sent) in self.compiled.plan.moves[id].sent.iter().enumerate() {
-            self.matcher.sent[candidate * width + position] = match sent {
-                Sent::Nothing => OPEN,
-                Sent::Constant(word) => *word,
-                Sent::Variable(source) => self.read(*source, frame),
-                Sent::Computed(cache) => match self
-                    .call(self.compiled.entry(cache, Piece::Offer(id, position))?, frame)
-                {
-                    Ok(word) => word,
-                    Err(problem) => {
-                        let blame = self.set_aside(problem)?;
-                        let first = &mut self.matcher.candidates[candidate].offer_failed;
-                        *first = first.take().or(blame);
-                        FAILED
+    fn evaluate_offers(&mut self) -> Outcome {
+        let (worker, width, positions) =
+            (&mut *self.worker, self.positions.len(), &mut self.positions[..]);
+        let (compiled, count) = (worker.compiled, worker.matcher.candidates.len());
+        if worker.matcher.sent.len() < count * width {
+            worker.matcher.sent.resize(count * width, 0);
+        }
+        worker.matcher.open.clear();
+        worker.matcher.blames.clear();
+        for candidate in 0..count as u32 {
+            let Candidate { id, frame } = worker.matcher.candidates[candidate as usize];
+            let plan = &compiled.plan.moves[id];
+            if plan.predicate.is_some() {
+                self.have_predicates.insert(candidate);
+            }
+            for &(position, ref sent) in &plan.sent {
+                let word = match sent {
+                    Sent::Constant(word) => Ok(*word),
+                    Sent::Variable(source) => Ok(worker.read(*source, frame)),
+                    Sent::Computed(cache) => {
+                        worker.call(compiled.entry(cache, Piece::Offer(id, position))?, frame)
                     }
-                },
-            };
+                };
+                match word {
+                    Ok(word) => {
+                        worker.matcher.sent[candidate as usize * width + position] = word;
+                        positions[position].senders.insert(candidate);
+                    }
+                    Err(problem) => {
+                        worker.set_aside(candidate, problem)?;
+                        positions[position].failed.insert(candidate);
+                    }
+                }
+            }
         }
         Ok(())
     }
 
-    /// Tries each value that is sent at a position, and then none.
-    fn agree(&mut self, meeting: &mut Meeting, position: usize, tree: &[Token]) -> Outcome {
-        let width = meeting.transition.sorts.len();
-        let Some(&sort) = meeting.transition.sorts.get(position) else {
-            return self.enumerate(meeting, tree);
+    /// Tries each value that is sent at a position, then a failed one, and then none.
+    fn agree(&mut self, position: usize, live: S) -> Outcome {
+        let Some(Position { senders, failed, .. }) = self.positions.get(position).cloned() else {
+            return self.enumerate(&live);
         };
-        let representation = self.context.representation;
-        let form = representation.form(sort);
-        // SAFETY: offers are live values of the position's sort.
-        let same = |a: u64, b: u64| {
-            a == b || (a.max(b) < OPEN && unsafe { representation.equal(form, a, b) })
-        };
-        let sent =
-            |worker: &Self, candidate: usize| worker.matcher.sent[candidate * width + position];
-        for (count, candidate) in tree::leaves(tree).enumerate() {
-            let value = sent(self, candidate);
-            if tree::leaves(tree).take(count).any(|earlier| same(sent(self, earlier), value)) {
-                continue;
-            }
-            self.values[position] = value;
-            let agrees = |worker: &mut Self, candidate: usize, output: &mut Vec<Token>| {
-                let own = sent(worker, candidate);
-                if own == OPEN || (own == FAILED && value != OPEN) || same(own, value) {
-                    output.push(Token::Leaf(candidate as u32));
-                }
-                Ok(())
-            };
-            let open = self.matcher.open.len();
-            self.matcher.open.extend((value == OPEN).then_some(position));
-            self.with_pruned(tree, agrees, |worker, tree| {
-                worker.agree(meeting, position + 1, tree)
-            })?;
-            self.matcher.open.truncate(open);
+        let (representation, width) = (self.worker.context.representation, self.positions.len());
+        let form = representation.form(self.transition.sorts[position]);
+        let (mut untried, others) = (live.and(&senders), live.without(&senders));
+        while let Some(first) = untried.first() {
+            let sent =
+                |candidate: u32| self.worker.matcher.sent[candidate as usize * width + position];
+            let (value, mut agreeing) = (sent(first), S::default());
+            // SAFETY: offers are live values of the position's sort.
+            let same = untried
+                .members()
+                .filter(|&other| unsafe { representation.equal(form, sent(other), value) });
+            same.for_each(|candidate| agreeing.insert(candidate));
+            untried = untried.without(&agreeing);
+            self.try_value(position, value, others.or(&agreeing), agreeing)?;
         }
+        if !others.and(&failed).is_empty() {
+            self.try_value(position, FAILED, others.clone(), failed.clone())?;
+        }
+        self.worker.matcher.open.push(position);
+        self.try_value(position, 0, others.without(&failed), S::default())?;
+        self.worker.matcher.open.pop();
         Ok(())
+    }
+
+    #[inline(always)]
+    fn try_value(&mut self, position: usize, value: u64, kept: S, needed: S) -> Outcome {
+        let live = tree::prune(self.tree, &mut |leaves| Ok(kept.within(leaves)))?;
+        self.positions[position].needed = needed;
+        if live.is_empty() || !self.has_senders(position + 1, &live) {
+            return Ok(());
+        }
+        self.worker.values[position] = value;
+        self.agree(position + 1, live)
+    }
+
+    /// Whether someone sends each of the first values. Combinations with nobody come up as open.
+    #[inline(always)]
+    fn has_senders(&self, count: usize, live: &S) -> bool {
+        self.positions[..count]
+            .iter()
+            .all(|at| at.needed.is_empty() || !at.needed.and(live).is_empty())
     }
 
     /// Tries each tuple of values for the open positions.
-    fn enumerate(&mut self, meeting: &mut Meeting, tree: &[Token]) -> Outcome {
-        if self.matcher.open.is_empty() {
-            return self.test(meeting, tree, &mut |worker, _, blame| worker.raise(blame));
+    ///
+    /// Bounds and faults are defined for each combination, but one enumeration serves them all
+    /// until either comes up.
+    fn enumerate(&mut self, live: &S) -> Outcome {
+        if self.worker.matcher.open.is_empty() {
+            return self.test(live, &mut |meeting, _, blame| meeting.raise(blame));
         }
-        // Bounds and faults are defined for each combination, but one enumeration serves them all
-        // until either comes up.
-        let is_single = !tree.iter().any(|token| matches!(token, Token::Any(_)));
-        let alone = |worker: &mut Self, meeting: &mut Meeting, leaves: &[usize]| {
-            let leaves = leaves.iter().map(|&leaf| Token::Leaf(leaf as u32));
-            let tree: Vec<_> =
-                [Token::All(leaves.len() as u32 + 1)].into_iter().chain(leaves).collect();
-            worker.enumerate(meeting, &tree)
-        };
-        if is_single
-            && !self.has_senders(meeting.transition, &tree::leaves(tree).collect::<Vec<_>>())
-        {
-            return Ok(());
-        }
-        let tuples = match self.open_tuples(meeting.transition, meeting.index, tree) {
-            Err(_) if !is_single => {
-                return self.for_combinations(meeting.transition, tree, |worker, leaves| {
-                    alone(worker, meeting, leaves)
-                });
-            }
+        let tree = self.tree;
+        let is_single = || tree::next_choice(tree, 0, live).is_none();
+        let tuples = match self.worker.open_tuples(self.index, tree, live) {
+            Err(_) if !is_single() => return self.combine(0, live.clone(), &mut Self::enumerate),
             tuples => tuples?,
         };
-        let mut doubtful = indexmap::IndexSet::new();
+        let mut doubtful = Vec::<S>::new();
         for tuple in 0..tuples.count() {
-            self.matcher
-                .open
-                .iter()
-                .zip(tuples.get(tuple))
-                .for_each(|(&at, &word)| self.values[at] = word);
-            self.test(meeting, tree, &mut |worker, leaves, blame| {
-                if is_single {
-                    return worker.raise(blame);
+            let Worker { matcher, values, .. } = &mut *self.worker;
+            matcher.open.iter().zip(tuples.get(tuple)).for_each(|(&at, &word)| values[at] = word);
+            self.test(live, &mut |meeting, combination, blame| {
+                if is_single() {
+                    return meeting.raise(blame);
                 }
-                doubtful.insert(leaves.to_vec());
+                if doubtful.iter().all(|known| !known.without(combination).is_empty()) {
+                    doubtful.push(combination.clone());
+                }
                 Ok(())
             })?;
         }
-        doubtful.iter().try_for_each(|leaves| alone(self, meeting, leaves))
+        doubtful.iter().try_for_each(|combination| self.enumerate(combination))
     }
 
-    fn raise(&mut self, (problem, site): (Box<Problem>, u64)) -> Outcome {
-        self.context.site = site;
+    fn raise(&mut self, Blame(_, problem, site): Blame) -> Outcome {
+        self.worker.context.site = site;
         Err(problem)
     }
 
     /// Prunes by the predicates, and fires each combination that remains and has not failed.
     fn test(
         &mut self,
-        meeting: &mut Meeting,
-        tree: &[Token],
-        failed: &mut dyn FnMut(&mut Self, &[usize], (Box<Problem>, u64)) -> Outcome,
+        live: &S,
+        failed: &mut dyn FnMut(&mut Self, &S, Blame) -> Outcome,
     ) -> Outcome {
-        let accepts = |worker: &mut Self, candidate: usize, output: &mut Vec<Token>| {
-            if worker.may_accept(candidate)? {
-                output.push(Token::Leaf(candidate as u32));
-            }
-            Ok(())
-        };
-        self.with_pruned(tree, accepts, |worker, tree| {
-            worker.for_combinations(meeting.transition, tree, |worker, leaves| {
-                let candidates = leaves.iter().map(|&leaf| &worker.matcher.candidates[leaf]);
-                let mut blames =
-                    candidates.flat_map(|c| c.offer_failed.iter().chain(&c.predicate_failed));
-                match blames.next().cloned() {
-                    Some(blame) => failed(worker, leaves, blame),
-                    None => worker.fire(meeting, leaves),
+        let of_offers = self.worker.matcher.blames.len();
+        let live = tree::prune(self.tree, &mut |leaves| self.accepting(live.within(leaves)))?;
+        if !live.is_empty() {
+            self.combine(0, live, &mut |meeting, combination| {
+                let is_in = |blame: &&Blame| combination.members().any(|member| member == blame.0);
+                match meeting.worker.matcher.blames.iter().find(is_in).cloned() {
+                    Some(blame) => failed(meeting, combination, blame),
+                    None => meeting.worker.fire(meeting.index, combination, meeting.successors),
                 }
-            })
-        })
-    }
-
-    /// Whether a move receives at a position whose offers have all failed.
-    pub(super) fn lacks_input(&self, id: MoveId) -> bool {
-        let mut positions = self.compiled.plan.moves[id].sent.iter().zip(&self.values);
-        positions.any(|(sent, &value)| value == FAILED && matches!(sent, Sent::Nothing))
-    }
-
-    #[inline]
-    fn may_accept(&mut self, candidate: usize) -> Outcome<bool> {
-        let Candidate { id, frame, .. } = self.matcher.candidates[candidate];
-        let Some(cache) = &self.compiled.plan.moves[id].predicate else { return Ok(true) };
-        self.matcher.candidates[candidate].predicate_failed = None;
-        if self.lacks_input(id) {
-            return Ok(true);
+            })?;
         }
-        match self.call(self.compiled.entry(cache, Piece::Predicate(id))?, frame) {
-            Ok(holds) => Ok(holds != 0),
-            Err(problem) => {
-                self.matcher.candidates[candidate].predicate_failed = self.set_aside(problem)?;
-                Ok(true)
+        self.worker.matcher.blames.truncate(of_offers);
+        Ok(())
+    }
+
+    /// Those whose predicate is not false.
+    #[inline(always)]
+    fn accepting(&mut self, candidates: S) -> Outcome<S> {
+        let (worker, mut refusing) = (&mut *self.worker, S::default());
+        for candidate in candidates.and(&self.have_predicates).members() {
+            let Candidate { id, frame } = worker.matcher.candidates[candidate as usize];
+            let cache = worker.compiled.plan.moves[id].predicate.as_ref();
+            let Some(cache) = cache.filter(|_| !worker.lacks_input(id)) else { continue };
+            match worker.call(worker.compiled.entry(cache, Piece::Predicate(id))?, frame) {
+                Ok(0) => refusing.insert(candidate),
+                Ok(_) => {}
+                Err(problem) => worker.set_aside(candidate, problem)?,
             }
         }
+        Ok(candidates.without(&refusing))
     }
 
-    fn for_combinations(
+    /// Visits each combination of pruned candidates, given that no choice is left before `from`.
+    fn combine(
         &mut self,
-        transition: &Transition,
-        tree: &[Token],
-        mut visit: impl FnMut(&mut Self, &[usize]) -> Outcome,
+        mut from: usize,
+        mut live: S,
+        visit: &mut impl FnMut(&mut Self, &S) -> Outcome,
     ) -> Outcome {
-        let mut combinations = self.matcher.spare_combinations.pop().unwrap_or_default();
-        combinations.first(tree);
-        for count in 1u64.. {
-            if self.has_senders(transition, &combinations.leaves) {
-                visit(self, &combinations.leaves)?;
-            }
-            if !combinations.advance(tree) {
-                break;
-            }
-            self.poll(count)?;
-        }
-        self.matcher.spare_combinations.push(combinations);
-        Ok(())
-    }
-
-    /// Whether someone here sends each value that is not open. Others are met under `OPEN`.
-    fn has_senders(&self, transition: &Transition, leaves: &[usize]) -> bool {
-        let width = transition.sorts.len();
-        (0..width).filter(|position| !self.matcher.open.contains(position)).all(|position| {
-            let mut sent = leaves.iter().map(|leaf| self.matcher.sent[leaf * width + position]);
-            sent.any(|word| word < OPEN || word == self.values[position])
-        })
-    }
-
-    fn fire(&mut self, meeting: &mut Meeting, leaves: &[usize]) -> Outcome {
-        let Meeting { index, transition, ref mut successors } = *meeting;
-        if self.closure.has_pending() || self.explained.is_some() {
-            let mut chosen = std::mem::take(&mut self.matcher.chosen);
-            chosen.clear();
-            chosen.extend(leaves.iter().map(|&leaf| self.matcher.candidates[leaf].id));
-            let is_admitted = self.admits(index, &chosen);
-            self.matcher.chosen = chosen;
-            if !is_admitted {
-                return Ok(());
-            }
-        }
-        match self.apply_effects(leaves) {
-            Ok(()) => self.emit(index, transition, successors)?,
-            Err(problem) => {
-                self.late.seen += 1;
-                if transition.silent || self.late.wanted == Some(self.late.seen) {
-                    return Err(problem);
-                }
-                self.set_aside(problem)?;
-                let source = self.closure.source().unwrap_or(self.world.state());
-                let state = [source, &[self.late.seen, 0]].concat();
-                successors.push(self.label(transition), &state);
-            }
-        }
-        if self.explained.is_some() && !transition.silent {
-            self.explain_step(transition, self.matcher.chosen.clone(), successors);
-        }
-        Ok(())
-    }
-
-    fn apply_effects(&mut self, leaves: &[usize]) -> Outcome {
-        self.target.copy_from_slice(&self.world.words);
-        for &leaf in leaves {
-            let Candidate { id, frame, .. } = self.matcher.candidates[leaf];
-            let plan = &self.compiled.plan.moves[id];
-            match plan.step {
-                Some((word, step)) => self.target[word] = self.target[word].wrapping_add(step),
-                None => {
-                    _ = self.call(self.compiled.entry(&plan.effect, Piece::Effect(id))?, frame)?
-                }
-            }
+        while self.has_senders(self.positions.len(), &live) {
+            let Some((position, first, others)) = tree::next_choice(self.tree, from, &live) else {
+                self.worker.matcher.combinations += 1;
+                self.worker.poll(self.worker.matcher.combinations, self.successors)?;
+                return visit(self, &live);
+            };
+            tree::descend(self.tree, || self.combine(position + 1, live.without(&others), visit))?;
+            (from, live) = (position, live.without(&first));
         }
         Ok(())
     }

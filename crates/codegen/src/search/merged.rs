@@ -2,11 +2,10 @@
 
 use karri_lts::Successors;
 
-use super::{Outcome, Worker};
+use super::{Outcome, Worker, Written};
 use crate::compiled::NO_FRAME;
-use crate::jit::Entry;
-use crate::lower::{MAX_COPIED_WORDS, Piece};
-use crate::plan::Transition;
+use crate::lower::{Piece, written_slots};
+use crate::plan::{Fused, Transition};
 
 /// The frame after this one on a move's list, or zero.
 #[inline(always)]
@@ -36,8 +35,8 @@ impl Worker<'_> {
         }
         'combinations: loop {
             match transition.fused.get() {
-                Some(&entry) if !self.careful => {
-                    self.fire_fused(entry, index, transition, successors)?
+                Some(fused) if !self.careful => {
+                    self.fire_fused(fused, index, transition, successors)?
                 }
                 _ => self.fire_cold(index, transition, successors)?,
             }
@@ -62,8 +61,18 @@ impl Worker<'_> {
         self.match_partners(index, successors)?;
         self.heat[index] = self.heat[index].saturating_add(1);
         let knows_values = transition.open.is_empty() || transition.fixed_tuples.get().is_some();
-        if knows_values && self.heat[index] > self.compiled.tuning.fuse_after {
-            self.compiled.entry(&transition.fused, Piece::Fused(&transition.moves))?;
+        if knows_values
+            && transition.fused.get().is_none()
+            && self.heat[index] > self.compiled.tuning.fuse_after
+        {
+            let entry =
+                self.compiled.entry(&transition.fused_code, Piece::Fused(&transition.moves))?;
+            let mut written = Written::default();
+            written.set(
+                &self.compiled.layout,
+                written_slots(self.compiled, &transition.moves).into_iter(),
+            );
+            transition.fused.get_or_init(|| Fused { entry, written });
         }
         Ok(())
     }
@@ -71,7 +80,7 @@ impl Worker<'_> {
     #[inline(always)]
     fn fire_fused(
         &mut self,
-        entry: Entry,
+        fused: &Fused,
         index: usize,
         transition: &Transition,
         successors: &mut Successors,
@@ -85,12 +94,9 @@ impl Worker<'_> {
                     .zip(tuples.get(tuple))
                     .for_each(|(&at, &word)| self.values[at] = word);
             }
-            if self.target.len() > MAX_COPIED_WORDS {
-                self.target.copy_from_slice(&self.world.words);
-            }
             let frames = self.frames.as_ptr() as u64;
-            if self.call(entry, frames).inspect_err(|_| self.fused_failed = true)? != 0 {
-                self.emit(index, transition, successors)?;
+            if self.call(fused.entry, frames)? != 0 {
+                self.emit(index, transition, &fused.written, successors)?;
             }
         }
         Ok(())

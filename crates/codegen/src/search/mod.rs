@@ -2,11 +2,12 @@
 //!
 //! A transition runs in one of three ways, which give the same successors in the same order. A
 //! plain one adds a constant to the state. One that fires often is fused into one native function.
-//! The matcher runs all others, and the whole state again if fused code fails, as only the matcher
-//! knows which failures count.
+//! The matcher runs all others. If anything fails, the state is expanded again *carefully*, by the
+//! matcher alone, as only it knows which failures count.
 
 mod enumeration;
 mod explain;
+mod firing;
 mod labels;
 mod matcher;
 mod merged;
@@ -14,18 +15,23 @@ mod silent;
 mod tree;
 mod world;
 
+use karri_data::Failure;
 use karri_lts::{Budget, Expander, ExplainedStep, Halt, Limit, States, Successors};
 use karri_network::NodeId;
 use karri_source::Diagnostic;
 
 pub use enumeration::enumerate_sum;
 
-use crate::compiled::Compiled;
+use crate::compiled::{Compiled, NO_FRAME};
 use crate::jit::Entry;
+use crate::layout::Written;
 use crate::lower::Piece;
 use crate::plan::{Plain, Row, Transition};
 use crate::runtime::{Context, FAILED, Problem, with_room};
 use world::World;
+
+/// A state that needs more is expanded carefully, so the real limit is met in one way only.
+const QUICK_REWRITES: u64 = 1 << 24;
 
 /// Boxed, as the results of hot functions should fit a register.
 type Outcome<T = ()> = Result<T, Box<Problem>>;
@@ -38,37 +44,27 @@ pub struct Worker<'a> {
     world: World,
     /// The world that a transition builds.
     target: Vec<u64>,
+    /// Its slots that differ from the world's, when the matcher built it.
+    changed: Written,
     /// The values of the rendezvous at hand, and the frames of its moves.
     values: Vec<u64>,
     frames: Vec<u64>,
-    /// Per guarded move, its list of frames. Valid once its place has been searched.
+    /// Per move, its list of frames. That of a guarded one is valid once its place is searched.
     ready: Vec<u64>,
     /// The rows of this world, and the words that may have any.
     enabled: Vec<u64>,
     enabled_words: Vec<usize>,
     /// Per transition, how often this thread has matched it.
     heat: Vec<u32>,
-    /// Whether every transition goes through the matcher.
+    /// Whether every transition goes through the matcher, and enumerations are exact.
     careful: bool,
-    fused_failed: bool,
-    late: Late,
+    late: firing::LateFaults,
     matcher: matcher::Scratch,
     closure: silent::Closure,
     enumerations: enumeration::Enumerations,
     labels: labels::LabelCache,
     /// Filled only for an explanation, with the moves of each step.
     explained: Option<Vec<(ExplainedStep, Vec<karri_network::MoveId>)>>,
-}
-
-/// Faults in the data steps that follow an action.
-///
-/// These belong to the action's target, which has no world. So it gets a state that no world packs
-/// to: its source, which of these faults it is, and a zero word. Expanding it expands the source
-/// again, up to that fault.
-#[derive(Default)]
-struct Late {
-    seen: u64,
-    wanted: Option<u64>,
 }
 
 impl Expander for Worker<'_> {
@@ -80,9 +76,9 @@ impl Expander for Worker<'_> {
         }
         self.context.adopt_stack();
         for state in sources.iter() {
-            self.context.begin_state();
-            if let Err(problem) = self.expand_state(state, successors) {
-                self.recover(*problem, state, successors)?;
+            self.context.begin_state(QUICK_REWRITES);
+            if self.expand_state(state, successors).is_err() {
+                self.expand_carefully(state, successors)?;
             }
             successors.end_source();
         }
@@ -114,15 +110,15 @@ impl<'a> Worker<'a> {
             compiled,
             world: World::new(&compiled.layout),
             target: vec![0; compiled.layout.world_words()],
+            changed: Written::default(),
             values: vec![0; most(|transition| transition.sorts.len())],
             frames: vec![0; most(|transition| transition.moves.len())],
-            ready: vec![0; plan.moves.len()],
+            ready: vec![NO_FRAME; plan.moves.len()],
             enabled: vec![0; plan.filter.word_count()],
             enabled_words: Vec::new(),
             heat: vec![0; plan.transitions.len()],
             careful: false,
-            fused_failed: false,
-            late: Late::default(),
+            late: firing::LateFaults::default(),
             matcher: matcher::Scratch::default(),
             closure: silent::Closure::default(),
             enumerations: enumeration::Enumerations::default(),
@@ -136,7 +132,12 @@ impl<'a> Worker<'a> {
             worker.target.copy_from_slice(&worker.world.words);
             let entry = worker.compiled.entry(&worker.compiled.initial, Piece::Initial)?;
             worker.call(entry, 0)?;
-            Ok(worker.world.pack(worker.compiled, &worker.target).to_vec())
+            let (layout, mut state) = (&worker.compiled.layout, Vec::new());
+            worker.changed.set(layout, 0..layout.slots.len());
+            worker.world.pack(worker.compiled, &worker.target, &worker.changed, |words| {
+                state.extend(words)
+            });
+            Ok(state)
         })
     }
 
@@ -168,14 +169,6 @@ impl<'a> Worker<'a> {
         self.enumerations.forget_if_large();
         self.expand_world(state, successors)?;
         if self.closure.is_started() { self.expand_silent_worlds(successors) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn find_late_fault(&mut self, source: &[u64], which: u64) -> Outcome {
-        self.late.wanted = Some(which);
-        let outcome = self.expand_state(source, &mut Successors::default());
-        self.late.wanted = None;
-        outcome
     }
 
     #[inline(always)]
@@ -226,7 +219,7 @@ impl<'a> Worker<'a> {
 
     #[inline(always)]
     fn fire_plain(&mut self, plain: &Plain, successors: &mut Successors) {
-        if let [word] = self.world.words[..] {
+        if let ([word], []) = (self.world.state(), &plain.other_words[..]) {
             return successors.push(plain.label, &[word.wrapping_add(plain.first_word)]);
         }
         // Places are all in the fixed part, so the packed state can be changed as it is.
@@ -240,35 +233,24 @@ impl<'a> Worker<'a> {
         &mut self,
         index: usize,
         transition: &Transition,
+        written: &Written,
         successors: &mut Successors,
     ) -> Outcome {
         if transition.silent {
-            return self.add_silent_world(index);
+            return self.add_silent_world(index, written);
         }
         let label = self.label(transition);
-        successors.push(label, self.world.pack(self.compiled, &self.target));
+        self.world.pack(
+            self.compiled,
+            &self.target,
+            written,
+            #[inline(always)]
+            |state| successors.push(label, state),
+        );
         Ok(())
     }
 
-    /// Deals with a state whose quick expansion failed.
     #[cold]
-    fn recover(
-        &mut self,
-        problem: Problem,
-        state: &[u64],
-        successors: &mut Successors,
-    ) -> Result<(), Halt> {
-        let outcome = if std::mem::take(&mut self.fused_failed)
-            || matches!(problem, Problem::HeapFull | Problem::StackFull(_))
-        {
-            self.expand_carefully(state, successors)
-        } else {
-            Err(self.halt(problem))
-        };
-        self.closure.clear();
-        outcome.inspect_err(|_| successors.abandon_source())
-    }
-
     fn expand_carefully(&mut self, state: &[u64], successors: &mut Successors) -> Result<(), Halt> {
         self.careful = true;
         let outcome = self.with_room(|worker| {
@@ -278,7 +260,8 @@ impl<'a> Worker<'a> {
             worker.expand_state(state, successors)
         });
         self.careful = false;
-        outcome
+        self.closure.clear();
+        outcome.inspect_err(|_| successors.abandon_source())
     }
 
     fn with_room<T>(
@@ -291,6 +274,18 @@ impl<'a> Worker<'a> {
             |worker| attempt(worker).map_err(|problem| *problem),
         )
         .map_err(|problem| self.halt(problem))
+    }
+
+    /// Minds the budget at some of the counts of a long loop, as one state may have no end of work.
+    #[inline]
+    fn poll(&self, count: u64, successors: &Successors) -> Outcome {
+        if !count.is_multiple_of(1024) {
+            return Ok(());
+        }
+        let (budget, bytes) =
+            (self.context.budget, successors.labels.len() * 8 * (4 + self.world.state().len()));
+        let fits = if bytes as u64 > budget.max_memory / 2 { Err(Limit::Memory) } else { Ok(()) };
+        Ok(fits.and(budget.poll()).map_err(|limit| Problem::Failure(Failure::Budget(limit)))?)
     }
 
     fn halt(&self, problem: Problem) -> Halt {

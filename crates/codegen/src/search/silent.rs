@@ -10,11 +10,10 @@ use cranelift_entity::EntitySet;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use karri_data::Failure;
 use karri_lts::{States, Successors};
 use karri_network::{MoveId, UnitId};
 
-use super::{Outcome, Worker};
+use super::{Outcome, Worker, Written};
 use crate::compiled::Compiled;
 use crate::runtime::Problem;
 
@@ -95,7 +94,7 @@ impl Worker<'_> {
 
     /// Queues the target of a silent transition, which was the last to be admitted.
     #[inline(never)]
-    pub(super) fn add_silent_world(&mut self, index: usize) -> Outcome {
+    pub(super) fn add_silent_world(&mut self, index: usize, written: &Written) -> Outcome {
         let Closure { worlds, words, seen, hasher, remaining, record, .. } = &mut self.closure;
         if worlds.is_empty() {
             worlds.push(self.world.state());
@@ -104,7 +103,7 @@ impl Worker<'_> {
         record.push(1 + remaining.len() as u64);
         record.extend(remaining.iter().chain([&index]).map(|&step| step as u64));
         record[1..].sort_unstable();
-        record.extend_from_slice(self.world.pack(self.compiled, &self.target));
+        self.world.pack(self.compiled, &self.target, written, |state| record.extend(state));
         let hash = |world: &[u64]| hasher.hash_one(world);
         let is_same = |&known: &usize| worlds.get(known) == &record[..];
         if let Entry::Vacant(entry) =
@@ -133,20 +132,11 @@ impl Worker<'_> {
             words.clone_into(&mut state);
             self.context.heap.clear();
             self.expand_world(&state, successors)?;
-            self.poll(next as u64)?;
+            self.poll(next as u64, successors)?;
             next += 1;
         }
         self.closure.state = state;
         self.closure.clear();
-        Ok(())
-    }
-
-    /// Polls the budget at some of the counts of a long loop.
-    #[inline]
-    pub(super) fn poll(&self, count: u64) -> Outcome {
-        if count.is_multiple_of(1024) {
-            self.context.budget.poll().map_err(|limit| Problem::Failure(Failure::Budget(limit)))?;
-        }
         Ok(())
     }
 }

@@ -1,128 +1,158 @@
-//! Trees of partners: pruning them, and listing their combinations.
+//! Trees of partners over sets of candidates: pruning them, and splitting them into combinations.
+
+use fixedbitset::FixedBitSet;
+use karri_data::deep;
 
 use super::Outcome;
-use crate::plan::Token;
+use crate::plan::{Group, Token};
 
-impl Token {
-    #[inline]
-    fn length(self) -> usize {
-        match self {
-            Token::Leaf(_) => 1,
-            Token::All(length) | Token::Any(length) => length as usize,
+/// A set of candidates: in registers while they are few.
+pub trait Set: Clone + Default {
+    fn span(start: u32, end: u32) -> Self;
+    fn and(&self, other: &Self) -> Self;
+    fn or(&self, other: &Self) -> Self;
+    fn without(&self, other: &Self) -> Self;
+    fn first(&self) -> Option<u32>;
+    fn insert(&mut self, member: u32);
+    fn pop_first(&mut self) -> Option<u32>;
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.first().is_none()
+    }
+
+    #[inline(always)]
+    fn members(&self) -> impl Iterator<Item = u32> + use<Self> {
+        let mut rest = self.clone();
+        std::iter::from_fn(move || rest.pop_first())
+    }
+
+    #[inline(always)]
+    fn within(&self, token: &Token) -> Self {
+        self.and(&Self::span(token.start, token.end))
+    }
+}
+
+macro_rules! word_set {
+    ($($word:ty),*) => {$(
+        impl Set for $word {
+            #[inline(always)]
+            fn span(start: u32, end: u32) -> Self {
+                (1 << end) - (1 << start)
+            }
+            #[inline(always)]
+            fn and(&self, other: &Self) -> Self {
+                self & other
+            }
+            #[inline(always)]
+            fn or(&self, other: &Self) -> Self {
+                self | other
+            }
+            #[inline(always)]
+            fn without(&self, other: &Self) -> Self {
+                self & !other
+            }
+            #[inline(always)]
+            fn first(&self) -> Option<u32> {
+                (*self != 0).then(|| self.trailing_zeros())
+            }
+            #[inline(always)]
+            fn insert(&mut self, member: u32) {
+                *self |= 1 << member;
+            }
+            #[inline(always)]
+            fn pop_first(&mut self) -> Option<u32> {
+                self.first().inspect(|_| *self &= *self - 1)
+            }
         }
+    )*};
+}
+
+word_set!(u64, u128);
+
+impl Set for FixedBitSet {
+    fn span(start: u32, end: u32) -> Self {
+        let mut set = FixedBitSet::with_capacity(end as usize);
+        set.insert_range(start as usize..);
+        set
+    }
+
+    fn and(&self, other: &Self) -> Self {
+        self & other
+    }
+
+    fn or(&self, other: &Self) -> Self {
+        self | other
+    }
+
+    fn without(&self, other: &Self) -> Self {
+        let mut set = self.clone();
+        set.difference_with(other);
+        set
+    }
+
+    fn first(&self) -> Option<u32> {
+        self.minimum().map(|member| member as u32)
+    }
+
+    fn insert(&mut self, member: u32) {
+        self.grow_and_insert(member as usize);
+    }
+
+    fn pop_first(&mut self) -> Option<u32> {
+        Set::first(self).inspect(|&member| self.remove(member as usize))
     }
 }
 
 /// The subtrees of the group that a tree starts with.
-#[inline]
+#[inline(always)]
 pub fn parts(tree: &[Token]) -> impl Iterator<Item = &[Token]> {
     let mut rest = &tree[1..];
-    std::iter::from_fn(move || rest.split_off(..rest.first()?.length()))
+    std::iter::from_fn(move || rest.split_off(..rest.first()?.length as usize))
 }
 
-#[inline]
-pub fn leaves(tree: &[Token]) -> impl Iterator<Item = usize> {
-    tree.iter()
-        .filter_map(|token| if let Token::Leaf(leaf) = token { Some(*leaf as usize) } else { None })
+/// Recurses into a subtree, minding the stack only if it is large enough to be deep.
+#[inline(always)]
+pub fn descend<T>(part: &[Token], level: impl FnOnce() -> T) -> T {
+    if part.len() < 256 { level() } else { deep(level) }
 }
 
-/// Appends what remains of a tree when `leaf` appends a replacement, or nothing, for each leaf.
-/// It appends nothing if no combination remains, and stops at the first partner who is missing.
-pub fn prune(
-    tree: &[Token],
-    output: &mut Vec<Token>,
-    leaf: &mut impl FnMut(usize, &mut Vec<Token>) -> Outcome,
-) -> Outcome {
-    let (start, needs_all) = (output.len(), matches!(tree[0], Token::All(_)));
-    if let Token::Leaf(index) = tree[0] {
-        return leaf(index as usize, output);
+/// The candidates that are in some combination, when `keep` says which of each group of leaves
+/// stay. It stops at the first partner who has none left.
+pub fn prune<S: Set>(tree: &[Token], keep: &mut impl FnMut(&Token) -> Outcome<S>) -> Outcome<S> {
+    if tree[0].group == Group::Leaves {
+        return keep(&tree[0]);
     }
-    output.push(tree[0]);
+    let mut live = S::default();
     for part in parts(tree) {
-        let before = output.len();
-        match part[0] {
-            Token::Leaf(index) => leaf(index as usize, output)?,
-            _ if part.len() < 256 => prune(part, output, leaf)?,
-            _ => karri_data::deep(|| prune(part, output, leaf))?,
+        let own = match part[0].group {
+            Group::Leaves => keep(&part[0])?,
+            _ => descend(part, || prune(part, keep))?,
+        };
+        if own.is_empty() && tree[0].group == Group::All {
+            return Ok(own);
         }
-        if needs_all && output.len() == before {
-            output.truncate(start);
-            return Ok(());
-        }
+        live = live.or(&own);
     }
-    close(output, start);
-    Ok(())
+    Ok(live)
 }
 
-/// Gives the group that opens at `start` its length, or drops it if it has fewer than two parts.
+/// The first choice, from token `from` on, that pruned candidates still leave: its position, its
+/// first alternative, and its others. With none, they are one combination.
 #[inline]
-pub fn close(output: &mut Vec<Token>, start: usize) {
-    let length = output.len() - start;
-    match output.get(start + 1) {
-        None => output.truncate(start),
-        Some(&only) if length == 2 => {
-            output[start] = only;
-            output.pop();
-        }
-        Some(only) if only.length() == length - 1 => _ = output.remove(start),
-        Some(_) if matches!(output[start], Token::All(_)) => {
-            output[start] = Token::All(length as u32)
-        }
-        Some(_) => output[start] = Token::Any(length as u32),
-    }
-}
-
-/// The combinations of a tree, counted off like an odometer.
-#[derive(Default)]
-pub struct Combinations {
-    /// The leaves of the current combination, from left to right.
-    pub leaves: Vec<usize>,
-    /// For each choice on the way, in order: where its current part starts, and where it ends.
-    choices: Vec<(usize, usize)>,
-    /// For the choices that are being passed: where the part ends, and where the choice does.
-    skips: Vec<(usize, usize)>,
-}
-
-impl Combinations {
-    pub fn first(&mut self, tree: &[Token]) {
-        self.choices.clear();
-        self.follow(tree);
-    }
-
-    /// Tells whether there is another.
-    pub fn advance(&mut self, tree: &[Token]) -> bool {
-        while let Some((part, end)) = self.choices.pop() {
-            let next = part + tree[part].length();
-            if next < end {
-                self.choices.push((next, end));
-                self.follow(tree);
-                return true;
+pub fn next_choice<S: Set>(tree: &[Token], from: usize, live: &S) -> Option<(usize, S, S)> {
+    tree.iter().enumerate().skip(from).find_map(|(position, token)| {
+        let own = live.within(token);
+        let lowest = own.first()?;
+        let first = match token.group {
+            Group::All => return None,
+            Group::Leaves => S::span(lowest, lowest + 1),
+            Group::Any => {
+                let mut parts = parts(&tree[position..][..token.length as usize]);
+                own.within(&parts.find(|part| lowest < part[0].end)?[0])
             }
-        }
-        false
-    }
-
-    /// Takes the choices made so far, then the first part of each further one.
-    fn follow(&mut self, tree: &[Token]) {
-        self.leaves.clear();
-        let (mut position, mut made) = (0, 0);
-        while let Some(&token) = tree.get(position) {
-            position += 1;
-            match token {
-                Token::Leaf(leaf) => self.leaves.push(leaf as usize),
-                Token::All(_) => {}
-                Token::Any(length) => {
-                    if made == self.choices.len() {
-                        self.choices.push((position, position - 1 + length as usize));
-                    }
-                    let (part, end) = self.choices[made];
-                    self.skips.push((part + tree[part].length(), end));
-                    (position, made) = (part, made + 1);
-                }
-            }
-            while let Some((_, end)) = self.skips.pop_if(|skip| skip.0 == position) {
-                position = end;
-            }
-        }
-    }
+        };
+        let others = own.without(&first);
+        (!others.is_empty()).then_some((position, first, others))
+    })
 }

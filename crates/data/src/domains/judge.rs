@@ -93,11 +93,11 @@ impl<'a> Judge<'a> {
     pub fn verdict(
         &mut self,
         constraint: &Constraint,
-        tuple: &[Partial],
+        tuple: impl Iterator<Item = Partial>,
     ) -> Result<Truth, Failure> {
         self.needed.clear();
         self.gave_up = false;
-        self.constraint(constraint, &tuple.iter().cloned().map(Some).collect::<Bindings>())
+        self.constraint(constraint, &tuple.map(Some).collect::<Bindings>())
     }
 
     fn constraint(&mut self, constraint: &Constraint, tuple: &Bindings) -> Result<Truth, Failure> {

@@ -17,8 +17,9 @@ use foldhash::HashMap;
 use karri_lts::Budget;
 
 use self::extents::{Extents, Restrictions};
+use self::narrowing::Question;
 use self::partial::Hole;
-use crate::{Arithmetic, Constraint, Failure, Notation, Signature, SortId, Value};
+use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Notation, Signature, SortId, Value};
 
 /// Up to this many tuples are listed without a look at the constraint.
 const MAX_SMALL: u64 = 1 << 16;
@@ -98,9 +99,44 @@ impl Domains {
         if let Some(tuples) = self.small(signature, sorts) {
             return Ok(tuples);
         }
+        self.narrow(
+            signature,
+            &Question { sorts, unknown: &[], constraint, most: MAX_TUPLES },
+            budget,
+        )
+    }
+
+    /// At most `most` tuples that include the [`Self::candidates`] for any values of the
+    /// constraint's further variables, whose sorts are `unknown`. `None` if it takes more.
+    pub fn superset(
+        &self,
+        signature: &Signature,
+        sorts: &[SortId],
+        unknown: &[SortId],
+        constraint: &Constraint,
+        most: u64,
+        budget: &Budget,
+    ) -> Result<Option<Tuples>, Failure> {
+        match self.narrow(signature, &Question { sorts, unknown, constraint, most }, budget) {
+            Err(failure @ Failure::Budget(_)) => Err(failure),
+            found => Ok(found.ok()),
+        }
+    }
+
+    /// The bounds that [`Self::restrict`] gave a sort.
+    pub fn restriction(&self, sort: SortId) -> Option<(i64, i64)> {
+        self.restrictions.get(&sort).copied()
+    }
+
+    fn narrow(
+        &self,
+        signature: &Signature,
+        question: &Question,
+        budget: &Budget,
+    ) -> Result<Tuples, Failure> {
         let arithmetic = self.arithmetic.get_or_init(|| Arithmetic::recognise(signature));
-        let extents = self.extents(signature);
-        narrowing::narrow(signature, extents, arithmetic, sorts, constraint, budget).map(Arc::from)
+        narrowing::narrow(signature, self.extents(signature), arithmetic, question, budget)
+            .map(Arc::from)
     }
 
     fn extents(&self, signature: &Signature) -> &Extents {

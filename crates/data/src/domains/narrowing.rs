@@ -13,14 +13,21 @@ use super::extents::Extents;
 use super::intervals::INFINITY;
 use super::judge::Judge;
 use super::partial::{Hole, Partial};
-use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Signature, SortId, Value};
+use crate::{Arithmetic, Constraint, Failure, Signature, SortId, Value};
 
 /// How many constructors an infinite set may grow, beyond the constraint's own size.
 const MAX_GROWTH: u64 = 128;
-/// Bisection down to every allowed tuple judges twice as many sets.
-const MAX_VERDICTS: u64 = 4 * MAX_TUPLES;
 /// How many finite sets may wait for the infinite ones.
 const MAX_WAITING: usize = 1 << 16;
+
+pub(super) struct Question<'a> {
+    pub sorts: &'a [SortId],
+    /// The sorts of the constraint's further variables, which may have any value.
+    pub unknown: &'a [SortId],
+    pub constraint: &'a Constraint,
+    /// How many tuples may be the answer.
+    pub most: u64,
+}
 
 /// A set of tuples.
 struct Region {
@@ -41,8 +48,7 @@ pub(super) fn narrow(
     signature: &Signature,
     extents: &Extents,
     arithmetic: &Arithmetic,
-    sorts: &[SortId],
-    constraint: &Constraint,
+    &Question { sorts, unknown, constraint, most }: &Question,
     budget: &Budget,
 ) -> Result<Vec<Vec<Value>>, Failure> {
     let mut judge = Judge::new(signature, arithmetic, budget);
@@ -59,7 +65,8 @@ pub(super) fn narrow(
         if verdicts % 256 == 1 {
             budget.poll().map_err(Failure::Budget)?;
         }
-        let verdict = judge.verdict(constraint, &region.tuple)?;
+        let others = unknown.iter().map(|&sort| Partial::anything(signature, sort));
+        let verdict = judge.verdict(constraint, region.tuple.iter().cloned().chain(others))?;
         let size = extents.size(&region.tuple);
         let widest = || {
             let sizes = region.tuple.chunks(1).map(|input| extents.size(input));
@@ -80,7 +87,8 @@ pub(super) fn narrow(
             return Err(Failure::Unbounded(widest()));
         }
         count = count.saturating_add(if is_accepted { size } else { 0 });
-        if count > MAX_TUPLES || verdicts > MAX_VERDICTS {
+        // Bisection down to every allowed tuple judges twice as many sets.
+        if count > most || verdicts > 4 * most + 4096 {
             return Err(Failure::TooMany(widest()));
         }
         accepted.extend(is_accepted.then_some(region.tuple));

@@ -5,15 +5,19 @@
 //!
 //! - Places are digits of mixed-radix *groups*, so three units of five places take seven bits. A
 //!   move knows its old and new place, and so changes a group by adding a constant.
-//! - Variables of a unit that are never live together share bits, or a slot. What is dead is zero,
-//!   or [`ABSENT`].
+//! - A variable of a finite sort is a field of the fixed part, and one of a coded sort is a slot.
+//! - A numeral is both: a small field, and a *spill* slot for the rare value that does not fit.
+//! - What is dead is zero, or [`ABSENT`].
+
+mod numerals;
+mod variables;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
-use karri_data::{SortId, VariableId};
+use karri_data::{Domains, SortId, VariableId};
 use karri_network::{Graph, Network, NodeId, Step, UnitId};
 
 use crate::data::{Form, Representation};
@@ -39,11 +43,12 @@ pub struct Digit {
     pub radix: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    Bits(Field),
+/// With both parts, the slot holds the value if the field is all ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Location {
+    pub bits: Option<Field>,
     /// An index in [`Layout::slots`].
-    Slot(usize),
+    pub slot: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,8 +65,10 @@ pub struct Layout {
     /// How much of the last fixed word is used. The slots' codes start there.
     pub last_word_bits: u64,
     pub slots: Vec<Slot>,
+    /// The slots from here on are spills.
+    pub first_spill: usize,
     pub digits: SecondaryMap<UnitId, Digit>,
-    pub locations: SecondaryMap<VariableId, Option<Location>>,
+    pub locations: SecondaryMap<VariableId, Location>,
     /// The variables that are live at each place.
     pub stored: SecondaryMap<NodeId, BTreeSet<VariableId>>,
     /// The numbers of each unit and of its descendants.
@@ -92,7 +99,7 @@ impl Digit {
 }
 
 impl Layout {
-    pub fn new(network: &Network, representation: &Representation) -> Self {
+    pub fn new(network: &Network, representation: &Representation, domains: &Domains) -> Self {
         let graph = &network.graph;
         let mut layout = Layout::default();
         for (unit, _) in graph.units.iter().rev() {
@@ -107,10 +114,7 @@ impl Layout {
         let mut blocks = Vec::new();
         let lifetimes = lifetimes(graph);
         layout.group_places(network, &lifetimes, &mut blocks);
-        for unit in graph.units.keys() {
-            layout.allocate_variables(network, representation, unit, &mut blocks);
-        }
-        layout.find_optional_slots(network);
+        layout.allocate_variables(network, representation, domains, &mut blocks);
         layout.fill_words(graph, &blocks);
         layout
     }
@@ -124,15 +128,11 @@ impl Layout {
         self.subtrees[ancestor].contains(&unit.as_u32())
     }
 
-    pub fn location(&self, variable: VariableId) -> Location {
-        self.locations[variable].expect("a variable that is read from a state is stored in it")
-    }
-
+    #[inline]
     pub fn read(&self, variable: VariableId, world: &[u64]) -> u64 {
-        match self.location(variable) {
-            Location::Bits(field) => field.read(world),
-            Location::Slot(slot) => world[self.fixed_words + slot],
-        }
+        let Location { bits, slot } = self.locations[variable];
+        let held = slot.map(|slot| world[self.fixed_words + slot]).filter(|&word| word != ABSENT);
+        held.or(bits.map(|field| field.read(world))).expect("the variable is stored")
     }
 
     /// All that the children of a composite and their descendants hold.
@@ -140,8 +140,8 @@ impl Layout {
         let units =
             graph.children(composite).iter().flat_map(|&child| self.subtrees[child].clone());
         units.map(UnitId::from_u32).flat_map(|unit| {
-            let variables = self.variables[unit].iter().map(|&variable| self.location(variable));
-            variables.chain([Location::Bits(self.digits[unit].group)])
+            let variables = self.variables[unit].iter().map(|&variable| self.locations[variable]);
+            variables.chain([Location { bits: Some(self.digits[unit].group), slot: None }])
         })
     }
 
@@ -177,65 +177,6 @@ impl Layout {
         }
     }
 
-    fn allocate_variables(
-        &mut self,
-        network: &Network,
-        representation: &Representation,
-        unit: UnitId,
-        blocks: &mut Vec<u64>,
-    ) {
-        let mut places_of = IndexMap::<VariableId, Vec<NodeId>>::new();
-        for &place in network.places.of(unit) {
-            self.stored[place] = network.liveness.stored(&network.graph, place);
-            self.stored[place]
-                .iter()
-                .for_each(|&live| places_of.entry(live).or_default().push(place));
-        }
-        let (first_block, first_slot) = (blocks.len(), self.slots.len());
-        for (variable, places) in places_of {
-            let together = places.iter().flat_map(|&place| &self.stored[place]);
-            let together: BTreeSet<_> = together.collect();
-            let taken: Vec<Location> =
-                together.into_iter().filter_map(|&v| self.locations[v]).collect();
-            let sort = network.graph.variables[variable].sort;
-            self.locations[variable] = Some(match representation.form(sort) {
-                Form::Packed { width } => {
-                    Location::Bits(free_bits(width, &taken, first_block, blocks))
-                }
-                form => {
-                    let is_free = |&slot: &usize| {
-                        self.slots[slot].sort == sort && !taken.contains(&Location::Slot(slot))
-                    };
-                    Location::Slot((first_slot..self.slots.len()).find(is_free).unwrap_or_else(
-                        || {
-                            self.slots.push(Slot { sort, form, optional: false });
-                            self.slots.len() - 1
-                        },
-                    ))
-                }
-            });
-            self.variables[unit].push(variable);
-        }
-    }
-
-    fn find_optional_slots(&mut self, network: &Network) {
-        let graph = &network.graph;
-        let mut always_active = SecondaryMap::<UnitId, bool>::new();
-        let mut uses = vec![0; self.slots.len()];
-        for (unit, description) in &graph.units {
-            let parent = description.parent.map(|composite| graph.nodes[composite].unit);
-            always_active[unit] =
-                parent.is_none_or(|parent| always_active[parent] && self.digits[parent].radix == 1);
-            let places = network.places.of(unit);
-            for &variable in places.iter().flat_map(|&place| &self.stored[place]) {
-                if let Some(Location::Slot(slot)) = self.locations[variable] {
-                    uses[slot] += 1;
-                    self.slots[slot].optional = !always_active[unit] || uses[slot] < places.len();
-                }
-            }
-        }
-    }
-
     /// First fit, widest block first.
     fn fill_words(&mut self, graph: &Graph, blocks: &[u64]) {
         let mut order: Vec<usize> = (0..blocks.len()).collect();
@@ -254,11 +195,7 @@ impl Layout {
             *field = Field { word, shift: shift + field.shift, width: field.width };
         };
         graph.units.keys().for_each(|unit| settle(&mut self.digits[unit].group));
-        for location in self.locations.values_mut() {
-            if let Some(Location::Bits(field)) = location {
-                settle(field);
-            }
-        }
+        self.locations.values_mut().flat_map(|location| &mut location.bits).for_each(settle);
     }
 }
 
@@ -275,26 +212,19 @@ fn lifetimes(graph: &Graph) -> SecondaryMap<UnitId, Option<NodeId>> {
     lifetimes
 }
 
-/// The lowest run of bits in a unit's blocks that overlaps nothing in `taken`.
-fn free_bits(width: u64, taken: &[Location], first_block: usize, blocks: &mut Vec<u64>) -> Field {
-    let mut field = Field { word: first_block, shift: 0, width };
-    let clash = |field: Field| {
-        taken.iter().find_map(|location| match *location {
-            Location::Bits(other)
-                if other.word == field.word && other.mask() & field.mask() != 0 =>
-            {
-                Some(other)
-            }
-            _ => None,
-        })
-    };
-    while let Some(other) = clash(field) {
-        field.shift = other.shift + other.width;
-        if field.shift + width > WORD_BITS {
-            field = Field { word: field.word + 1, shift: 0, width };
+/// The slots that a transition may change, in ascending order.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub coded: Vec<usize>,
+    pub spills: Vec<usize>,
+}
+
+impl Written {
+    pub fn set(&mut self, layout: &Layout, slots: impl Iterator<Item = usize>) {
+        self.coded.clear();
+        self.spills.clear();
+        for slot in slots {
+            if slot < layout.first_spill { &mut self.coded } else { &mut self.spills }.push(slot);
         }
     }
-    blocks.resize(blocks.len().max(field.word + 1), 0);
-    blocks[field.word] = blocks[field.word].max(field.shift + width);
-    field
 }

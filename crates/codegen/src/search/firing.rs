@@ -1,0 +1,99 @@
+//! Firing a combination that the matcher has found.
+
+use karri_lts::Successors;
+use karri_network::MoveId;
+
+use super::matcher::Candidate;
+use super::tree::Set;
+use super::{Outcome, Worker};
+use crate::lower::Piece;
+use crate::runtime::Problem;
+
+/// Faults in the data steps that follow an action.
+///
+/// These belong to the action's target, which has no world. So it gets a state that no world packs
+/// to: its source, which of these faults it is, and a zero word. Expanding it expands the source
+/// again, up to that fault.
+#[derive(Default)]
+pub struct LateFaults {
+    pub seen: u64,
+    wanted: Option<u64>,
+}
+
+impl Worker<'_> {
+    pub(super) fn fire(
+        &mut self,
+        index: usize,
+        combination: &impl Set,
+        successors: &mut Successors,
+    ) -> Outcome {
+        let transition = &self.compiled.plan.transitions[index];
+        let mut moves = Vec::<MoveId>::new();
+        if self.closure.has_pending() || self.explained.is_some() {
+            moves.extend(
+                combination.members().map(|member| self.matcher.candidates[member as usize].id),
+            );
+            if !self.admits(index, &moves) {
+                return Ok(());
+            }
+        }
+        match self.apply_effects(combination) {
+            Ok(()) => {
+                let (layout, mut changed) =
+                    (&self.compiled.layout, std::mem::take(&mut self.changed));
+                let slots =
+                    self.target.iter().zip(&self.world.words).skip(layout.fixed_words).enumerate();
+                changed.set(layout, slots.filter(|(_, (new, old))| new != old).map(|slot| slot.0));
+                self.emit(index, transition, &changed, successors)?;
+                self.changed = changed;
+            }
+            Err(problem) => self.defer_fault(index, problem, successors)?,
+        }
+        if self.explained.is_some() && !transition.silent {
+            self.explain_step(transition, moves, successors);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn apply_effects(&mut self, combination: &impl Set) -> Outcome {
+        self.target.copy_from_slice(&self.world.words);
+        for member in combination.members() {
+            let Candidate { id, frame } = self.matcher.candidates[member as usize];
+            let plan = &self.compiled.plan.moves[id];
+            match plan.step {
+                Some((word, step)) => self.target[word] = self.target[word].wrapping_add(step),
+                None => {
+                    _ = self.call(self.compiled.entry(&plan.effect, Piece::Effect(id))?, frame)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn defer_fault(
+        &mut self,
+        index: usize,
+        problem: Box<Problem>,
+        successors: &mut Successors,
+    ) -> Outcome {
+        let transition = &self.compiled.plan.transitions[index];
+        self.late.seen += 1;
+        if transition.silent || !problem.is_fault() || self.late.wanted == Some(self.late.seen) {
+            return Err(problem);
+        }
+        let source = self.closure.source().unwrap_or(self.world.state());
+        let state = [source, &[self.late.seen, 0]].concat();
+        successors.push(self.label(transition), &state);
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn find_late_fault(&mut self, source: &[u64], which: u64) -> Outcome {
+        self.late.wanted = Some(which);
+        let outcome = self.expand_state(source, &mut Successors::default());
+        self.late.wanted = None;
+        outcome
+    }
+}
