@@ -5,6 +5,7 @@ mod equations;
 mod moves;
 mod operations;
 mod primitives;
+mod search;
 mod steps;
 mod terms;
 mod values;

@@ -18,7 +18,7 @@ const FRAME: Operand = Operand::Temporary(4);
 pub enum Piece<'a> {
     /// Builds the initial world.
     Initial,
-    /// Lists the ready moves from a place, in the output.
+    /// Finds the ready moves from a place. It takes the set of rows in place of the values.
     Search(NodeId),
     /// Returns the value that a move sends at a position.
     Offer(MoveId, usize),

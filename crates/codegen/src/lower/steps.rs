@@ -1,4 +1,4 @@
-//! A unit's control flow: the search for what it can do, and the run to its next place.
+//! A unit's deterministic steps, and the writing of its next place.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,17 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use indexmap::IndexSet;
 use karri_data::{Term, VariableId, deep};
-use karri_network::{Graph, MoveId, NodeId, Step};
+use karri_network::{Graph, NodeId, Step};
 
 use super::{CONTEXT, Coder};
 use crate::compiled::Compiled;
 use crate::ir::{Function, Label, Operand, Register};
 use crate::layout::{ABSENT, Location};
-use crate::runtime::{FAILED, Helper, NO_OPERATION, field};
+use crate::runtime::{FAILED, NO_OPERATION, field};
 
 /// The world that is being expanded. It is never written.
 pub const WORLD: Operand = Operand::Temporary(1);
-/// The world being built; for a search, the lists of ready moves.
+/// The world being built; for a search, the moves' lists of frames.
 pub const OUTPUT: Operand = Operand::Temporary(2);
 
 /// The variables that differ from the world's: a private copy, which commits only with an action.
@@ -91,7 +91,7 @@ impl<'a> Steps<'a> {
     /// Lowers the deterministic steps from `start`, up to the nodes where `ends` holds. `arrive`
     /// continues from each of those, and ends the stretch of code. A loop that comes back to the
     /// same values arrives at the unit's stop.
-    fn run(
+    pub fn run(
         &self,
         start: NodeId,
         changes: &Changes,
@@ -205,80 +205,6 @@ impl<'a> Steps<'a> {
         code.unless(code.and(visits, code.add(visits, 1)), || {
             check.saved.iter().for_each(|&(v, saved)| code.set(saved, self.read(v, changes)));
         });
-    }
-
-    /// Lists, for each guarded move from a place, the ways in which it is ready.
-    pub fn search(&self, place: NodeId) {
-        let network = &self.compiled.network;
-        let moves =
-            || network.closures[place].moves.iter().filter(|&&id| network.moves[id].guarded);
-        let ends: HashMap<NodeId, MoveId> =
-            moves().map(|&id| (network.moves[id].end, id)).collect();
-        moves().for_each(|id| self.code.store(OUTPUT, id.as_u32() as usize, 0));
-        self.search_past(place, &Changes::new(), &ends);
-    }
-
-    fn search_past(&self, node: NodeId, changes: &Changes, ends: &HashMap<NodeId, MoveId>) {
-        let (code, places) = (&self.code, &self.compiled.network.places);
-        let search_from = |start: NodeId, changes: &Changes| {
-            let after = code.label();
-            self.run(
-                start,
-                changes,
-                &|node| !self.graph.step(node).is_deterministic(),
-                &|node, changes| {
-                    if !places.ends_search(self.graph, node) {
-                        self.search_past(node, changes, ends);
-                    } else if let Some(&id) = ends.get(&node) {
-                        self.record(id, changes);
-                    }
-                    code.jump(after);
-                },
-            );
-            code.place(after);
-        };
-        match self.graph.step(node) {
-            Step::Stop | Step::Action(_) => {}
-            Step::Assign { .. } | Step::Branch { .. } => search_from(node, changes),
-            step @ (Step::Choice(_) | Step::Compose(_)) => {
-                step.successors().into_iter().for_each(|branch| search_from(branch, changes));
-            }
-            step @ Step::Sum { variables, next, .. } => {
-                self.blame(node);
-                let known: Vec<_> = step.reads().iter().map(|&v| self.read(v, changes)).collect();
-                let arguments = [u64::from(node.as_u32()).into(), code.spill(&known)];
-                let tuples = code.checked(code.help(Helper::Enumerate, &arguments));
-                let (left, first) =
-                    (code.register_with(code.load(tuples, 0)), code.load(tuples, 1));
-                let (again, after) = (code.label(), code.label());
-                code.place(again);
-                code.require(code.get(left), after);
-                // Last tuple first, as each is put at the front of its list.
-                let index = code.subtract(code.get(left), 1);
-                code.set(left, index);
-                let tuple = code.add(first, code.multiply(index, 8 * variables.len() as u64));
-                let mut changes = changes.clone();
-                changes.extend(variables.iter().zip(0..).map(|(&v, at)| (v, code.load(tuple, at))));
-                self.blame(node);
-                code.spend_fuel(NO_OPERATION);
-                search_from(*next, &changes);
-                code.jump(again);
-                code.place(after);
-            }
-        }
-    }
-
-    /// Puts a *frame* on a move's list: the address of the next, then the captured values.
-    fn record(&self, id: MoveId, changes: &Changes) {
-        let (code, list, found) =
-            (&self.code, id.as_u32() as usize, &self.compiled.network.moves[id]);
-        if found.captured.is_empty() {
-            return code.store(OUTPUT, list, crate::compiled::NO_FRAME);
-        }
-        self.blame(found.end);
-        let values = found.captured.iter().map(|&variable| self.read(variable, changes));
-        let frame: Vec<_> = [code.load(OUTPUT, list)].into_iter().chain(values).collect();
-        code.store(OUTPUT, list, code.allocate_words(&frame));
     }
 
     /// Takes a unit from its place, or from being inactive, through `start` to its next place.

@@ -16,6 +16,12 @@ const MAX_WORDS_WITHOUT_SUMMARY: usize = 6;
 /// The values that a row allows in each field that it looks at.
 type Requirement = IndexMap<Field, FixedBitSet>;
 
+/// What a row needs: places that are occupied, and fields that have given values.
+pub struct Needs {
+    pub places: Vec<NodeId>,
+    pub values: Vec<(Field, u64)>,
+}
+
 pub struct Filter {
     words: Vec<Word>,
     summary: Option<Box<Filter>>,
@@ -34,8 +40,7 @@ struct Table {
 }
 
 impl Filter {
-    /// Each row lists places, all of which must be occupied.
-    pub fn new(network: &Network, layout: &Layout, rows: &[Vec<NodeId>]) -> Self {
+    pub fn new(network: &Network, layout: &Layout, rows: &[Needs]) -> Self {
         // An inactive unit looks as if at its first place, so the places above it count too.
         let mut above = SecondaryMap::<UnitId, Option<NodeId>>::new();
         for (unit, description) in &network.graph.units {
@@ -44,20 +49,22 @@ impl Filter {
             above[unit] = if layout.digits[outer].radix > 1 { Some(parent) } else { above[outer] };
         }
         let mut of_place = HashMap::<NodeId, Requirement>::default();
-        let requirements = rows.iter().map(|places| {
+        let requirements = rows.iter().map(|Needs { places, values }| {
             let mut row = Requirement::new();
             let outward = |&place| {
                 std::iter::successors(Some(place), |&p| above[network.graph.nodes[p].unit])
             };
-            for place in places.iter().flat_map(outward) {
-                for (field, values) in
-                    &*of_place.entry(place).or_insert_with(|| occupied(network, layout, place))
-                {
+            let mut require = |requirement: &Requirement| {
+                for (field, values) in requirement {
                     row.entry(*field)
                         .and_modify(|known| *known &= values)
                         .or_insert_with(|| values.clone());
                 }
+            };
+            for place in places.iter().flat_map(outward) {
+                require(of_place.entry(place).or_insert_with(|| occupied(network, layout, place)));
             }
+            values.iter().for_each(|&(field, value)| require(&equals(field, value)));
             row
         });
         Self::over(requirements.collect())
@@ -135,10 +142,14 @@ fn occupied(network: &Network, layout: &Layout, place: NodeId) -> Requirement {
         return [(group, values_where(group, |value| digit.of(value) == index))].into();
     }
     // A unit with so many places is alone in its group.
-    let bytes = (0..group.width).step_by(8).map(|low| {
+    equals(group, index as u64)
+}
+
+fn equals(field: Field, wanted: u64) -> Requirement {
+    let bytes = (0..field.width).step_by(8).map(|low| {
         let byte =
-            Field { word: group.word, shift: group.shift + low, width: (group.width - low).min(8) };
-        (byte, values_where(byte, |value| value == (index as u64 >> low) & 255))
+            Field { word: field.word, shift: field.shift + low, width: (field.width - low).min(8) };
+        (byte, values_where(byte, |value| value == (wanted >> low) & 255))
     });
     bytes.collect()
 }

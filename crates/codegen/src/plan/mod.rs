@@ -18,11 +18,12 @@ use karri_lts::{Label, Labels};
 use karri_network::{MoveId, Network, NodeId, Partners, Port, Rendezvous, Step};
 
 pub use filter::Filter;
+use filter::Needs;
 pub use moves::{MovePlan, Sent, Source};
 
 use crate::data::{Representation, Tuples};
 use crate::jit::Entry;
-use crate::layout::{Layout, Written};
+use crate::layout::{Field, Layout, Written};
 
 pub struct Plan {
     pub filter: Filter,
@@ -35,7 +36,7 @@ pub struct Plan {
 }
 
 pub enum Row {
-    /// Finds which guarded moves of a place are ready.
+    /// Drops the rows of the moves from a place that are not ready, and lists the others' frames.
     Search(NodeId, OnceLock<Entry>),
     /// One row for a merged transition, or one for each move of a wide one.
     Transition(usize),
@@ -81,8 +82,9 @@ pub struct Transition {
     pub silent: bool,
     /// Its label, if that is always the same.
     pub label: Option<Label>,
-    /// For a merged one: the guarded moves with their indices, and the positions nobody sends.
-    pub guarded: Vec<(usize, MoveId)>,
+    /// For a merged one: the moves that have frames, by index here and in the network; and the
+    /// positions that nobody sends.
+    pub framed: Vec<(usize, usize)>,
     pub open: Vec<usize>,
     /// The values of those positions, once they are known to be the same in every state.
     pub fixed_tuples: OnceLock<Arc<Tuples>>,
@@ -95,6 +97,11 @@ pub struct Transition {
 /// A merged transition as one native function.
 pub struct Fused {
     pub entry: Entry,
+    pub transition: usize,
+    /// Its label, if it always has that one.
+    pub label: Option<Label>,
+    /// Whether it has frames or open positions to go through.
+    pub repeats: bool,
     pub written: Written,
 }
 
@@ -113,7 +120,7 @@ impl Plan {
         labels: &Labels,
         max_merged: usize,
     ) -> Self {
-        let moves: PrimaryMap<MoveId, MovePlan> = network
+        let mut moves: PrimaryMap<MoveId, MovePlan> = network
             .moves
             .keys()
             .map(|id| MovePlan::new(network, layout, representation, id))
@@ -138,19 +145,44 @@ impl Plan {
         for index in 0..=transitions.len() {
             if index == plain.len() {
                 rows.extend(searches.iter().map(|&place| Row::Search(place, OnceLock::new())));
-                conditions.extend(searches.iter().map(|&place| vec![place]));
+                conditions.extend(
+                    searches.iter().map(|&place| Needs { places: vec![place], values: Vec::new() }),
+                );
             }
             let Some(transition) = transitions.get_mut(index) else { break };
             transition.first_row = rows.len();
-            let places: Vec<_> =
-                transition.moves.iter().map(|&id| network.moves[id].place).collect();
-            let per_row = if transition.wide { 1 } else { places.len() };
-            conditions.extend(places.chunks(per_row).map(<[NodeId]>::to_vec));
-            rows.resize_with(conditions.len(), || Row::Transition(index));
+            let per_row = if transition.wide { 1 } else { transition.moves.len() };
+            for together in transition.moves.chunks(per_row) {
+                together.iter().for_each(|&id| moves[id].add_row(rows.len()));
+                let places = together.iter().map(|&id| network.moves[id].place).collect();
+                conditions
+                    .push(Needs { places, values: required_values(layout, &moves, together) });
+                rows.push(Row::Transition(index));
+            }
         }
         let filter = Filter::new(network, layout, &conditions);
         Self { filter, rows, plain, transitions, moves, sums: sums(network) }
     }
+}
+
+/// Where one move sends a constant and another a stored variable, that variable must have it. So
+/// `G !k` picks the partner `G !3` by a look-up, rather than by trying each.
+fn required_values(
+    layout: &Layout,
+    plans: &PrimaryMap<MoveId, MovePlan>,
+    moves: &[MoveId],
+) -> Vec<(Field, u64)> {
+    let sent = || moves.iter().flat_map(|&id| &plans[id].sent);
+    let required = sent().filter_map(|(position, variable)| {
+        let Sent::Variable(Source::Stored(variable)) = variable else { return None };
+        let constant = sent().find_map(|(other, sent)| match sent {
+            Sent::Constant(word) if other == position => Some(*word),
+            _ => None,
+        });
+        let field = layout.locations[*variable].bits?;
+        Some((field, constant?.min(field.mask() >> field.shift)))
+    });
+    required.collect()
 }
 
 fn sums(network: &Network) -> HashMap<NodeId, Sum> {
@@ -192,11 +224,11 @@ impl Transition {
             wide,
             silent: rendezvous.port == Port::Silent,
             label,
-            guarded: moves
+            framed: moves
                 .iter()
-                .copied()
                 .enumerate()
-                .filter(|m| network.moves[m.1].guarded)
+                .filter(|(_, id)| !network.moves[**id].captured.is_empty())
+                .map(|(at, id)| (at, id.as_u32() as usize))
                 .collect(),
             open: positions.filter(|&position| senders(position).next().is_none()).collect(),
             moves,
@@ -208,7 +240,7 @@ impl Transition {
     }
 
     fn plain(&self, network: &Network, plans: &PrimaryMap<MoveId, MovePlan>) -> Option<Plain> {
-        if self.wide || self.silent || !self.guarded.is_empty() || !self.open.is_empty() {
+        if self.wide || self.silent || !self.open.is_empty() {
             return None;
         }
         let mut plain = Plain { label: self.label?, first_word: 0, other_words: Vec::new() };
@@ -216,7 +248,10 @@ impl Transition {
             // Merging has compared the constants.
             let action = network.graph.action(network.moves[id].end)?;
             let mut sent = action.offers.iter().flat_map(|offer| &offer.send);
-            if action.predicate.is_some() || !sent.all(|term| term.value().is_some()) {
+            if network.moves[id].guarded
+                || action.predicate.is_some()
+                || !sent.all(|term| term.value().is_some())
+            {
                 return None;
             }
             match plans[id].step? {

@@ -19,6 +19,8 @@ pub struct MovePlan {
     /// The whole effect, if that is to add a constant to one word of the world.
     pub step: Option<(usize, u64)>,
     pub effect: OnceLock<Entry>,
+    /// The rows that it is in, as words of a set with their indices.
+    pub rows: Vec<(usize, u64)>,
 }
 
 pub enum Sent {
@@ -73,6 +75,15 @@ impl MovePlan {
             inputs: inputs.collect(),
             step: step(network, layout, id),
             effect: OnceLock::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// Rows are added in ascending order.
+    pub fn add_row(&mut self, row: usize) {
+        match self.rows.last_mut() {
+            Some((word, bits)) if *word == row / 64 => *bits |= 1 << (row % 64),
+            _ => self.rows.push((row / 64, 1 << (row % 64))),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Worker<'_> {
                 let slots =
                     self.target.iter().zip(&self.world.words).skip(layout.fixed_words).enumerate();
                 changed.set(layout, slots.filter(|(_, (new, old))| new != old).map(|slot| slot.0));
-                self.emit(index, transition, &changed, successors)?;
+                self.emit(index, None, &changed, successors)?;
                 self.changed = changed;
             }
             Err(problem) => self.defer_fault(index, problem, successors)?,

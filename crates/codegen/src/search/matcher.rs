@@ -16,6 +16,7 @@ use smallvec::{SmallVec, smallvec};
 use super::merged::next_frame;
 use super::tree::{self, Set};
 use super::{Outcome, Worker};
+use crate::data::BitReader;
 use crate::lower::Piece;
 use crate::plan::{Group, Sent, Source, Token, Transition};
 use crate::runtime::{FAILED, Problem};
@@ -54,6 +55,8 @@ struct Meeting<'m, 'w, S> {
     successors: &'m mut Successors,
     positions: SmallVec<[Position<S>; 6]>,
     have_predicates: S,
+    /// If the tree is just partners with alternatives: the last candidate of each.
+    lasts: Option<S>,
 }
 
 #[derive(Clone, Default)]
@@ -86,12 +89,15 @@ impl Worker<'_> {
     /// Appends what is ready of a tree of moves, and tells whether that has any combination.
     fn gather(&mut self, transition: &Transition, moves: &[Token], tree: &mut Vec<Token>) -> bool {
         let (at, start) = (tree.len(), self.matcher.candidates.len());
-        tree.push(moves[0]);
-        if moves[0].group == Group::Leaves {
-            self.gather_leaves(transition, &moves[0]);
+        if let [leaves] = moves {
+            return self.gather_leaves(transition, leaves, tree);
         }
+        tree.push(moves[0]);
         for part in tree::parts(moves) {
-            let is_ready = tree::descend(part, || self.gather(transition, part, tree));
+            let is_ready = match part {
+                [leaves] => self.gather_leaves(transition, leaves, tree),
+                _ => tree::descend(part, || self.gather(transition, part, tree)),
+            };
             if !is_ready && moves[0].group == Group::All {
                 self.matcher.candidates.truncate(start);
                 break;
@@ -106,12 +112,33 @@ impl Worker<'_> {
     }
 
     #[inline(always)]
-    fn gather_leaves(&mut self, transition: &Transition, leaves: &Token) {
-        for leaf in leaves.start as usize..leaves.end as usize {
-            let (id, row) = (transition.moves[leaf], transition.first_row + leaf);
-            if !transition.wide {
-                self.matcher.candidates.push(Candidate { id, frame: self.frames[leaf] });
-            } else if self.enabled[row / 64] >> (row % 64) & 1 == 1 {
+    fn gather_leaves(
+        &mut self,
+        transition: &Transition,
+        leaves: &Token,
+        tree: &mut Vec<Token>,
+    ) -> bool {
+        let start = self.matcher.candidates.len() as u32;
+        self.add_candidates(transition, leaves);
+        let end = self.matcher.candidates.len() as u32;
+        tree.extend((end > start).then_some(Token { start, end, ..*leaves }));
+        end > start
+    }
+
+    #[inline(always)]
+    fn add_candidates(&mut self, transition: &Transition, leaves: &Token) {
+        let (start, end) = (leaves.start as usize, leaves.end as usize);
+        if !transition.wide {
+            return self
+                .matcher
+                .candidates
+                .push(Candidate { id: transition.moves[start], frame: self.frames[start] });
+        }
+        for first in (start..end).step_by(63) {
+            let position = (transition.first_row + first) as u64;
+            let rows =
+                BitReader { words: &self.enabled, position }.take((end - first).min(63) as u64);
+            for id in rows.members().map(|offset| transition.moves[first + offset as usize]) {
                 let mut frame = self.ready[id.as_u32() as usize];
                 while frame != 0 {
                     self.matcher.candidates.push(Candidate { id, frame });
@@ -161,8 +188,16 @@ impl<S: Set> Meeting<'_, '_, S> {
         let transition = &worker.compiled.plan.transitions[index];
         let (positions, have_predicates) =
             (smallvec![Position::default(); transition.sorts.len()], S::default());
-        let mut meeting =
-            Meeting { worker, index, transition, tree, successors, positions, have_predicates };
+        let mut meeting = Meeting {
+            worker,
+            index,
+            transition,
+            tree,
+            successors,
+            positions,
+            have_predicates,
+            lasts: tree::lasts(tree),
+        };
         meeting.evaluate_offers()?;
         meeting.agree(0, S::span(0, tree[0].end))
     }
@@ -236,7 +271,11 @@ impl<S: Set> Meeting<'_, '_, S> {
 
     #[inline(always)]
     fn try_value(&mut self, position: usize, value: u64, kept: S, needed: S) -> Outcome {
-        let live = tree::prune(self.tree, &mut |leaves| Ok(kept.within(leaves)))?;
+        let live = match self.lasts.as_ref().and_then(|lasts| kept.meets_each(lasts)) {
+            Some(true) => kept,
+            Some(false) => return Ok(()),
+            None => tree::prune(self.tree, &mut |leaves| Ok(kept.within(leaves)))?,
+        };
         self.positions[position].needed = needed;
         if live.is_empty() || !self.has_senders(position + 1, &live) {
             return Ok(());
@@ -296,7 +335,10 @@ impl<S: Set> Meeting<'_, '_, S> {
         failed: &mut dyn FnMut(&mut Self, &S, Blame) -> Outcome,
     ) -> Outcome {
         let of_offers = self.worker.matcher.blames.len();
-        let live = tree::prune(self.tree, &mut |leaves| self.accepting(live.within(leaves)))?;
+        let live = match live.and(&self.have_predicates).is_empty() {
+            true => live.clone(),
+            false => tree::prune(self.tree, &mut |leaves| self.accepting(live.within(leaves)))?,
+        };
         if !live.is_empty() {
             self.combine(0, live, &mut |meeting, combination| {
                 let is_in = |blame: &&Blame| combination.members().any(|member| member == blame.0);
@@ -327,6 +369,14 @@ impl<S: Set> Meeting<'_, '_, S> {
         Ok(candidates.without(&refusing))
     }
 
+    #[inline(always)]
+    fn next_choice(&self, from: usize, live: &S) -> Option<(usize, S, S)> {
+        match self.lasts.as_ref().and_then(|lasts| live.has_one_of_each(lasts)) {
+            Some(true) => None,
+            _ => tree::next_choice(self.tree, from, live),
+        }
+    }
+
     /// Visits each combination of pruned candidates, given that no choice is left before `from`.
     fn combine(
         &mut self,
@@ -335,7 +385,7 @@ impl<S: Set> Meeting<'_, '_, S> {
         visit: &mut impl FnMut(&mut Self, &S) -> Outcome,
     ) -> Outcome {
         while self.has_senders(self.positions.len(), &live) {
-            let Some((position, first, others)) = tree::next_choice(self.tree, from, &live) else {
+            let Some((position, first, others)) = self.next_choice(from, &live) else {
                 self.worker.matcher.combinations += 1;
                 self.worker.poll(self.worker.matcher.combinations, self.successors)?;
                 return visit(self, &live);

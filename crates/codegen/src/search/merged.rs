@@ -2,10 +2,11 @@
 
 use karri_lts::Successors;
 
-use super::{Outcome, Worker, Written};
+use super::{Outcome, Worker};
 use crate::compiled::NO_FRAME;
+use crate::layout::Written;
 use crate::lower::{Piece, written_slots};
-use crate::plan::{Fused, Transition};
+use crate::plan::Fused;
 
 /// The frame after this one on a move's list, or zero.
 #[inline(always)]
@@ -14,56 +15,45 @@ pub fn next_frame(frame: u64) -> u64 {
     if frame == NO_FRAME { 0 } else { unsafe { *(frame as *const u64) } }
 }
 
-impl Worker<'_> {
-    /// Fires it for each way in which all its moves are ready.
+impl<'a> Worker<'a> {
+    /// Fires a transition for each way in which all its moves are ready.
     #[inline(always)]
-    pub(super) fn fire_merged(
+    fn for_frames(
         &mut self,
-        index: usize,
-        transition: &Transition,
-        successors: &mut Successors,
+        framed: &[(usize, usize)],
+        mut fire: impl FnMut(&mut Self) -> Outcome,
     ) -> Outcome {
-        let list = |worker: &Self, id: karri_network::MoveId| worker.ready[id.as_u32() as usize];
-        for &(position, id) in &transition.guarded {
-            self.frames[position] = list(self, id);
-            if self.frames[position] == 0 {
-                return Ok(());
-            }
-        }
-        if self.closure.has_pending() && !self.admits(index, &transition.moves) {
-            return Ok(());
-        }
+        framed.iter().for_each(|&(position, list)| self.frames[position] = self.ready[list]);
         'combinations: loop {
-            match transition.fused.get() {
-                Some(fused) if !self.careful => {
-                    self.fire_fused(fused, index, transition, successors)?
-                }
-                _ => self.fire_cold(index, transition, successors)?,
-            }
-            for &(position, id) in transition.guarded.iter().rev() {
+            fire(self)?;
+            for &(position, list) in framed.iter().rev() {
                 self.frames[position] = next_frame(self.frames[position]);
                 if self.frames[position] != 0 {
                     continue 'combinations;
                 }
-                self.frames[position] = list(self, id);
+                self.frames[position] = self.ready[list];
             }
             return Ok(());
         }
     }
 
+    /// Any merged transition, in any world. Once it is hot, it gets a lane.
     #[inline(never)]
-    fn fire_cold(
-        &mut self,
-        index: usize,
-        transition: &Transition,
-        successors: &mut Successors,
-    ) -> Outcome {
-        self.match_partners(index, successors)?;
+    pub(super) fn fire_merged(&mut self, index: usize, successors: &mut Successors) -> Outcome {
+        let transition = &self.compiled.plan.transitions[index];
+        if self.closure.has_pending() && !self.admits(index, &transition.moves) {
+            return Ok(());
+        }
+        if let Some(fused) = transition.fused.get().filter(|_| !self.careful) {
+            self.lanes[transition.first_row] = Some(fused);
+            return self.fire_fused(fused, successors);
+        }
+        self.for_frames(&transition.framed, |worker| worker.match_partners(index, successors))?;
         self.heat[index] = self.heat[index].saturating_add(1);
-        let knows_values = transition.open.is_empty() || transition.fixed_tuples.get().is_some();
-        if knows_values
+        let tuples = transition.fixed_tuples.get();
+        if self.heat[index] > self.compiled.tuning.fuse_after
+            && (transition.open.is_empty() || tuples.is_some())
             && transition.fused.get().is_none()
-            && self.heat[index] > self.compiled.tuning.fuse_after
         {
             let entry =
                 self.compiled.entry(&transition.fused_code, Piece::Fused(&transition.moves))?;
@@ -72,33 +62,46 @@ impl Worker<'_> {
                 &self.compiled.layout,
                 written_slots(self.compiled, &transition.moves).into_iter(),
             );
-            transition.fused.get_or_init(|| Fused { entry, written });
+            let label = transition.label.filter(|_| !transition.silent);
+            let repeats = tuples.is_some() || !transition.framed.is_empty();
+            transition.fused.get_or_init(|| Fused {
+                entry,
+                transition: index,
+                label,
+                repeats,
+                written,
+            });
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn fire_fused(
-        &mut self,
-        fused: &Fused,
-        index: usize,
-        transition: &Transition,
-        successors: &mut Successors,
-    ) -> Outcome {
-        let tuples = transition.fixed_tuples.get();
-        for tuple in 0..tuples.map_or(1, |tuples| tuples.count()) {
-            if let Some(tuples) = tuples {
-                transition
-                    .open
-                    .iter()
-                    .zip(tuples.get(tuple))
-                    .for_each(|(&at, &word)| self.values[at] = word);
-            }
-            let frames = self.frames.as_ptr() as u64;
-            if self.call(fused.entry, frames)? != 0 {
-                self.emit(index, transition, &fused.written, successors)?;
-            }
+    pub(super) fn fire_fused(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome {
+        if fused.repeats {
+            self.fire_repeatedly(fused, successors)
+        } else {
+            self.fire_once(fused, successors)
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn fire_repeatedly(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome {
+        let transition = &self.compiled.plan.transitions[fused.transition];
+        let tuples = transition.fixed_tuples.get();
+        self.for_frames(&transition.framed, |worker| {
+            (0..tuples.map_or(1, |tuples| tuples.count())).try_for_each(|tuple| {
+                let words = tuples.map_or(&[][..], |tuples| tuples.get(tuple));
+                transition.open.iter().zip(words).for_each(|(&at, &word)| worker.values[at] = word);
+                worker.fire_once(fused, successors)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn fire_once(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome {
+        if self.call(fused.entry, self.frames.as_ptr() as u64)? == 0 {
+            return Ok(());
+        }
+        self.emit(fused.transition, fused.label, &fused.written, successors)
     }
 }

@@ -16,7 +16,7 @@ mod tree;
 mod world;
 
 use karri_data::Failure;
-use karri_lts::{Budget, Expander, ExplainedStep, Halt, Limit, States, Successors};
+use karri_lts::{Budget, Expander, ExplainedStep, Halt, Label, Limit, States, Successors};
 use karri_network::NodeId;
 use karri_source::Diagnostic;
 
@@ -26,7 +26,7 @@ use crate::compiled::{Compiled, NO_FRAME};
 use crate::jit::Entry;
 use crate::layout::Written;
 use crate::lower::Piece;
-use crate::plan::{Plain, Row, Transition};
+use crate::plan::{Fused, Plain, Row, Transition};
 use crate::runtime::{Context, FAILED, Problem, with_room};
 use world::World;
 
@@ -49,13 +49,15 @@ pub struct Worker<'a> {
     /// The values of the rendezvous at hand, and the frames of its moves.
     values: Vec<u64>,
     frames: Vec<u64>,
-    /// Per move, its list of frames. That of a guarded one is valid once its place is searched.
+    /// Per move, its list of frames. If it captures anything, that is valid once its place is searched.
     ready: Vec<u64>,
     /// The rows of this world, and the words that may have any.
     enabled: Vec<u64>,
     enabled_words: Vec<usize>,
     /// Per transition, how often this thread has matched it.
     heat: Vec<u32>,
+    /// Per row, the fused transition that this thread has seen there.
+    lanes: Vec<Option<&'a Fused>>,
     /// Whether every transition goes through the matcher, and enumerations are exact.
     careful: bool,
     late: firing::LateFaults,
@@ -117,6 +119,7 @@ impl<'a> Worker<'a> {
             enabled: vec![0; plan.filter.word_count()],
             enabled_words: Vec::new(),
             heat: vec![0; plan.transitions.len()],
+            lanes: vec![None; plan.rows.len()],
             careful: false,
             late: firing::LateFaults::default(),
             matcher: matcher::Scratch::default(),
@@ -144,20 +147,31 @@ impl<'a> Worker<'a> {
     /// Calls a piece whose output is the target.
     #[inline(always)]
     fn call(&mut self, entry: Entry, frame: u64) -> Outcome<u64> {
-        let output = self.target.as_mut_ptr();
-        self.call_with(entry, output, frame)
+        let (output, values) = (self.target.as_mut_ptr(), self.values.as_mut_ptr());
+        self.call_with(entry, output, values, frame)
     }
 
     #[inline(always)]
-    fn call_with(&mut self, entry: Entry, output: *mut u64, frame: u64) -> Outcome<u64> {
-        let (world, values) = (self.world.words.as_ptr(), self.values.as_mut_ptr());
+    fn call_with(
+        &mut self,
+        entry: Entry,
+        output: *mut u64,
+        values: *mut u64,
+        frame: u64,
+    ) -> Outcome<u64> {
+        let world = self.world.words.as_ptr();
         let context = std::ptr::from_mut(self).cast::<Context>();
         // SAFETY: the buffers have the sizes of the layout and plan that the piece was lowered
         // for, and callers pass the frames that its search recorded.
         match unsafe { entry(context, world as u64, output as u64, values as u64, frame) } {
-            FAILED => Err(self.context.take_problem().into()),
+            FAILED => Err(self.take_problem()),
             result => Ok(result),
         }
+    }
+
+    #[cold]
+    fn take_problem(&mut self) -> Box<Problem> {
+        self.context.take_problem().into()
     }
 
     #[inline(always)]
@@ -182,7 +196,7 @@ impl<'a> Worker<'a> {
             self.enabled[word] = rows;
             self.enabled_words.push(word);
         });
-        let plain = if self.careful || self.closure.is_started() { &[][..] } else { &plan.plain };
+        let is_quick = !self.careful && !self.closure.has_pending();
         let mut next_row = 0;
         for position in 0..self.enabled_words.len() {
             let word = self.enabled_words[position];
@@ -190,25 +204,31 @@ impl<'a> Worker<'a> {
             while rows != 0 {
                 let row = 64 * word + rows.trailing_zeros() as usize;
                 rows &= rows - 1;
-                if let Some(plain) = plain.get(row) {
-                    self.fire_plain(plain, successors);
-                    continue;
-                }
-                match &plan.rows[row] {
-                    Row::Search(place, cache) => {
-                        let (entry, lists) = (
-                            self.compiled.entry(cache, Piece::Search(*place))?,
-                            self.ready.as_mut_ptr(),
-                        );
-                        self.call_with(entry, lists, 0)?;
+                if is_quick {
+                    if let Some(plain) = plan.plain.get(row) {
+                        self.fire_plain(plain, successors);
+                        continue;
+                    } else if let Some(fused) = self.lanes[row] {
+                        self.fire_fused(fused, successors)?;
+                        continue;
                     }
-                    &Row::Transition(index) => {
+                }
+                match plan.rows[row] {
+                    Row::Search(place, ref cache) => {
+                        let entry = self.compiled.entry(cache, Piece::Search(place))?;
+                        let (lists, enabled) = (self.ready.as_mut_ptr(), self.enabled.as_mut_ptr());
+                        self.call_with(entry, lists, enabled, 0)?;
+                        rows &= self.enabled[word];
+                    }
+                    Row::Transition(_) if row < next_row => {}
+                    Row::Transition(index) => {
                         let transition = &plan.transitions[index];
-                        if !transition.wide {
-                            self.fire_merged(index, transition, successors)?;
-                        } else if row >= next_row {
+                        if transition.wide {
                             next_row = transition.first_row + transition.moves.len();
+                            rows &= u64::MAX.unbounded_shl((next_row - 64 * word) as u32);
                             self.match_partners(index, successors)?;
+                        } else {
+                            self.fire_merged(index, successors)?;
                         }
                     }
                 }
@@ -227,25 +247,29 @@ impl<'a> Worker<'a> {
         successors.push(plain.label, self.world.shifted(&self.compiled.layout, steps));
     }
 
-    /// Hands on the target that a transition has built.
+    /// Hands on the target that a transition has built, with its label if that is known.
     #[inline(always)]
     fn emit(
         &mut self,
         index: usize,
-        transition: &Transition,
+        label: Option<Label>,
         written: &Written,
         successors: &mut Successors,
     ) -> Outcome {
-        if transition.silent {
-            return self.add_silent_world(index, written);
-        }
-        let label = self.label(transition);
+        let label = match label {
+            Some(label) => label,
+            None => match &self.compiled.plan.transitions[index] {
+                Transition { silent: true, .. } => return self.add_silent_world(index, written),
+                transition => self.label(transition),
+            },
+        };
+        successors.labels.push(label);
         self.world.pack(
             self.compiled,
             &self.target,
             written,
             #[inline(always)]
-            |state| successors.push(label, state),
+            |state| successors.targets.push(state),
         );
         Ok(())
     }

@@ -13,8 +13,9 @@ use hashbrown::hash_table::Entry;
 use karri_lts::{States, Successors};
 use karri_network::{MoveId, UnitId};
 
-use super::{Outcome, Worker, Written};
+use super::{Outcome, Worker};
 use crate::compiled::Compiled;
+use crate::layout::Written;
 use crate::runtime::Problem;
 
 /// The private worlds of one state may be this many, and this large in all.

@@ -16,6 +16,17 @@ pub trait Set: Clone + Default {
     fn insert(&mut self, member: u32);
     fn pop_first(&mut self) -> Option<u32>;
 
+    /// Whether it has a member in each run of candidates that ends at one of `lasts`, if that can
+    /// be told at once.
+    fn meets_each(&self, _lasts: &Self) -> Option<bool> {
+        None
+    }
+
+    /// Likewise whether it has only one, given that it meets each.
+    fn has_one_of_each(&self, _lasts: &Self) -> Option<bool> {
+        None
+    }
+
     #[inline(always)]
     fn is_empty(&self) -> bool {
         self.first().is_none()
@@ -64,6 +75,15 @@ macro_rules! word_set {
             fn pop_first(&mut self) -> Option<u32> {
                 self.first().inspect(|_| *self &= *self - 1)
             }
+            #[inline(always)]
+            fn meets_each(&self, lasts: &Self) -> Option<bool> {
+                // Adding ones to the rest of a run carries into its last bit if any is set.
+                Some(((self & !lasts).wrapping_add(!lasts) | self) & lasts == *lasts)
+            }
+            #[inline(always)]
+            fn has_one_of_each(&self, lasts: &Self) -> Option<bool> {
+                Some(self & self.wrapping_sub(lasts << 1 | 1) == 0)
+            }
         }
     )*};
 }
@@ -109,6 +129,17 @@ impl Set for FixedBitSet {
 pub fn parts(tree: &[Token]) -> impl Iterator<Item = &[Token]> {
     let mut rest = &tree[1..];
     std::iter::from_fn(move || rest.split_off(..rest.first()?.length as usize))
+}
+
+/// If a tree needs one leaf of each of its groups: the last of each.
+pub fn lasts<S: Set>(tree: &[Token]) -> Option<S> {
+    let is_flat =
+        tree[0].group == Group::All && tree[1..].iter().all(|part| part.group == Group::Leaves);
+    is_flat.then(|| {
+        let mut lasts = S::default();
+        tree[1..].iter().for_each(|part| lasts.insert(part.end - 1));
+        lasts
+    })
 }
 
 /// Recurses into a subtree, minding the stack only if it is large enough to be deep.

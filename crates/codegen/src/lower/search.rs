@@ -1,0 +1,103 @@
+//! The search from a place for the moves that are ready, along every ε-path.
+
+use std::collections::BTreeMap;
+
+use karri_network::{MoveId, NodeId, Step};
+
+use super::steps::{Changes, OUTPUT, Steps};
+use crate::ir::{Operand, Register};
+use crate::runtime::{Helper, NO_OPERATION};
+
+/// The set of rows that the state allows.
+const ROWS: Operand = Operand::Temporary(3);
+
+/// Per end of a guarded move: the move, and zero or its list of frames.
+type Ends = BTreeMap<NodeId, (MoveId, Register)>;
+
+impl Steps<'_> {
+    /// Drops the rows of the moves that are not ready, and puts the others' frames in the output.
+    pub fn search(&self, place: NodeId) {
+        let (code, network) = (&self.code, &self.compiled.network);
+        let guarded = network.closures[place].moves.iter().filter(|&&id| network.moves[id].guarded);
+        let ends: Ends =
+            guarded.map(|&id| (network.moves[id].end, (id, code.register_with(0)))).collect();
+        self.search_past(place, &Changes::new(), &ends);
+
+        let mut dropped = BTreeMap::<usize, Operand>::new();
+        for (id, found) in ends.into_values() {
+            let found = code.get(found);
+            if !network.moves[id].captured.is_empty() {
+                code.store(OUTPUT, id.as_u32() as usize, found);
+            }
+            for &(word, rows) in &self.compiled.plan.moves[id].rows {
+                let all = dropped.entry(word).or_insert(0.into());
+                *all = code.or(*all, code.select(found, 0, rows));
+            }
+        }
+        for (word, rows) in dropped {
+            code.store(ROWS, word, code.and(code.load(ROWS, word), code.xor(rows, u64::MAX)));
+        }
+    }
+
+    fn search_past(&self, node: NodeId, changes: &Changes, ends: &Ends) {
+        let (code, places) = (&self.code, &self.compiled.network.places);
+        let search_from = |start: NodeId, changes: &Changes| {
+            let after = code.label();
+            self.run(
+                start,
+                changes,
+                &|node| !self.graph.step(node).is_deterministic(),
+                &|node, changes| {
+                    if !places.ends_search(self.graph, node) {
+                        self.search_past(node, changes, ends);
+                    } else if let Some(&(id, found)) = ends.get(&node) {
+                        self.record(id, found, changes);
+                    }
+                    code.jump(after);
+                },
+            );
+            code.place(after);
+        };
+        match self.graph.step(node) {
+            Step::Stop | Step::Action(_) => {}
+            Step::Assign { .. } | Step::Branch { .. } => search_from(node, changes),
+            step @ (Step::Choice(_) | Step::Compose(_)) => {
+                step.successors().into_iter().for_each(|branch| search_from(branch, changes));
+            }
+            step @ Step::Sum { variables, next, .. } => {
+                self.blame(node);
+                let known: Vec<_> = step.reads().iter().map(|&v| self.read(v, changes)).collect();
+                let arguments = [u64::from(node.as_u32()).into(), code.spill(&known)];
+                let tuples = code.checked(code.help(Helper::Enumerate, &arguments));
+                let (left, first) =
+                    (code.register_with(code.load(tuples, 0)), code.load(tuples, 1));
+                let (again, after) = (code.label(), code.label());
+                code.place(again);
+                code.require(code.get(left), after);
+                // Last tuple first, as each is put at the front of its list.
+                let index = code.subtract(code.get(left), 1);
+                code.set(left, index);
+                let tuple = code.add(first, code.multiply(index, 8 * variables.len() as u64));
+                let mut changes = changes.clone();
+                changes.extend(variables.iter().zip(0..).map(|(&v, at)| (v, code.load(tuple, at))));
+                self.blame(node);
+                code.spend_fuel(NO_OPERATION);
+                search_from(*next, &changes);
+                code.jump(again);
+                code.place(after);
+            }
+        }
+    }
+
+    /// Puts a *frame* on a move's list: the address of the next, then the captured values.
+    fn record(&self, id: MoveId, list: Register, changes: &Changes) {
+        let (code, found) = (&self.code, &self.compiled.network.moves[id]);
+        if found.captured.is_empty() {
+            return code.set(list, 1);
+        }
+        self.blame(found.end);
+        let values = found.captured.iter().map(|&variable| self.read(variable, changes));
+        let frame: Vec<_> = [code.get(list)].into_iter().chain(values).collect();
+        code.set(list, code.allocate_words(&frame));
+    }
+}
