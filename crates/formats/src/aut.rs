@@ -16,9 +16,6 @@ use crate::decimal;
 /// The most bytes of transitions that get an exact header.
 const SMALL: usize = 1 << 20;
 
-/// Less than this is not worth a system call.
-const BLOCK: usize = 32 << 10;
-
 /// Fits any 64-bit count of transitions and 32-bit count of states.
 const PADDED_HEADER: usize = 41;
 
@@ -51,7 +48,7 @@ struct Body<W> {
 }
 
 impl<'a, W: Write + Seek + Send> AutWriter<'a, W> {
-    /// A writer to an empty file, for rows whose labels are in `labels`.
+    /// A writer to an empty, buffered file, for rows whose labels are in `labels`.
     pub fn new(labels: &'a Labels, file: W) -> Self {
         let body = Body { file, pending: Vec::new(), is_large: false, states: 0, transitions: 0 };
         AutWriter { labels, body: Mutex::new(body) }
@@ -62,7 +59,6 @@ impl<'a, W: Write + Seek + Send> AutWriter<'a, W> {
         let mut body = self.body.into_inner().unwrap_or_else(PoisonError::into_inner);
         let header = header(body.transitions, body.states);
         if body.is_large {
-            body.file.write_all(&body.pending)?;
             body.file.rewind()?;
             body.file.write_all(header.as_bytes())?;
         } else {
@@ -75,15 +71,15 @@ impl<'a, W: Write + Seek + Send> AutWriter<'a, W> {
 
 impl<W: Write> Body<W> {
     fn append(&mut self, text: &[u8]) -> io::Result<()> {
-        if self.pending.len() + text.len() <= if self.is_large { BLOCK } else { SMALL } {
-            self.pending.extend_from_slice(text);
-            return Ok(());
-        }
-        if !std::mem::replace(&mut self.is_large, true) {
+        if !self.is_large {
+            if self.pending.len() + text.len() <= SMALL {
+                self.pending.extend_from_slice(text);
+                return Ok(());
+            }
+            self.is_large = true;
             self.file.write_all(format!("{:PADDED_HEADER$}\n", "").as_bytes())?;
+            self.file.write_all(&std::mem::take(&mut self.pending))?;
         }
-        self.file.write_all(&self.pending)?;
-        self.pending.clear();
         self.file.write_all(text)
     }
 }

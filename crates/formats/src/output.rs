@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+use crate::Blocks;
+
 /// How many symbolic links in a row are followed.
 const MAX_LINKS: usize = 40;
 
@@ -18,6 +20,7 @@ pub struct Output {
     file: File,
     target: PathBuf,
     draft: Draft,
+    is_new: bool,
 }
 
 #[derive(Debug)]
@@ -39,7 +42,12 @@ impl Output {
     pub fn create(path: &Path) -> io::Result<Self> {
         let open = || File::options().write(true).open(path);
         if Self::is_null(path) {
-            return Ok(Output { file: open()?, target: path.into(), draft: Draft::Discarded });
+            return Ok(Output {
+                file: open()?,
+                target: path.into(),
+                draft: Draft::Discarded,
+                is_new: false,
+            });
         }
         let permissions = match fs::metadata(path) {
             Ok(existing) if existing.is_file() => open().map(|_| Some(existing.permissions()))?,
@@ -50,11 +58,12 @@ impl Output {
         };
         let target = resolve(path)?;
         let (file, draft) = start_draft(folder(&target))?;
+        let is_new = permissions.is_none();
         if let Some(permissions) = permissions {
             // Some file systems have none to keep.
             let _ = file.set_permissions(permissions);
         }
-        Ok(Output { file, target, draft })
+        Ok(Output { file, target, draft, is_new })
     }
 
     /// The file that will be replaced, without symbolic links.
@@ -64,6 +73,12 @@ impl Output {
 
     pub fn file(&self) -> &File {
         &self.file
+    }
+
+    /// A writer for a file that may be large.
+    pub fn blocks(&self) -> Blocks<'_> {
+        // ext4 guards a file that replaces another against a power cut, unless space was reserved.
+        Blocks::new(&self.file, self.is_new)
     }
 
     /// Replaces the target with what was written.

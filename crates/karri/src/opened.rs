@@ -42,7 +42,7 @@ impl Opened {
                 return Ok(karri_explore::count(self.model(), budget));
             };
             let draft = Draft::create(path, &["aut"], taken)?;
-            let writer = AutWriter::new(self.model().labels(), draft.output.file());
+            let writer = AutWriter::new(self.model().labels(), draft.output.blocks());
             let exploration = karri_explore::generate(self.model(), budget, &writer)
                 .map_err(|error| draft.error(error))?;
             if let Ending::Complete = exploration.ending {
