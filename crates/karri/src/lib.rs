@@ -18,6 +18,26 @@
 //!
 //! To add a language, implement [`Model`] and pass it to [`Opened::new`]. To add a tool, take
 //! [`Opened::model`] and walk it yourself, or give a [`Sink`] to [`explore::generate`].
+//!
+//! Models wrap models: [`Relabelled`] hides and renames, and [`compose::Product`] joins graphs.
+//!
+//! ```
+//! use karri::{Budget, Loader, Model, Relabelled, explore};
+//!
+//! let folder = tempfile::tempdir().unwrap();
+//! let path = folder.path().join("coin.lotos");
+//! let text = "specification Coin [heads, tails] : noexit
+//!             behaviour heads; stop [] tails; stop endspec";
+//! std::fs::write(&path, text).unwrap();
+//!
+//! let (coin, budget) = (Loader::default().open(&path).unwrap(), Budget::default());
+//! let tossed = Relabelled::new(coin.model(), |_| "TOSS".to_string());
+//! assert_eq!(explore::count(coin.model(), &budget).counts.transitions, 2);
+//! assert_eq!(explore::count(&tossed, &budget).counts.transitions, 1);
+//!
+//! let step = &tossed.explain(&tossed.initial(&budget).unwrap(), &budget).unwrap().steps[0];
+//! assert_eq!((&*tossed.labels().text(step.label), &*step.unhidden), ("TOSS", "HEADS"));
+//! ```
 
 mod engine;
 mod loader;
@@ -27,10 +47,11 @@ mod ranges;
 mod report;
 mod stack;
 
+pub use karri_compose as compose;
 pub use karri_explore as explore;
 pub use karri_lts::{
     Action, Budget, Expander, ExplainedStep, Explanation, Graph, Halt, Label, Labels, Lane, Limit,
-    Model, Offer, Progress, Rows, Sink, States, Successors, UnitState,
+    Model, Offer, Progress, Relabelled, Rows, Sink, States, Successors, UnitState,
 };
 pub use karri_source::{Diagnostic, Disk, FileId, Files, Location, Severity, Sources, Span};
 

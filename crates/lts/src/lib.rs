@@ -5,6 +5,7 @@ mod budget;
 mod graph;
 mod label;
 mod model;
+mod relabelled;
 mod sink;
 mod states;
 
@@ -13,5 +14,6 @@ pub use budget::{Budget, Limit, Progress};
 pub use graph::{Graph, GraphBuilder};
 pub use label::{Label, Labels};
 pub use model::{Expander, ExplainedStep, Explanation, Halt, Model, Successors, UnitState};
+pub use relabelled::Relabelled;
 pub use sink::{Lane, Rows, Sink};
 pub use states::States;
