@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use karri::{Budget, Opened, Outcome, Outputs, Report};
+use karri::{Budget, Loader, Opened, Outcome, Outputs, Report};
 use karri_corpus::{graph, in_checkout, open};
 use karri_testkit::naive::NaiveGraph;
 
@@ -70,12 +70,24 @@ fn a_connection_can_end_in_every_way() {
     }
 }
 
+#[test]
+fn the_alternating_bit_protocol_is_branching_bisimilar_to_its_service() {
+    assert_implements(&graph(&example("abp.lotos")), &graph(&example("abp-service.lotos")));
+}
+
+#[test]
+fn the_sliding_window_is_branching_bisimilar_to_a_queue() {
+    let from = |root: &str| {
+        let loader = Loader { root: Some(root.to_string()), ..Loader::default() };
+        graph(&loader.open(&in_checkout("examples/sliding-window.lotos")).unwrap())
+    };
+    assert_implements(&from("Protocol [PUT, GET] (2, 1)"), &from("Service [PUT, GET] (2, nil)"));
+}
+
 /// The service is deterministic and has no internal step. So the pairs that the same visible trace
 /// reaches are a branching bisimulation iff, in each, the protocol can do after internal steps just
 /// what the service can do at once.
-#[test]
-fn the_alternating_bit_protocol_is_branching_bisimilar_to_its_service() {
-    let (protocol, service) = (graph(&example("abp.lotos")), graph(&example("abp-service.lotos")));
+fn assert_implements(protocol: &NaiveGraph, service: &NaiveGraph) {
     let pairs = reachable((0, 0), |(state, promise)| {
         let follow = |label| match label {
             "i" => promise,
