@@ -16,10 +16,14 @@ use karri_data::OperationId;
 use crate::data::{Representation, Tuples};
 use crate::ir::{Binary, Expression, Function, Instruction, Label, Operand};
 use crate::lower::Operations;
-use crate::runtime::Context;
+use crate::runtime::{Context, MAX_FRAME_WORDS};
 
 /// Generated code that Rust calls: the context, then four words.
 pub type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64) -> u64;
+
+/// Cranelift's variables take memory in proportion to the blocks. Past this product, registers are
+/// kept in the stack frame.
+const MAX_REGISTERS_TIMES_LABELS: usize = 4 << 20;
 
 /// This machine cannot run generated code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -109,6 +113,11 @@ impl Jit {
         function: &Function,
         representation: &Representation,
     ) -> Result<(), NoNativeCode> {
+        if function.registers as usize > MAX_FRAME_WORDS {
+            return Err(refused(format!(
+                "one step has over {MAX_FRAME_WORDS} variables and calls"
+            )));
+        }
         let module = self.module.as_mut().expect("present until dropped");
         module.clear_context(&mut self.scratch);
         self.scratch.func.signature = module.declarations().get_function_decl(id).signature.clone();
@@ -119,8 +128,14 @@ impl Jit {
         let mut temporaries: Vec<_> =
             builder.block_params(start).iter().copied().map(Some).collect();
         temporaries.resize(function.temporaries as usize, None);
+        let in_frame =
+            function.registers as usize * function.cold.len() > MAX_REGISTERS_TIMES_LABELS;
+        let home = |_| match in_frame {
+            true => Home::Frame(frame_slot(&mut builder, 1)),
+            false => Home::Variable(builder.declare_var(I64)),
+        };
         let mut translator = Translator {
-            registers: (0..function.registers).map(|_| builder.declare_var(I64)).collect(),
+            registers: (0..function.registers).map(home).collect(),
             builder,
             id,
             cold: &function.cold,
@@ -154,13 +169,25 @@ fn signature(convention: CallConv, parameters: usize) -> clif::Signature {
     clif::Signature { params, returns: vec![AbiParam::new(I64)], call_conv: convention }
 }
 
+fn frame_slot(builder: &mut FunctionBuilder, words: usize) -> clif::StackSlot {
+    let kind = clif::StackSlotKind::ExplicitSlot;
+    builder.create_sized_stack_slot(clif::StackSlotData::new(kind, 8 * words.max(1) as u32, 3))
+}
+
+/// Where a register of the IR is.
+#[derive(Clone, Copy)]
+enum Home {
+    Variable(Variable),
+    Frame(clif::StackSlot),
+}
+
 struct Translator<'a> {
     builder: FunctionBuilder<'a>,
     id: FuncId,
     cold: &'a [bool],
     blocks: Vec<Option<clif::Block>>,
     temporaries: Vec<Option<clif::Value>>,
-    registers: Vec<Variable>,
+    registers: Vec<Home>,
     module: &'a mut JITModule,
     representation: &'a Representation,
     operations: &'a mut HashMap<OperationId, FuncId>,
@@ -218,7 +245,10 @@ impl Translator<'_> {
             }
             Instruction::Set(register, word) => {
                 let word = self.value(word);
-                self.builder.def_var(self.registers[register.0 as usize], word);
+                match self.registers[register.0 as usize] {
+                    Home::Variable(variable) => self.builder.def_var(variable, word),
+                    Home::Frame(slot) => _ = self.builder.ins().stack_store(I64, word, slot, 0),
+                }
             }
             Instruction::Store(address, offset, word) => {
                 let (address, word) = (self.value(address), self.value(word));
@@ -274,11 +304,12 @@ impl Translator<'_> {
                 let address = self.value(address);
                 self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * offset as i32)
             }
-            Expression::Get(register) => self.builder.use_var(self.registers[register.0 as usize]),
+            Expression::Get(register) => match self.registers[register.0 as usize] {
+                Home::Variable(variable) => self.builder.use_var(variable),
+                Home::Frame(slot) => self.builder.ins().stack_load(I64, I64, slot, 0),
+            },
             Expression::Scratch(words) => {
-                let kind = clif::StackSlotKind::ExplicitSlot;
-                let slot = clif::StackSlotData::new(kind, 8 * words.max(1) as u32, 3);
-                let slot = self.builder.create_sized_stack_slot(slot);
+                let slot = frame_slot(&mut self.builder, words);
                 self.builder.ins().stack_addr(I64, slot, 0)
             }
             Expression::StackPointer => self.builder.ins().get_stack_pointer(I64),

@@ -23,6 +23,7 @@ const MAX_HEAP_BYTES: u64 = 16 << 30;
 const STACK_BYTES: [usize; 2] = [64 << 20, 1 << 30];
 /// Left for helpers, and for the frame that finds the stack short.
 const STACK_MARGIN: usize = 512 << 10;
+pub const MAX_FRAME_WORDS: usize = STACK_MARGIN / 8 * 3 / 4;
 
 #[derive(Clone, Debug)]
 pub enum Problem {

@@ -23,6 +23,8 @@ pub struct Move {
     pub guarded: bool,
     /// The variables that a path may change and the end needs.
     pub captured: Vec<VariableId>,
+    /// Whether one state may reach the end with several values of those.
+    pub branches: bool,
 }
 
 /// What a unit can do from one place.
@@ -37,6 +39,7 @@ pub struct Closure {
 #[derive(Clone)]
 struct Paths {
     always: bool,
+    several: bool,
     changed: BTreeSet<VariableId>,
 }
 
@@ -55,16 +58,17 @@ pub fn close(
     let flow = |node: NodeId, before: &Paths| -> Vec<(NodeId, Paths)> {
         let step = graph.step(node);
         let always = before.always && !matches!(step, Step::Branch { .. } | Step::Sum { .. });
+        let several = before.several || matches!(step, Step::Sum { .. });
         let changed: Vec<_> = before.changed.iter().copied().chain(step.writes()).collect();
         let arriving = |next: NodeId| {
             let live = changed.iter().filter(|&variable| liveness.before(next).contains(variable));
-            (next, Paths { always, changed: live.copied().collect() })
+            (next, Paths { always, several, changed: live.copied().collect() })
         };
         step.successors().into_iter().map(arriving).collect()
     };
     let (mut moves, mut closures) = (PrimaryMap::new(), SecondaryMap::<NodeId, Closure>::new());
     for &place in graph.units.keys().flat_map(|unit| places.of(unit)) {
-        let start = Paths { always: true, changed: BTreeSet::new() };
+        let start = Paths { always: true, several: false, changed: BTreeSet::new() };
         // A place is left before it can count as a boundary.
         let seeds =
             if graph.action(place).is_some() { vec![(place, start)] } else { flow(place, &start) };
@@ -74,9 +78,10 @@ pub fn close(
                 if places.ends_search(graph, node) { Vec::new() } else { flow(node, paths) }
             },
             |known, arriving| {
-                let was_always = known.always;
-                known.always |= arriving.always;
-                liveness::union(&mut known.changed, arriving.changed) || known.always != was_always
+                let before = (known.always, known.several);
+                (known.always, known.several) = (known.always || arriving.always, true);
+                liveness::union(&mut known.changed, arriving.changed)
+                    || before != (known.always, true)
             },
         );
         let passed =
@@ -89,8 +94,15 @@ pub fn close(
         ends.sort_by_key(|&(end, _)| (graph.nodes[end].span, end));
         for (end, paths) in ends {
             let guarded = !paths.always || !paths.changed.is_empty();
+            let branches = paths.several && !paths.changed.is_empty();
             let captured = paths.changed.into_iter().collect();
-            closures[place].moves.push(moves.push(Move { place, end, guarded, captured }));
+            closures[place].moves.push(moves.push(Move {
+                place,
+                end,
+                guarded,
+                captured,
+                branches,
+            }));
         }
     }
     (moves, closures)

@@ -5,7 +5,7 @@
 //! parallel the renaming so far is set aside, to apply after synchronisation, and each side starts
 //! afresh: that is ISO's meaning of passing one gate twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::PrimaryMap;
 use foldhash::HashMap;
@@ -32,26 +32,20 @@ pub fn expand(program: &Program) -> Result<Graph, NoNetwork> {
         units: PrimaryMap::new(),
     };
     let body = program.processes[program.root].body;
-    UnitBuilder::build(program, &mut graph, body, program.root, None)?;
+    UnitBuilder::build(program, &mut graph, body, program.root, None, &mut HashMap::default())?;
     Ok(graph)
 }
 
 /// What surrounds a behaviour within its unit.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Context {
-    /// A gate that is not listed is itself.
+    /// The gates that calls have relabelled.
     gates: BTreeMap<GateId, Port>,
     /// The sequence that accepts an exit, and its context. Without one the unit terminates.
     accepted_by: Option<(BehaviourId, usize)>,
     process: ProcessId,
     /// Whether the variables here may be those of the parent unit: true until the first call.
     inherits: bool,
-}
-
-impl Context {
-    fn port(&self, gate: GateId) -> Port {
-        self.gates.get(&gate).copied().unwrap_or(Port::Gate(gate))
-    }
 }
 
 /// What a unit's parent needs to know of it.
@@ -68,6 +62,8 @@ struct UnitBuilder<'a> {
     built: Built,
     contexts: IndexSet<Context>,
     variables: HashMap<VariableId, VariableId>,
+    /// Per source variable, the outermost that has it of this unit and its ancestors.
+    owners: &'a mut HashMap<VariableId, UnitId>,
     nodes: HashMap<(BehaviourId, usize), NodeId>,
     pending: Vec<(NodeId, BehaviourId, usize)>,
 }
@@ -79,11 +75,12 @@ impl UnitBuilder<'_> {
         body: BehaviourId,
         process: ProcessId,
         parent: Option<NodeId>,
+        owners: &mut HashMap<VariableId, UnitId>,
     ) -> Result<Built, NoNetwork> {
         let (unit, span) = (graph.units.next_key(), program.behaviours[body].span);
         let mut node = || graph.nodes.push(Node { step: Step::Stop, unit, span, process });
         let (entry, stop) = (node(), node());
-        graph.units.push(Unit { entry, stop, parent });
+        graph.units.push(Unit { entry, stop, parent, hidden: BTreeSet::new() });
         let context =
             Context { gates: BTreeMap::new(), accepted_by: None, process, inherits: true };
         let mut builder = UnitBuilder {
@@ -92,6 +89,7 @@ impl UnitBuilder<'_> {
             built: Built { unit, inherited: BTreeMap::new(), exit_sorts: IndexSet::new() },
             contexts: IndexSet::from([context]),
             variables: HashMap::default(),
+            owners,
             nodes: HashMap::default(),
             pending: Vec::new(),
         };
@@ -101,6 +99,11 @@ impl UnitBuilder<'_> {
                 return Err(NoNetwork::TooLarge);
             }
             builder.graph.nodes[node].step = builder.step(node, behaviour, context)?;
+        }
+        for source in builder.variables.keys() {
+            if builder.owners[source] == unit {
+                builder.owners.remove(source);
+            }
         }
         Ok(builder.built)
     }
@@ -128,12 +131,18 @@ impl UnitBuilder<'_> {
         self.graph.units[self.built.unit].stop
     }
 
+    fn port(&self, gate: GateId, context: usize) -> Port {
+        self.graph.units[self.built.unit].port(&self.contexts[context].gates, gate)
+    }
+
     fn variable(&mut self, source: VariableId, context: usize) -> VariableId {
         let own = *self.variables.entry(source).or_insert_with(|| {
             let calculus::Variable { name, sort, .. } = self.program.variables[source].clone();
             self.graph.variables.push(Variable { name, sort, unit: self.built.unit })
         });
-        if self.contexts[context].inherits {
+        // A binder is expanded before its scope, so what no ancestor has yet is this unit's own.
+        let owner = *self.owners.entry(source).or_insert(self.built.unit);
+        if self.contexts[context].inherits && owner != self.built.unit {
             self.built.inherited.insert(source, own);
         }
         own
@@ -168,13 +177,12 @@ impl UnitBuilder<'_> {
                 Step::Assign { assignments: assignments.clone(), next: self.node(*body, context) }
             }
             Behaviour::Hide { gates, body } => {
-                let hidden = gates.iter().map(|&gate| (gate, Port::Hidden(gate)));
-                let inner = self.within(context, |inner| inner.gates.extend(hidden));
-                Step::skip(self.node(*body, inner))
+                self.graph.units[self.built.unit].hidden.extend(gates);
+                Step::skip(self.node(*body, context))
             }
             Behaviour::Relabel { inner_to_outer, body } => {
-                let outer = &self.contexts[context];
-                let ports: Vec<_> = inner_to_outer.iter().map(|p| (p.0, outer.port(p.1))).collect();
+                let ports: Vec<_> =
+                    inner_to_outer.iter().map(|p| (p.0, self.port(p.1, context))).collect();
                 let inner = self.within(context, |inner| inner.gates.extend(ports));
                 Step::skip(self.node(*body, inner))
             }
@@ -207,7 +215,8 @@ impl UnitBuilder<'_> {
     ) -> Step {
         let callee = &self.program.processes[process];
         let outer = &self.contexts[context];
-        let gates = callee.gates.iter().copied().zip(gates.iter().map(|&gate| outer.port(gate)));
+        let gates =
+            callee.gates.iter().copied().zip(gates.iter().map(|&gate| self.port(gate, context)));
         let inner = Context { gates: gates.collect(), process, inherits: false, ..*outer };
         let inner = self.contexts.insert_full(inner).0;
         let mut assignments = Vec::new();
@@ -233,7 +242,7 @@ impl UnitBuilder<'_> {
             port: match action.channel {
                 Channel::Internal => Port::Internal,
                 Channel::Exit => Port::Exit,
-                Channel::Gate(gate) => self.contexts[context].port(gate),
+                Channel::Gate(gate) => self.port(gate, context),
             },
             predicate: action.predicate.clone(),
             next: self.node(action.next, context),
@@ -289,7 +298,14 @@ impl UnitBuilder<'_> {
         let (mut children, mut exit_sorts) = (Vec::new(), IndexSet::new());
         for &operand in operands {
             let child = deep(|| {
-                UnitBuilder::build(self.program, self.graph, operand, process, Some(node))
+                UnitBuilder::build(
+                    self.program,
+                    self.graph,
+                    operand,
+                    process,
+                    Some(node),
+                    self.owners,
+                )
             })?;
             let copies = child
                 .inherited

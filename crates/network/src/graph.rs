@@ -1,6 +1,6 @@
 //! The control-flow graphs of all units, and the tree that composes them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
@@ -35,6 +35,8 @@ pub struct Unit {
     pub stop: NodeId,
     /// The composite that starts it. It is active while its parent waits there.
     pub parent: Option<NodeId>,
+    /// The gates that it hides. No process encloses itself, so it has none of them from its parent.
+    pub hidden: BTreeSet<GateId>,
 }
 
 /// Only its own unit reads or writes it, but for the entries of that unit's children.
@@ -117,7 +119,7 @@ pub struct Composite {
     /// Two for a parallel, one for a disable.
     pub children: Vec<UnitId>,
     pub synchronised: Synchronised,
-    /// What the children's gates become after synchronisation. Gates not listed stay.
+    /// What the children's gates become after synchronisation: see [`Unit::port`].
     pub relabelling: BTreeMap<GateId, Port>,
     /// The actions that meet the children's termination, one for each list of sorts.
     pub exits: Vec<NodeId>,
@@ -137,6 +139,14 @@ impl Eq for Composite {}
 impl std::hash::Hash for Composite {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.children.hash(state);
+    }
+}
+
+impl Unit {
+    /// What a gate is within this unit, where calls have relabelled some gates.
+    pub(crate) fn port(&self, relabelling: &BTreeMap<GateId, Port>, gate: GateId) -> Port {
+        let own = if self.hidden.contains(&gate) { Port::Hidden(gate) } else { Port::Gate(gate) };
+        relabelling.get(&gate).copied().unwrap_or(own)
     }
 }
 

@@ -15,6 +15,7 @@ mod rendezvous;
 mod sharing;
 mod static_control;
 mod tidy;
+mod totality;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use karri_process::Program;

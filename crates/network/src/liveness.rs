@@ -7,8 +7,9 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
-use karri_data::{Signature, Term, VariableId};
+use karri_data::{Term, VariableId};
 
+use crate::totality::Totality;
 use crate::{Graph, NodeId, Step, dataflow};
 
 type Variables = BTreeSet<VariableId>;
@@ -67,14 +68,15 @@ pub fn union(known: &mut Variables, arriving: Variables) -> bool {
 /// Removes assignments to dead variables, unless evaluating them may fault. Without
 /// `unused_variables`, only plain copies go.
 pub fn remove_dead_assignments(graph: &mut Graph, unused_variables: bool) -> Liveness {
-    let needed =
-        |signature: &Signature, (variable, term): &(VariableId, Term), after: &Variables| {
-            after.contains(variable)
-                || match term {
-                    Term::Apply(..) => !unused_variables || may_fault(signature, term),
-                    _ => false,
-                }
-        };
+    let signature = graph.signature.clone();
+    let totality = Totality::new(&signature);
+    let needed = |(variable, term): &(VariableId, Term), after: &Variables| {
+        after.contains(variable)
+            || match term {
+                Term::Apply(..) => !unused_variables || !totality.has_value(term),
+                _ => false,
+            }
+    };
     let live_before = |node: NodeId, after: &Variables| {
         let step = graph.step(node);
         let mut live = after.clone();
@@ -83,7 +85,7 @@ pub fn remove_dead_assignments(graph: &mut Graph, unused_variables: bool) -> Liv
         }
         match step {
             Step::Assign { assignments, .. } => {
-                let kept = assignments.iter().filter(|pair| needed(&graph.signature, pair, after));
+                let kept = assignments.iter().filter(|pair| needed(pair, after));
                 live.extend(kept.flat_map(|pair| pair.1.variables()));
             }
             _ => live.extend(step.reads()),
@@ -111,21 +113,9 @@ pub fn remove_dead_assignments(graph: &mut Graph, unused_variables: bool) -> Liv
 
     for node in order {
         if let Step::Assign { assignments, .. } = &mut graph.nodes[node].step {
-            assignments.retain(|pair| {
-                pair.1 != Term::Variable(pair.0) && needed(&graph.signature, pair, &after[&node])
-            });
+            assignments
+                .retain(|pair| pair.1 != Term::Variable(pair.0) && needed(pair, &after[&node]));
         }
     }
     Liveness { before }
-}
-
-/// Any call may lack an equation, and a successor may overflow.
-fn may_fault(signature: &Signature, term: &Term) -> bool {
-    term.subterms().any(|part| match part {
-        Term::Apply(operation, _) => {
-            signature.rank(*operation).is_none()
-                || signature.numeral(signature.operations[*operation].result).is_some()
-        }
-        _ => false,
-    })
 }

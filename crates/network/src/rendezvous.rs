@@ -79,7 +79,7 @@ impl Finder<'_> {
                 for ((port, sorts), alternatives) in deep(|| self.children(composite)) {
                     match port {
                         Port::Gate(gate) => {
-                            let port = composite.relabelling.get(&gate).copied().unwrap_or(port);
+                            let port = graph.units[unit].port(&composite.relabelling, gate);
                             self.offer(&mut offered, port, sorts, alternatives);
                         }
                         _ => _ = terminations.insert((port, sorts), alternatives),

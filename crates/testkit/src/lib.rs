@@ -1,5 +1,6 @@
-//! Naive twins and seeded random inputs, for karri's tests.
+//! Naive twins, hand-written cases and seeded random inputs, for karri's tests.
 
+pub mod cases;
 pub mod naive;
 pub mod random;
 

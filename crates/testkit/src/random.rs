@@ -6,6 +6,7 @@ mod dice;
 mod equations;
 mod expression;
 mod imperative;
+mod nesting;
 mod specification;
 
 use karri_process::Program;
@@ -24,6 +25,11 @@ pub fn lotos(seed: u64) -> String {
 /// As [`lotos`], with recursion through parallel operators and on the left of `>>` and `[>`.
 pub fn dynamic_lotos(seed: u64) -> String {
     specification::write(seed, Control::Dynamic)
+}
+
+/// A specification with static control and no data, whose actions need many ε-steps at once.
+pub fn nested_lotos(seed: u64) -> String {
+    crate::cases::specification(&nesting::write(seed))
 }
 
 /// The text of [`lotos`] and its program. For odd seeds the program is rewritten to use loops and

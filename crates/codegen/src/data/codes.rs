@@ -104,9 +104,10 @@ impl Representation {
     fn strides(&self, sort: SortId) -> Box<Strides> {
         Box::new(std::array::from_fn(|bits| {
             let (mut next, mut position, mut stride) = (sort, 0, 0);
-            while let Some((end, last)) = self.skip_constructor(next, bits as u64, position)
-                && end <= STRIDE_BITS
-            {
+            // The bound is for a sort with no value, whose code may go on without taking a bit.
+            for _ in 0..8 * STRIDE_BITS {
+                let skipped = self.skip_constructor(next, bits as u64, position);
+                let Some((end @ ..=STRIDE_BITS, last)) = skipped else { break };
                 let Some(last) = last else { return ENDS + end as u8 };
                 (next, position) = (last, end);
                 stride = if next == sort { end as u8 } else { stride };

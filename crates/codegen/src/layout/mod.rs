@@ -128,6 +128,11 @@ impl Layout {
         self.subtrees[ancestor].contains(&unit.as_u32())
     }
 
+    /// Which of its places a unit is at. An inactive one looks as if at its first.
+    pub fn place_index(&self, unit: UnitId, world: &[u64]) -> usize {
+        self.digits[unit].of(self.digits[unit].group.read(world))
+    }
+
     #[inline]
     pub fn read(&self, variable: VariableId, world: &[u64]) -> u64 {
         let Location { bits, slot } = self.locations[variable];

@@ -99,7 +99,7 @@ impl<'a> Steps<'a> {
         arrive: &dyn Fn(NodeId, &Changes),
     ) {
         if ends(start) {
-            return arrive(start, changes);
+            return deep(|| arrive(start, changes));
         }
         let (code, network) = (&self.code, &self.compiled.network);
         let stop = self.graph.units[self.graph.nodes[start].unit].stop;

@@ -41,19 +41,21 @@ struct Table {
 
 impl Filter {
     pub fn new(network: &Network, layout: &Layout, rows: &[Needs]) -> Self {
-        // An inactive unit looks as if at its first place, so the places above it count too.
+        // An inactive unit looks as if at its first place, so there the place above counts too.
         let mut above = SecondaryMap::<UnitId, Option<NodeId>>::new();
         for (unit, description) in &network.graph.units {
             let Some(parent) = description.parent else { continue };
             let outer = network.graph.nodes[parent].unit;
             above[unit] = if layout.digits[outer].radix > 1 { Some(parent) } else { above[outer] };
         }
+        let enclosing = |&place: &NodeId| {
+            above[network.graph.nodes[place].unit]
+                .filter(|_| network.places.index(place) == Some(0))
+        };
         let mut of_place = HashMap::<NodeId, Requirement>::default();
         let requirements = rows.iter().map(|Needs { places, values }| {
             let mut row = Requirement::new();
-            let outward = |&place| {
-                std::iter::successors(Some(place), |&p| above[network.graph.nodes[p].unit])
-            };
+            let outward = |&place| std::iter::successors(Some(place), enclosing);
             let mut require = |requirement: &Requirement| {
                 for (field, values) in requirement {
                     row.entry(*field)

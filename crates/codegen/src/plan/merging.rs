@@ -8,6 +8,8 @@ use karri_network::{MoveId, Network, Partners};
 struct Combination<'a> {
     moves: Vec<MoveId>,
     constants: Vec<Option<&'a Value>>,
+    /// How many of the moves can be ready in several ways at once.
+    branching: usize,
 }
 
 /// The alternatives of a tree: combinations without choice where they are few, else subtrees,
@@ -24,7 +26,8 @@ pub fn merge(network: &Network, partners: &Partners, most: usize) -> Vec<(Partne
     }
 }
 
-/// Leaves out those whose constants differ, and gives up past `most`.
+/// Leaves out those whose constants differ, and gives up past `most`. It also gives up if two
+/// partners branch, as a merged transition would try every pair of their ways.
 fn combinations<'a>(
     network: &'a Network,
     tree: &Partners,
@@ -36,7 +39,8 @@ fn combinations<'a>(
             let offers =
                 network.graph.action(network.moves[*id].end).into_iter().flat_map(|a| &a.offers);
             let constants = offers.map(|offer| offer.send.as_ref().and_then(|term| term.value()));
-            vec![Combination { moves: vec![*id], constants: constants.collect() }]
+            let branching = usize::from(network.moves[*id].branches);
+            vec![Combination { moves: vec![*id], constants: constants.collect(), branching }]
         }
         Partners::Any(parts) => parts.iter().map(of).collect::<Option<Vec<_>>>()?.concat(),
         Partners::All(parts) => {
@@ -46,7 +50,7 @@ fn combinations<'a>(
                 let pairs =
                     found.iter().flat_map(|left| part.iter().filter_map(|right| left.with(right)));
                 found = pairs.take(most + 1).collect();
-                if found.len() > most {
+                if found.len() > most || found.iter().any(|found| found.branching > 1) {
                     return None;
                 }
             }
@@ -63,6 +67,7 @@ impl Combination<'_> {
             (left, right) => Some(left.or(*right)),
         });
         let constants = agree.collect::<Option<_>>()?;
-        Some(Self { moves: [&self.moves[..], &other.moves].concat(), constants })
+        let moves = [&self.moves[..], &other.moves].concat();
+        Some(Self { moves, constants, branching: self.branching + other.branching })
     }
 }

@@ -56,8 +56,8 @@ impl Worker<'_> {
         let network = &self.compiled.network;
         let (mut places, mut pending) = (Vec::new(), vec![Graph::ROOT]);
         while let Some(unit) = pending.pop() {
-            let digit = self.compiled.layout.digits[unit];
-            let place = network.places.of(unit)[digit.of(digit.group.read(&self.world.words))];
+            let index = self.compiled.layout.place_index(unit, &self.world.words);
+            let place = network.places.of(unit)[index];
             let children = network.graph.children(place);
             places.extend((children.len() < 2).then_some(place));
             pending.extend(children.iter().rev());

@@ -13,7 +13,7 @@ use crate::runtime::Problem;
 ///
 /// These belong to the action's target, which has no world. So it gets a state that no world packs
 /// to: its source, which of these faults it is, and a zero word. Expanding it expands the source
-/// again, up to that fault.
+/// again, up to that fault. Only careful expansions count them, so all threads count alike.
 #[derive(Default)]
 pub struct LateFaults {
     pub seen: u64,
@@ -80,7 +80,8 @@ impl Worker<'_> {
     ) -> Outcome {
         let transition = &self.compiled.plan.transitions[index];
         self.late.seen += 1;
-        if transition.silent || !problem.is_fault() || self.late.wanted == Some(self.late.seen) {
+        let is_late = self.careful && !transition.silent && problem.is_fault();
+        if !is_late || self.late.wanted == Some(self.late.seen) {
             return Err(problem);
         }
         let source = self.closure.source().unwrap_or(self.world.state());

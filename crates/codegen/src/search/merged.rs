@@ -16,7 +16,7 @@ pub fn next_frame(frame: u64) -> u64 {
 }
 
 impl<'a> Worker<'a> {
-    /// Fires a transition for each way in which all its moves are ready.
+    /// Fires a transition for each way in which its moves are ready. At most one has several.
     #[inline(always)]
     fn for_frames(
         &mut self,

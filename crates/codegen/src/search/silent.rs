@@ -3,6 +3,9 @@
 //! Such a step leads to a private world, in which it is *pending*. That world is expanded in turn,
 //! but only for the transitions that involve the unit of every pending step, or its descendants.
 //! So an ε-step never commits alone, and units that take no part keep all their alternatives.
+//!
+//! Steps of unrelated units commute, so they are taken from left to right only. A unit that was
+//! passed over then stays where it is, which tells early that a set of steps leads nowhere.
 
 use std::hash::BuildHasher;
 
@@ -11,15 +14,15 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use karri_lts::{States, Successors};
-use karri_network::{MoveId, UnitId};
+use karri_network::{MoveId, Network, NodeId, UnitId};
 
-use super::{Outcome, Worker};
+use super::{Outcome, Worker, tree};
 use crate::compiled::Compiled;
 use crate::layout::Written;
 use crate::runtime::Problem;
 
 /// The private worlds of one state may be this many, and this large in all.
-const MAX_WORLDS: usize = 2_000_000;
+const MAX_WORLDS: u64 = 2_000_000;
 const MAX_WORDS: usize = 50_000_000;
 
 #[derive(Default)]
@@ -86,11 +89,47 @@ impl Worker<'_> {
             }
             remaining.push(step);
         }
-        // Steps of units that cannot meet are never combined, or their subsets would be visited.
-        remaining.is_empty()
-            || future(compiled, index)
-                .ones()
-                .any(|common| remaining.iter().all(|&step| future(compiled, step).contains(common)))
+        self.may_meet_remaining(index)
+    }
+
+    /// Whether a silent transition may lead to one that also involves the steps that stay pending.
+    /// Without this, every subset of the possible steps would be visited.
+    fn may_meet_remaining(&self, index: usize) -> bool {
+        let (compiled, remaining) = (self.compiled, &self.closure.remaining);
+        let Some(&last) = remaining.iter().max_by_key(|&&step| owner(compiled, step)) else {
+            return true;
+        };
+        let ahead = || future(compiled, index).ones();
+        let follows = |step: usize, later: usize| future(compiled, step).contains(later);
+        owner(compiled, last) < owner(compiled, index)
+            && ahead().any(|later| remaining.iter().all(|&step| follows(step, later)))
+            && ahead().any(|later| {
+                follows(last, later) && self.is_ready_up_to(later, owner(compiled, last))
+            })
+    }
+
+    /// Whether a transition has a combination whose partners are at their places, as far as they
+    /// are within a unit or come before it.
+    fn is_ready_up_to(&self, index: usize, last: UnitId) -> bool {
+        let (compiled, transition) = (self.compiled, &self.compiled.plan.transitions[index]);
+        let is_possible = |&id: &MoveId| {
+            let (unit, place) = (compiled.unit(id), compiled.network.moves[id].place);
+            (unit > last && !compiled.layout.contains(last, unit)) || self.is_occupied(place)
+        };
+        let ready = tree::prune(&transition.tree, &mut |leaves| {
+            let moves = &transition.moves[leaves.start as usize..leaves.end as usize];
+            Ok(u64::from(moves.iter().any(is_possible)))
+        });
+        matches!(ready, Ok(1))
+    }
+
+    fn is_occupied(&self, place: NodeId) -> bool {
+        let (Network { graph, places, .. }, layout) =
+            (&self.compiled.network, &self.compiled.layout);
+        let unit = |place: NodeId| graph.nodes[place].unit;
+        std::iter::successors(Some(place), |&inner| graph.units[unit(inner)].parent).all(|place| {
+            places.index(place) == Some(layout.place_index(unit(place), &self.world.words))
+        })
     }
 
     /// Queues the target of a silent transition, which was the last to be admitted.
@@ -114,7 +153,9 @@ impl Worker<'_> {
             worlds.push(record);
             *words += record.len();
         }
-        if worlds.len() > MAX_WORLDS || *words > MAX_WORDS {
+        let most =
+            self.context.budget.max_rewrites.map_or(MAX_WORLDS, |steps| steps.min(MAX_WORLDS));
+        if worlds.len() as u64 > most || *words > MAX_WORDS {
             let last = self.compiled.plan.transitions[index].moves[0];
             self.context.site = self.compiled.network.moves[last].end.as_u32().into();
             return Err(Problem::EndlessLoop(worlds.len() as u64 - 1).into());

@@ -14,7 +14,7 @@ pub trait Set: Clone + Default {
     fn without(&self, other: &Self) -> Self;
     fn first(&self) -> Option<u32>;
     fn insert(&mut self, member: u32);
-    fn pop_first(&mut self) -> Option<u32>;
+    fn members(&self) -> impl Iterator<Item = u32> + use<Self>;
 
     /// Whether it has a member in each run of candidates that ends at one of `lasts`, if that can
     /// be told at once.
@@ -30,12 +30,6 @@ pub trait Set: Clone + Default {
     #[inline(always)]
     fn is_empty(&self) -> bool {
         self.first().is_none()
-    }
-
-    #[inline(always)]
-    fn members(&self) -> impl Iterator<Item = u32> + use<Self> {
-        let mut rest = self.clone();
-        std::iter::from_fn(move || rest.pop_first())
     }
 
     #[inline(always)]
@@ -72,8 +66,9 @@ macro_rules! word_set {
                 *self |= 1 << member;
             }
             #[inline(always)]
-            fn pop_first(&mut self) -> Option<u32> {
-                self.first().inspect(|_| *self &= *self - 1)
+            fn members(&self) -> impl Iterator<Item = u32> + use<> {
+                let mut rest = *self;
+                std::iter::from_fn(move || rest.first().inspect(|_| rest &= rest - 1))
             }
             #[inline(always)]
             fn meets_each(&self, lasts: &Self) -> Option<bool> {
@@ -119,8 +114,8 @@ impl Set for FixedBitSet {
         self.grow_and_insert(member as usize);
     }
 
-    fn pop_first(&mut self) -> Option<u32> {
-        Set::first(self).inspect(|&member| self.remove(member as usize))
+    fn members(&self) -> impl Iterator<Item = u32> + use<> {
+        self.clone().into_ones().map(|member| member as u32)
     }
 }
 

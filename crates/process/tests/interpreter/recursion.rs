@@ -1,58 +1,13 @@
 //! Unguarded recursion, and recursion that has no static control.
 
 use karri_lts::{Budget, Model};
+use karri_testkit::cases::{call, call_with, graph};
 use karri_testkit::naive;
 
-use crate::{check, cut, graph, interpreter};
-
-/// Calls `P`, with gates `a` and `b` and this body.
-fn call(body: &str) -> String {
-    format!("P [a, b] where process P [a, b] : noexit := {body} endproc")
-}
-
-/// The same, with a parameter `n`.
-fn call_with(argument: u64, body: &str) -> String {
-    format!("P [a, b] ({argument}) where process P [a, b] (n : Nat) : noexit := {body} endproc")
-}
+use crate::{check, cut, interpreter};
 
 fn call_exiting(body: &str) -> String {
     format!("(* exit *) P [a, b] where process P [a, b] : exit := {body} endproc")
-}
-
-#[test]
-fn unguarded_tail_recursion_means_its_least_fixed_point() {
-    check(&call("P [a, b]"), "");
-    check(&call("P [a, b] [] a; stop"), "0 -A-> 1");
-    check(&call("a; stop [] P [b, a]"), "0 -A-> 1; 0 -B-> 1");
-    check(&call("a; stop [] hide h in P [b, h]"), "0 -A-> 1; 0 -B-> 1; 0 -i-> 1");
-    check(&call("a; stop [> P [a, b]"), "0 -A-> 0");
-    check(
-        &call_with(1, "a !n; stop [] [n lt 3] -> P [a, b] (n + 1)"),
-        "0 -A !1-> 1; 0 -A !2-> 1; 0 -A !3-> 1",
-    );
-}
-
-#[test]
-fn a_silent_loop_may_change_data_and_come_back() {
-    check(&call_with(0, "P [a, b] ((n + 1) mod 7)"), "");
-    check(
-        &call_with(
-            0,
-            "(exit ((n + 1) mod 3) [] a !n; stop) >> (*! atomic *) accept m : Nat in P [a, b] (m)",
-        ),
-        "0 -A !0-> 1; 0 -A !1-> 1; 0 -A !2-> 1",
-    );
-}
-
-#[test]
-fn a_long_silent_chain_needs_no_stack() {
-    check(
-        &call_with(100_000, "[n = 0] -> a; stop [] [n gt 0] -> P [a, b] (before (n))"),
-        "0 -A-> 1",
-    );
-    let silent =
-        "[n = 0] -> a; stop [] [n gt 0] -> ((exit [] exit) >> (*! atomic *) P [a, b] (before (n)))";
-    check(&call_with(100_000, silent), "0 -A-> 1");
 }
 
 #[test]
@@ -94,10 +49,10 @@ fn unguarded_recursion_through_an_operand_that_cannot_move_loses_nothing() {
 
 #[test]
 fn a_guard_may_end_recursion_through_a_parallel_operator() {
-    let tree = graph(&call_with(
+    let tree = graph(&interpreter(&call_with(
         3,
         "[n = 0] -> a; stop [] [n gt 0] -> (P [a, b] (n - 1) ||| P [a, b] (n - 1))",
-    ));
+    )));
     // Eight independent actions with one label.
     assert_eq!(naive::minimal_size(&tree), (9, 8));
 }

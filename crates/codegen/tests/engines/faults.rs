@@ -2,9 +2,10 @@
 
 use std::sync::atomic::Ordering;
 
-use karri_lts::{Budget, Halt, Limit, Model};
+use karri_lts::{Budget, Halt, Limit};
+use karri_testkit::cases::halt;
 
-use crate::{check, halt, interpreter};
+use crate::{check, engines};
 
 #[test]
 fn a_failing_data_step_makes_the_target_faulty() {
@@ -59,27 +60,42 @@ fn an_unbounded_input_is_a_fault_only_of_a_complete_rendezvous() {
 
 #[test]
 fn a_missing_equation_is_named_with_its_step() {
-    let (halt, place) = halt("b; stop ||| a !before (0); c; stop", &Budget::default());
-    let Halt::Fault(diagnostic) = halt else { panic!("{halt:?}") };
-    assert_eq!(diagnostic.message, "no equation applies to `before (0)`");
-    assert_eq!(place, "a !before (0)");
+    let behaviour = "b; stop ||| a !before (0); c; stop";
+    for model in engines(behaviour) {
+        let (halt, place) = halt(&*model, behaviour, &Budget::default());
+        let Halt::Fault(diagnostic) = halt else { panic!("{halt:?}") };
+        assert_eq!(diagnostic.message, "no equation applies to `before (0)`");
+        assert_eq!(place, "a !before (0)");
+    }
 }
 
 #[test]
 fn an_endless_rewrite_cuts_the_state_that_needs_it() {
     let budget = Budget { max_rewrites: Some(10_000), ..Budget::default() };
-    let model = interpreter("a; [forever (0) = 0] -> stop");
-    let steps = model.explain(&model.initial(&budget).unwrap(), &budget).unwrap().steps;
-    assert!(matches!(model.explain(&steps[0].target, &budget), Err(Halt::Cut(Limit::Step(_)))));
+    for model in engines("a; (b; stop [] [forever (0) = 0] -> stop)") {
+        let steps = model.explain(&model.initial(&budget).unwrap(), &budget).unwrap().steps;
+        assert!(matches!(model.explain(&steps[0].target, &budget), Err(Halt::Cut(Limit::Step(_)))));
+    }
+}
+
+#[test]
+fn an_endless_rewrite_counts_even_if_its_value_is_unused() {
+    let budget = Budget { max_rewrites: Some(10_000), ..Budget::default() };
+    let behaviour = "let unused : Nat = forever (0) in a; stop";
+    for model in engines(behaviour) {
+        assert!(matches!(halt(&*model, behaviour, &budget).0, Halt::Cut(Limit::Step(_))));
+    }
 }
 
 #[test]
 fn a_wide_state_heeds_the_budget() {
     let wide = "a ?x : Nat ?y : Nat [(x lt 90) and (y lt 90)]; stop";
     let small = Budget { max_memory: 100_000, ..Budget::default() };
-    assert_eq!(halt(wide, &small).0, Halt::Cut(Limit::Memory));
-    let (model, budget) = (interpreter(wide), Budget::default());
-    let initial = model.initial(&budget).unwrap();
-    budget.interrupt.store(true, Ordering::Relaxed);
-    assert_eq!(model.explain(&initial, &budget), Err(Halt::Cut(Limit::Interrupt)));
+    for model in engines(wide) {
+        assert_eq!(halt(&*model, wide, &small).0, Halt::Cut(Limit::Memory));
+        let budget = Budget::default();
+        let initial = model.initial(&budget).unwrap();
+        budget.interrupt.store(true, Ordering::Relaxed);
+        assert_eq!(model.explain(&initial, &budget), Err(Halt::Cut(Limit::Interrupt)));
+    }
 }

@@ -1,9 +1,9 @@
 //! Matching, passing and negotiating values.
 
 use karri_data::Domains;
-use karri_process::Interpreter;
+use karri_testkit::cases::{graph, program};
 
-use crate::{check, check_model, graph, program};
+use crate::{check, check_program, engines, joined};
 
 #[test]
 fn offers_must_agree_in_count_sort_and_value() {
@@ -42,18 +42,19 @@ fn a_range_limits_open_inputs_but_not_what_a_partner_sends() {
     let (nat, _) = program.signature.sorts.iter().find(|(_, sort)| sort.name == "Nat").unwrap();
     let mut domains = Domains::default();
     domains.restrict(&program.signature, nat, 1, 2).unwrap();
-    check_model(&Interpreter::new(program, domains), "0 -A !7-> 1 -B !1-> 2; 1 -B !2-> 2");
+    check_program(&program, &domains, "0 -A !7-> 1 -B !1-> 2; 1 -B !2-> 2");
 }
 
 #[test]
 fn forty_partners_with_three_offers_each_meet_at_once() {
     let partner = |n| format!("(a !0; stop [] a !{}; stop [] a !{}; stop)", 1 + n % 4, 5 + n % 5);
-    check(&(0..40).map(partner).collect::<Vec<_>>().join(" |[a]| "), "0 -A !0-> 1");
+    check(&joined(40, " |[a]| ", partner), "0 -A !0-> 1");
 }
 
 #[test]
 fn wide_choices_meet_without_trying_every_pair() {
     let side = "(choice n : Nat [] [n lt 100] -> choice m : Nat [] [m lt 100] -> a !n !m; stop)";
-    let graph = graph(&format!("{side} || ({side} [] a ?x : Nat !0; b; stop)"));
-    assert_eq!(graph.successors(0).count(), 100 * 100 + 100);
+    for model in engines(&format!("{side} |[a]| ({side} [] a ?x : Nat !0; b; stop)")) {
+        assert_eq!(graph(&*model).successors(0).count(), 100 * 100 + 100);
+    }
 }

@@ -8,8 +8,10 @@ use karri_codegen::{NativeModel, Tuning};
 use karri_data::{Domains, Rewriter};
 use karri_lts::Budget;
 use karri_network::{Network, Optimisations};
-use karri_process::{Interpreter, Program};
+use karri_process::Interpreter;
 use karri_testkit::{naive, random};
+
+use crate::{FUSED, MIXED, UNMERGED, compile, optimisations};
 
 const MAX_STATES: usize = 3000;
 /// Without resetting, dead variables multiply the states.
@@ -21,24 +23,6 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     start.parse().expect("a number")..end.parse().expect("a number")
 }
 
-fn compile(program: &Program, optimisations: Optimisations, tuning: Tuning) -> NativeModel {
-    let network = Network::build(program, optimisations).expect("its control is static");
-    NativeModel::tuned(network, Domains::default(), tuning).expect("this machine runs native code")
-}
-
-/// Each optimisation in turn is off alone, or on alone; or all are on, or off.
-fn optimisations(seed: u64) -> Optimisations {
-    let on = |index: u64| (seed % 7 == index) == (seed % 14 >= 7);
-    Optimisations {
-        constants: on(0),
-        unused_variables: on(1),
-        reset_variables: on(2),
-        eager_steps: on(3),
-        share_places: on(4),
-        dead_actions: on(5),
-    }
-}
-
 #[test]
 fn compiler_and_interpreter_give_bisimilar_graphs() {
     let (mut compared, mut tried) = (0, 0);
@@ -47,14 +31,12 @@ fn compiler_and_interpreter_give_bisimilar_graphs() {
         let interpreter = Interpreter::new(program.clone(), Domains::default());
         tried += 3;
         let Some(expected) = naive::explore(&interpreter, MAX_STATES) else { continue };
-        let fused = Tuning { fuse_after: 0, ..Tuning::default() };
-        let unmerged = Tuning { max_merged: 0, ..Tuning::default() };
         for (optimisations, tuning) in [
-            (Optimisations::default(), fused),
-            (Optimisations::default(), unmerged),
-            (optimisations(seed / 2), Tuning { max_merged: 4, fuse_after: 2 }),
+            (Optimisations::default(), FUSED),
+            (Optimisations::default(), UNMERGED),
+            (optimisations(seed / 2), MIXED),
         ] {
-            let model = compile(&program, optimisations, tuning);
+            let model = compile(&program, &Domains::default(), optimisations, tuning);
             let context = format!("seed {seed}, {optimisations:?}, {tuning:?}\n{text}");
             match naive::explore(&model, MAX_UNOPTIMISED_STATES) {
                 Some(graph) => assert_eq!(naive::difference(&graph, &expected), None, "{context}"),
@@ -67,13 +49,35 @@ fn compiler_and_interpreter_give_bisimilar_graphs() {
     assert!(compared * 10 > tried * 8, "only {compared} of {tried} were small enough");
 }
 
+#[test]
+fn many_epsilon_steps_at_once_give_bisimilar_graphs() {
+    let (mut compared, mut tried) = (0, 0);
+    for seed in seeds(0..200) {
+        let (text, domains) = (random::nested_lotos(seed), Domains::default());
+        let program = karri_testkit::load(&text);
+        tried += 1;
+        let interpreter = Interpreter::new(program.clone(), domains.clone());
+        let Some(expected) = naive::explore(&interpreter, MAX_STATES) else { continue };
+        let tuning = if seed % 3 == 0 { UNMERGED } else { Tuning::default() };
+        let model = compile(&program, &domains, optimisations(seed), tuning);
+        let graph = naive::explore(&model, MAX_UNOPTIMISED_STATES).expect("it is small");
+        assert_eq!(naive::difference(&graph, &expected), None, "seed {seed}\n{text}");
+        compared += 1;
+    }
+    assert!(compared * 10 > tried * 8, "only {compared} of {tried} were small enough");
+}
+
 /// `explain` always takes the matcher, so this also compares it with plain and fused transitions.
 #[test]
 fn every_way_to_fire_gives_the_same_successors_in_the_same_order() {
     for seed in seeds(1000..1080) {
-        let tuning = Tuning { fuse_after: 0, ..Tuning::default() };
         naive::check_explanations(
-            &compile(&random::program(seed).1, Optimisations::default(), tuning),
+            &compile(
+                &random::program(seed).1,
+                &Domains::default(),
+                Optimisations::default(),
+                FUSED,
+            ),
             200,
         );
     }

@@ -8,16 +8,6 @@ fn an_internal_step_resolves_a_choice() {
 }
 
 #[test]
-fn starting_a_parallel_operator_commits_to_nothing() {
-    check(
-        "(a; stop [] (b; stop ||| c; stop)) ||| d; stop",
-        "0 -A-> 1; 0 -B-> 2 -C-> 1; 0 -C-> 3 -B-> 1
-         4 -A-> 5; 4 -B-> 6 -C-> 5; 4 -C-> 7 -B-> 5
-         0 -D-> 4; 1 -D-> 5; 2 -D-> 6; 3 -D-> 7",
-    );
-}
-
-#[test]
 fn internal_steps_never_synchronise() {
     check("i; a; stop || i; a; stop", "0 -i-> 1 -i-> 2 -A-> 3");
     check("(hide a in a; b; stop) |[a]| a; stop", "0 -i-> 1 -B-> 2");
@@ -45,10 +35,6 @@ fn enabling_is_an_internal_step_that_passes_values() {
 #[test]
 fn a_silent_enabling_commits_only_with_the_next_action() {
     check("(exit [] a; stop) >> (*! atomic *) b; stop", "0 -A-> 1; 0 -B-> 1");
-    check(
-        "(a; exit [> b; exit) >> (*! atomic *) c; stop",
-        "0 -A-> 1 -B-> 2 -C-> 3; 0 -B-> 2; 1 -C-> 3",
-    );
 }
 
 #[test]
@@ -58,29 +44,15 @@ fn an_exit_ends_the_disabler() {
 }
 
 #[test]
-fn a_pending_disabler_keeps_its_variables() {
-    check(
-        "a ?x : Bool; (b; stop [> c !x; stop)",
-        "0 -A !TRUE-> 1 -B-> 2 -C !TRUE-> 5; 1 -C !TRUE-> 5
-         0 -A !FALSE-> 3 -B-> 4 -C !FALSE-> 5; 3 -C !FALSE-> 5",
-    );
-}
-
-#[test]
-fn variables_and_parameters_are_bound_simultaneously() {
+fn variables_are_bound_simultaneously() {
     check(
         "let x : Nat = 1, y : Nat = 2 in let x : Nat = y, y : Nat = x in a !x !y; stop",
         "0 -A !2 !1-> 1",
-    );
-    check(
-        "P [a] (1, 2) where process P [g] (x, y : Nat) : noexit := g !x; P [g] (y, x) endproc",
-        "0 -A !1-> 1 -A !2-> 0",
     );
 }
 
 #[test]
 fn relabelling_comes_after_synchronisation() {
-    check("Q [a, a] where process Q [x, y] : noexit := x; stop || y; stop endproc", "");
     check(
         "Q [a, a] where process Q [x, y] : noexit := x; y; stop |[x]| x; y; stop endproc",
         "0 -A-> 1 -A-> 2 -A-> 3",
