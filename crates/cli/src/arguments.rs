@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use karri::SortRange;
 
-use crate::units::{parse_bytes, parse_count, parse_duration};
+use crate::units::{parse_bytes, parse_count, parse_duration, parse_threads};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -105,7 +105,7 @@ pub struct Common {
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include: Vec<PathBuf>,
     /// The most threads to use [default: all cores]
-    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(long, value_name = "N", value_parser = parse_threads, help_heading = "Limits")]
     pub threads: Option<NonZeroUsize>,
     /// Stop at this much memory, as in 4G [default: just under what is available]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes, help_heading = "Limits")]

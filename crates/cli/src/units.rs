@@ -1,5 +1,6 @@
 //! Sizes, counts and times, as people write and read them.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use karri::explore::Counts;
@@ -21,6 +22,10 @@ fn parse_scaled(text: &str, base: u64) -> Option<u64> {
 
 pub fn parse_count(text: &str) -> Result<u64, &'static str> {
     parse_scaled(text, 1000).ok_or("expected a whole number, such as `5000` or `20M`")
+}
+
+pub fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number, at least 1")
 }
 
 pub fn parse_bytes(text: &str) -> Result<u64, &'static str> {

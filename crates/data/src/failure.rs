@@ -47,8 +47,13 @@ impl Failure {
             Failure::Budget(limit) => return Halt::Cut(limit.clone()),
             Failure::NoEquation(operation, arguments) => {
                 let call = call_text(signature, *operation, arguments);
-                in_operation(format!("no equation applies to `{call}`"), operation)
-                    .help("add an equation for this case, or guard the call")
+                let help = match signature.equations(*operation) {
+                    [] => {
+                        "it has no equation; add some, or mark it `(*! constructor *)` as others of its sort are"
+                    }
+                    _ => "add an equation for this case, or guard the call",
+                };
+                in_operation(format!("no equation applies to `{call}`"), operation).help(help)
             }
             Failure::Overflow(operation) => {
                 let message = format!("`{}` gives a number above {MAX_NUMBER}", name(operation));
@@ -57,12 +62,12 @@ impl Failure {
             Failure::Unbounded(sort) => {
                 let name = &signature.sorts[*sort].name;
                 Diagnostic::error(format!("this ranges over all of `{name}`, which has no bound"))
-                    .at(span, "no partner sends a value")
+                    .at(span, "each value would have to be tried")
                     .help(how_to_bound(signature, *sort))
             }
             Failure::TooMany(sort) => {
                 Diagnostic::error(format!("this has more than {MAX_TUPLES} values to try"))
-                    .at(span, "no partner sends a value")
+                    .at(span, "each value would have to be tried")
                     .help(how_to_bound(signature, *sort))
             }
             Failure::Endless(operation, steps) => {
@@ -107,7 +112,9 @@ fn how_to_bound(signature: &Signature, sort: SortId) -> String {
     }
     let (names, ranges) = (names.join(" and "), ranges.join(" "));
     let size = "bound its size with a predicate such as `[length (x) le 2]`";
-    if signature.numeral(sort).is_some() {
+    if signature.invariants[sort].is_some() && !names.is_empty() {
+        format!("bound the {names} in it with a predicate, or with `{ranges}`")
+    } else if signature.numeral(sort).is_some() {
         format!("bound it with a predicate such as `[x lt 5]`, or with `{ranges}`")
     } else if signature.sorts[sort].notation == Notation::Signed {
         format!("bound it from both sides with a predicate, or with `{ranges}`")

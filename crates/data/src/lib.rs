@@ -7,6 +7,7 @@ mod failure;
 mod fold;
 mod lists;
 mod rewriter;
+mod sharing;
 mod signature;
 mod term;
 mod value;

@@ -1,16 +1,17 @@
 //! Evaluation by plain rewriting: call by value, and the first equation in textual order.
 //!
-//! This is the oracle of the compiler, so it knows no arithmetic: `m + n` takes as many steps as
-//! its equations say. Calls live on explicit stacks, and a tail call replaces its caller.
+//! As the oracle of the compiler it knows no arithmetic, unless it is given some: `m + n` takes as
+//! many steps as its equations say. Calls live on explicit stacks, and a tail call replaces its caller.
 //!
 //! A step is a call, or a word of memory given to a new value. Fuel therefore bounds memory as
 //! well as time.
 
 use karri_lts::Budget;
 
+use crate::domains::Interval;
 use crate::{
-    Condition, Definition, Equation, Failure, OperationId, Pattern, Signature, Term, Value,
-    VariableId,
+    Arithmetic, Condition, Definition, Equation, Failure, MAX_NUMBER, OperationId, Pattern,
+    Primitive, Signature, Term, Value, VariableId,
 };
 
 /// How many tasks and values may wait at once, at 16 bytes each.
@@ -20,6 +21,7 @@ pub(crate) const STEPS_BETWEEN_POLLS: u64 = 1 << 14;
 pub struct Rewriter<'a> {
     signature: &'a Signature,
     budget: &'a Budget,
+    arithmetic: Option<&'a Arithmetic>,
     allowed: u64,
     spent: u64,
     /// When `spent` passes this, it is time to look at the fuel and the budget.
@@ -67,6 +69,7 @@ impl<'a> Rewriter<'a> {
         let mut rewriter = Self {
             signature,
             budget,
+            arithmetic: None,
             allowed: 0,
             spent: 0,
             checkpoint: 0,
@@ -77,6 +80,11 @@ impl<'a> Rewriter<'a> {
         };
         rewriter.refuel(budget.max_rewrites.unwrap_or(Self::DEFAULT_STEPS));
         rewriter
+    }
+
+    /// Computes these operations in one step each.
+    pub fn with_arithmetic(self, arithmetic: &'a Arithmetic) -> Self {
+        Rewriter { arithmetic: Some(arithmetic), ..self }
     }
 
     /// Allows exactly `steps` more steps.
@@ -190,6 +198,11 @@ impl<'a> Rewriter<'a> {
         if self.spent > self.checkpoint {
             self.check_limits(id)?;
         }
+        if let Some(value) = self.compute(id, &self.values[first..]) {
+            self.values.truncate(first);
+            self.values.push(value?);
+            return Ok(());
+        }
         if let Some(Task::Return(_)) = self.tasks.last() {
             self.values.drain(self.frame.arguments as usize..first);
         } else if self.tasks.len() + self.values.len() > MAX_PENDING {
@@ -200,6 +213,21 @@ impl<'a> Rewriter<'a> {
         }
         self.frame.variables = self.values.len() as u32;
         self.select(id, 0)
+    }
+
+    /// The result of recognised arithmetic, where it is proven.
+    fn compute(&self, id: OperationId, arguments: &[Value]) -> Option<Result<Value, Failure>> {
+        let &[Value::Number(a), Value::Number(b)] = arguments else { return None };
+        let (a, b) = (Interval::point(a), Interval::point(b));
+        Some(match self.arithmetic?.get(id)? {
+            Primitive::Compare { relation, yes, no } => {
+                Ok(Value::Constant(if a.compare(relation, b)? { yes } else { no }))
+            }
+            primitive => match Interval::apply(primitive, a, b)?.low {
+                number @ ..=MAX_NUMBER => Ok(Value::Number(number)),
+                _ => Err(Failure::Overflow(id)),
+            },
+        })
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Sorts and operations, with overloading, renaming and parameters already resolved.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use karri_source::Span;
 
 use crate::{Condition, Pattern, Term};
@@ -17,6 +17,9 @@ entity_impl!(OperationId, "operation");
 pub struct Signature {
     pub sorts: PrimaryMap<SortId, Sort>,
     pub operations: PrimaryMap<OperationId, Operation>,
+    /// For a sort in which only some terms of constructors are values, such as sorted lists: a
+    /// condition on variable 0 that says which. Only enumeration needs it.
+    pub invariants: SecondaryMap<SortId, Option<Condition>>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use karri_codegen::NativeModel;
-use karri_data::{Domains, Failure, Rewriter, Signature, SortId, Term, Value};
+use karri_data::{Arithmetic, Domains, Failure, Rewriter, Signature, SortId, Term, Value};
 use karri_lts::{Budget, Model};
 use karri_network::{Network, Optimisations};
 use karri_process::{Interpreter, Program};
@@ -21,7 +21,8 @@ pub fn model(program: Program, domains: Domains) -> (Box<dyn Model>, Engine) {
     match compile(&program, &domains) {
         Ok(model) => (Box::new(model), Engine::Compiler),
         Err(reason) => {
-            (Box::new(Interpreter::new(program, domains)), Engine::Interpreter(reason.to_string()))
+            let interpreter = Interpreter::new(program, domains).with_machine_arithmetic();
+            (Box::new(interpreter), Engine::Interpreter(reason.to_string()))
         }
     }
 }
@@ -42,7 +43,9 @@ pub fn evaluate(
         Ok(value) => (value, Engine::Compiler),
         Err(reason) => {
             let variables = |_| unreachable!("the term is closed");
-            let value = Rewriter::new(signature, budget).evaluate(term, &variables);
+            let arithmetic = Arithmetic::recognise(signature);
+            let mut rewriter = Rewriter::new(signature, budget).with_arithmetic(&arithmetic);
+            let value = rewriter.evaluate(term, &variables);
             (value, Engine::Interpreter(reason.to_string()))
         }
     }

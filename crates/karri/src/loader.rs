@@ -132,7 +132,8 @@ impl Loader<'_> {
     ) -> Result<(Specification, Report), Box<Report>> {
         let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
         match self.load(path, term, &mut sources, &mut diagnostics) {
-            Some(specification) if specification.unsupported.is_empty() => {
+            Some(mut specification) if specification.unsupported.is_empty() => {
+                specification.program.signature.share_repeated_calls();
                 Ok((specification, report(sources, diagnostics)))
             }
             refused => {

@@ -41,15 +41,24 @@ pub(crate) fn read(
     sources: &mut Sources,
 ) -> Result<FileId, Diagnostic> {
     let name = path.display().to_string();
-    let bytes = files
-        .read(path)
-        .map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
+    let bytes = files.read(path).map_err(|error| {
+        Diagnostic::error(format!("cannot read `{name}`: {error}"))
+            .help("check that the path names a file, and that you may read it")
+    })?;
     if bytes.len() > MAX_FILE_BYTES {
         let message = format!("`{name}` is larger than {} MiB", MAX_FILE_BYTES >> 20);
         return Err(Diagnostic::error(message).help("split it into libraries"));
     }
+    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    if bytes.iter().take_while(|byte| **byte != b'*').take(16).any(is_control) {
+        let message = format!("`{name}` is a binary file, or text in UTF-16");
+        let start = Span { file: sources.add(name, ""), start: 0, end: 0 };
+        let error = Diagnostic::error(message).at(start, "");
+        return Err(error.help("save the source as plain text in UTF-8"));
+    }
     let text = String::from_utf8_lossy(&bytes);
-    Ok(sources.add(name, text.strip_prefix('\u{feff}').unwrap_or(&text)))
+    let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
+    Ok(sources.add(name, if text.contains('\n') { text.into() } else { text.replace('\r', "\n") }))
 }
 
 /// The entry of a folder that has this name in any letter case. The exact spelling wins.

@@ -67,7 +67,7 @@ pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Load
         }
         unsupported.extend(needs.unmet);
         program.signature = compiled.signature;
-        canonical::restrict_inputs(&mut program, &compiled.normalisers);
+        canonical::add_invariants(&mut program.signature, &compiled.normalisers);
         Specification { program, term, bounds: side.bounds, unsupported: in_order(unsupported) }
     });
     Loaded { diagnostics: report.finish(), specification, syntax, references }

@@ -20,8 +20,8 @@ mod settle;
 mod target;
 
 use cranelift_entity::SecondaryMap;
-use karri_data::{Domains, Failure, VariableId};
-use karri_lts::{Halt, Labels};
+use karri_data::{Arithmetic, Domains, Failure, Rewriter, VariableId};
+use karri_lts::{Budget, Halt, Labels};
 use karri_source::Span;
 
 use crate::{Action, Behaviour, BehaviourId, Channel, ProcessId, Program, Synchronised};
@@ -30,6 +30,7 @@ use crate::{Action, Behaviour, BehaviourId, Channel, ProcessId, Program, Synchro
 pub struct Interpreter {
     program: Program,
     domains: Domains,
+    arithmetic: Arithmetic,
     labels: Labels,
     facts: facts::FactTable,
     owners: SecondaryMap<BehaviourId, Option<ProcessId>>,
@@ -46,7 +47,17 @@ impl Interpreter {
     /// `domains` says what open inputs and choices over values range over.
     pub fn new(program: Program, domains: Domains) -> Interpreter {
         let (facts, owners) = (facts::analyse(&program), facts::owners(&program));
-        Interpreter { program, domains, labels: Labels::default(), facts, owners }
+        let (arithmetic, labels) = Default::default();
+        Interpreter { program, domains, arithmetic, labels, facts, owners }
+    }
+
+    /// Computes recognised arithmetic as the compiler does, so it is no longer its oracle for that.
+    pub fn with_machine_arithmetic(self) -> Interpreter {
+        Interpreter { arithmetic: Arithmetic::recognise(&self.program.signature), ..self }
+    }
+
+    fn rewriter<'a>(&'a self, budget: &'a Budget) -> Rewriter<'a> {
+        Rewriter::new(&self.program.signature, budget).with_arithmetic(&self.arithmetic)
     }
 
     fn behaviour(&self, behaviour: BehaviourId) -> &Behaviour {

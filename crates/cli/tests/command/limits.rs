@@ -48,3 +48,14 @@ fn unguarded_recursion_does_not_hang() {
     let folder = Folder::with("P [a] where process P [a] : noexit := P [a] [] a; stop endproc");
     assert_eq!(size(&folder.json("generate m.lotos", 0)), (2, 1));
 }
+
+#[test]
+fn the_interpreter_computes_with_large_numbers_and_never_wraps() {
+    let folder = Folder::with(
+        "P [a] (1) where process P [a] (n : Nat) : noexit := a; (P [a] (n * 1024) ||| stop) endproc",
+    );
+    let report = folder.json("generate m.lotos", 2);
+    assert_eq!(report["engine"], "interpreter");
+    assert_eq!(report["trace"].as_array().unwrap().len(), 7);
+    assert_has(report["errors"][0]["message"].as_str().unwrap(), "above");
+}

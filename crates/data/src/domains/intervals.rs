@@ -7,7 +7,7 @@ pub(super) const INFINITY: u64 = u64::MAX;
 
 /// Bounds included; `high` may be [`INFINITY`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Interval {
+pub(crate) struct Interval {
     pub low: u64,
     pub high: u64,
 }

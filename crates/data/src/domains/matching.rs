@@ -23,12 +23,20 @@ pub(super) fn equal(left: &Partial, right: &Partial, needed: &mut Vec<Hole>) -> 
             false => Some(false),
         }
     } else {
-        None
+        (is_inside(left, right) || is_inside(right, left)).then_some(false)
     };
     if truth.is_none() {
         needed.extend(left.hole().into_iter().chain(right.hole()));
     }
     truth
+}
+
+/// Whether `part` is a hole that `whole` holds under a constructor, so that it is always smaller.
+fn is_inside(part: &Partial, whole: &Partial) -> bool {
+    let (Partial::Unknown(_, hole @ Some(_)), Partial::Built(..)) = (part, whole) else {
+        return false;
+    };
+    whole.holes().any(|inner| inner.hole() == *hole)
 }
 
 /// Variables under a constructor that is in doubt stay unbound.

@@ -13,13 +13,18 @@ mod partial;
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use cranelift_entity::EntityRef;
 use foldhash::HashMap;
 use karri_lts::Budget;
 
 use self::extents::{Extents, Restrictions};
+pub(crate) use self::intervals::Interval;
 use self::narrowing::Question;
 use self::partial::Hole;
-use crate::{Arithmetic, Constraint, Failure, MAX_TUPLES, Notation, Signature, SortId, Value};
+use crate::{
+    Arithmetic, Constraint, Failure, MAX_TUPLES, Notation, Rewriter, Signature, SortId, Term,
+    Value, VariableId,
+};
 
 /// Up to this many tuples are listed without a look at the constraint.
 const MAX_SMALL: u64 = 1 << 16;
@@ -66,11 +71,11 @@ impl Domains {
         Ok(())
     }
 
-    /// Every tuple of these sorts, if there are at most 65,536.
+    /// Every tuple of these sorts, if there are at most 65,536 and no sort has an invariant.
     pub fn small(&self, signature: &Signature, sorts: &[SortId]) -> Option<Arc<[Vec<Value>]>> {
         let extents = self.extents(signature);
         let size = extents.size_of_sorts(sorts);
-        if size > MAX_SMALL {
+        if size > MAX_SMALL || sorts.iter().any(|&sort| signature.invariants[sort].is_some()) {
             return None;
         }
         if let Some(tuples) = self.small.read().unwrap_or_else(PoisonError::into_inner).get(sorts) {
@@ -135,8 +140,26 @@ impl Domains {
         budget: &Budget,
     ) -> Result<Tuples, Failure> {
         let arithmetic = self.arithmetic.get_or_init(|| Arithmetic::recognise(signature));
-        narrowing::narrow(signature, self.extents(signature), arithmetic, question, budget)
-            .map(Arc::from)
+        let invariants = question.sorts.iter().enumerate().filter_map(|(index, &sort)| {
+            let invariant = Constraint::Holds(signature.invariants[sort].clone()?);
+            Some(invariant.substitute(&mut |_| Term::Variable(VariableId::new(index))))
+        });
+        let constraint =
+            &Constraint::All(invariants.chain([question.constraint.clone()]).collect());
+        let question = Question { constraint, ..*question };
+        let mut tuples =
+            narrowing::narrow(signature, self.extents(signature), arithmetic, &question, budget)?;
+        // Narrowing keeps what it cannot judge, and callers test only their own predicates.
+        for (index, &sort) in question.sorts.iter().enumerate() {
+            let Some(invariant) = &signature.invariants[sort] else { continue };
+            for tuple in std::mem::take(&mut tuples) {
+                let mut rewriter = Rewriter::new(signature, budget).with_arithmetic(arithmetic);
+                if rewriter.holds(invariant, &|_| tuple[index].clone())? {
+                    tuples.push(tuple);
+                }
+            }
+        }
+        Ok(tuples.into())
     }
 
     fn extents(&self, signature: &Signature) -> &Extents {

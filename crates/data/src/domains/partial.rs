@@ -147,6 +147,8 @@ impl Partial {
                 })
             }
             (_, Some(id)) => Partial::Unknown(signature.operations[id].result, None),
+            // The result is no longer that hole, which equality would rely on.
+            (Partial::Unknown(sort, _), None) => Partial::Unknown(*sort, None),
             (_, None) => self.clone(),
         }
     }

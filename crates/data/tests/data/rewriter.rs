@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use karri_data::{Failure, MAX_NUMBER, Rewriter, Signature, Value};
+use karri_data::{Arithmetic, Failure, MAX_NUMBER, Rewriter, Signature, Value};
 use karri_lts::{Budget, Limit};
 
 use crate::{load, operation};
@@ -108,4 +108,46 @@ fn interrupt_stops_a_rewrite() {
     let spin = operation(&signature, "spin");
     let result = Rewriter::new(&signature, &budget).call(spin, vec![Value::Number(0)]);
     assert_eq!(result, Err(Failure::Budget(Limit::Interrupt)));
+}
+
+#[test]
+fn recognised_arithmetic_takes_one_step_and_agrees_with_the_equations() {
+    let signature = load("library Natural endlib");
+    let (arithmetic, budget) = (Arithmetic::recognise(&signature), Budget::default());
+    let quick = |id, a, b| {
+        let mut rewriter = Rewriter::new(&signature, &budget).with_arithmetic(&arithmetic);
+        rewriter.call(id, vec![Value::Number(a), Value::Number(b)])
+    };
+    for id in signature.operations.keys().filter(|id| arithmetic.get(*id).is_some()) {
+        for (a, b) in (0..5).flat_map(|a| (0..5).map(move |b| (a, b))) {
+            let arguments = vec![Value::Number(a), Value::Number(b)];
+            assert_eq!(quick(id, a, b), Rewriter::new(&signature, &budget).call(id, arguments));
+        }
+    }
+    let times = operation(&signature, "*");
+    assert_eq!(quick(times, 1 << 31, 1 << 31), Ok(Value::Number(1 << 62)));
+    assert_eq!(quick(times, 1 << 31, 1 << 32), Err(Failure::Overflow(times)));
+}
+
+#[test]
+fn a_recursive_call_that_is_written_twice_is_computed_once() {
+    let plain = load(
+        "library Natural endlib type T is Natural opns f : Nat, Nat -> Nat  one : Nat -> Nat
+         eqns forall m, n : Nat ofsort Nat
+           f (0, m) = Succ (m);
+           f (Succ (n), m) = f (n, f (n, m) mod 3) + (f (n, m) * f (n, f (n, m) mod 3)) mod 7;
+           one (0) = 1;
+           one (Succ (n)) = one (n) * one (n) endtype",
+    );
+    let mut shared = plain.clone();
+    shared.share_repeated_calls();
+    let budget = Budget::default();
+    let call = |signature, name, numbers: &[u64]| {
+        let arguments = numbers.iter().copied().map(Value::Number).collect();
+        Rewriter::new(signature, &budget).call(operation(&plain, name), arguments).unwrap()
+    };
+    for (n, m) in (0..5).flat_map(|n| (0..5).map(move |m| (n, m))) {
+        assert_eq!(call(&shared, "f", &[n, m]), call(&plain, "f", &[n, m]));
+    }
+    assert_eq!(call(&shared, "one", &[1000]), Value::Number(1));
 }

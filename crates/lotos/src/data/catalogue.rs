@@ -43,7 +43,7 @@ pub(crate) struct Sort {
     pub literals: Option<Literals>,
 }
 
-/// The parts of the built-in `Set` that equations alone cannot express.
+/// What an operation is, beyond its equations.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Plain,

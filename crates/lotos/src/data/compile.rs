@@ -17,7 +17,7 @@ pub(crate) struct Compiled {
     pub signature: Signature,
     pub sort_pragmas: SecondaryMap<SortId, Pragmas>,
     pub external: SecondaryMap<OperationId, bool>,
-    /// Each constructor of sets, with the operation that keeps its values canonical.
+    /// Each constructor that is not free, with the operation that keeps its values canonical.
     pub normalisers: Vec<(OperationId, OperationId)>,
     sorts: SecondaryMap<SortKey, Option<SortId>>,
     operations: SecondaryMap<OperationKey, Option<OperationId>>,

@@ -3,14 +3,14 @@
 //! A sort is copied if it is renamed, or if its type's parameters are being filled. An operation is
 //! copied, with its equations, if one of its sorts is. All else stays shared with the original.
 
-use foldhash::HashMap;
-use karri_source::Diagnostic;
+use foldhash::{HashMap, HashSet};
+use karri_source::{Diagnostic, Span};
 
 use super::catalogue::{Item, Operation, OperationKey, Role, Sort, SortKey, Step, View};
 use super::definitions::TypeMaker;
 use super::overloading::Resolver;
 use crate::MAX_COPIED;
-use crate::syntax::{Name, Replacement, Symbol, TypeCopy, TypeId};
+use crate::syntax::{Name, Replacement, Symbol, TypeBody, TypeCopy, TypeId};
 
 #[derive(Default)]
 struct Image {
@@ -20,6 +20,8 @@ struct Image {
     unfinished: Vec<OperationKey>,
     /// Where formal parts find their actual ones; `None` in a renaming.
     actuals: Option<View>,
+    /// Formal names that stay formal, for a later actualisation to fill.
+    left_open: HashSet<Span>,
 }
 
 impl Image {
@@ -70,6 +72,22 @@ impl TypeMaker<'_, '_> {
         let operation_names =
             self.replacements("operation", &copy.operations, &items, &image, source);
 
+        if let Some(view) = &image.actuals {
+            let catalogue = &*self.catalogue;
+            let open_sorts = sort_items.iter().zip(&sort_names).filter(|(item, _)| {
+                item.formal && catalogue.visible_sorts(item.name.symbol, view).next().is_none()
+            });
+            let open_operations = items.iter().zip(&operation_names).filter(|(item, _)| {
+                item.formal && catalogue.visible_operations(item.name.symbol, view).next().is_none()
+            });
+            let open = open_sorts.chain(open_operations).filter(|(_, new)| new.is_none());
+            let open: HashSet<_> = open.map(|(item, _)| item.name.span).collect();
+            if !open.is_empty() && self.is_actualised_again() {
+                self.catalogue.types[self.id].generic = true;
+                image.left_open = open;
+            }
+        }
+
         let mut whole = !incomplete && self.context.report.errors == errors;
         for (key, name) in sorts.iter().zip(sort_names) {
             whole = whole && self.map_sort(*key, name, &mut image).is_some();
@@ -85,6 +103,17 @@ impl TypeMaker<'_, '_> {
         while let Some(key) = image.unfinished.pop() {
             self.finish_copy(key, &original.ancestry, &mut image);
         }
+    }
+
+    /// Whether another type fills this one's parameters. If not, one left open is an oversight.
+    fn is_actualised_again(&self) -> bool {
+        let types = &self.context.syntax.types;
+        types.values().any(|other| {
+            let mut needed = other.needed_types().map(|name| name.symbol);
+            matches!(other.body, TypeBody::Copy(_))
+                && needed.next() == Some(types[self.id].name.symbol)
+                && needed.next().is_some()
+        })
     }
 
     /// Counts a copy of these operations against [`MAX_COPIED`].
@@ -168,7 +197,9 @@ impl TypeMaker<'_, '_> {
     fn map_sort(&mut self, key: SortKey, name: Option<Name>, image: &mut Image) -> Option<()> {
         let sort = &self.catalogue.sorts[key];
         let mapped = match (&image.actuals, name) {
-            (Some(view), _) if sort.item.formal => {
+            (Some(view), _)
+                if sort.item.formal && !image.left_open.contains(&sort.item.name.span) =>
+            {
                 let wanted = name.unwrap_or(sort.item.name);
                 if self.catalogue.visible_sorts(wanted.symbol, view).next().is_none() {
                     let (formal, text) = (sort.item.name, self.context.text(wanted.span));
@@ -216,7 +247,11 @@ impl TypeMaker<'_, '_> {
     ) -> Option<()> {
         let operation = &self.catalogue.operations[key];
         let item = &operation.item;
-        if let Some(view) = image.actuals.as_ref().filter(|_| item.formal) {
+        let is_left_open = |item: &Item| image.left_open.contains(&item.name.span);
+        let has_open_sort = (operation.parameters.iter().chain([&operation.result]))
+            .any(|sort| is_left_open(&self.catalogue.sorts[*sort].item));
+        let is_open = item.formal && name.is_none() && (is_left_open(item) || has_open_sort);
+        if let Some(view) = image.actuals.as_ref().filter(|_| item.formal && !is_open) {
             let wanted = Operation {
                 item: Item { name: name.unwrap_or(item.name), ..item.clone() },
                 ..self.translated(key, image)
@@ -243,7 +278,10 @@ impl TypeMaker<'_, '_> {
                 self.context.refer(name.span, self.catalogue.operations[actual].item.name.span);
             }
             image.operations.insert(key, self.catalogue.meaning(actual));
-        } else if image.changes(operation) || item.generic && (!item.formal || name.is_some()) {
+        } else if is_open
+            || image.changes(operation)
+            || item.generic && (!item.formal || name.is_some())
+        {
             let item = self.copied(item, name);
             self.start_copy(key, item, image);
         } else if name.is_some() {

@@ -83,6 +83,7 @@ impl Catalogue {
             }
             progress[id] = Progress::Done;
         }
+        catalogue.split_simplified_constructors();
         catalogue
     }
 

@@ -12,6 +12,7 @@ mod explanations;
 mod order;
 mod overloading;
 mod patterns;
+mod simplifications;
 
 pub(crate) use catalogue::{Catalogue, SortKey, View};
 pub(crate) use compile::Compiled;

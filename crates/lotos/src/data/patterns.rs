@@ -79,19 +79,21 @@ impl PatternMaker<'_, '_> {
                 fields.iter().all(|f| f.closed),
             );
             // A closed `Insert (b, Insert (a, {}))` must be evaluated to find its canonical form.
-            let pattern =
-                match self.constructor(key).filter(|_| !closed || operation.role == Role::Plain) {
-                    Some(_) if closed && fields.iter().any(|field| field.pattern.is_none()) => None,
-                    Some(constructor) => Some(Pattern::Constructor(
-                        constructor,
-                        self.patterns(fields, &arguments[..index], &mut made)?,
-                    )),
-                    None if closed && key != self.head => None,
-                    None => {
-                        self.nested_operation(key, span);
-                        return None;
-                    }
-                };
+            // The equations that define that form match it as it is written.
+            let is_literal = operation.role == Role::Plain
+                || matches!(self.catalogue.operations[self.head].role, Role::Normalises(_));
+            let pattern = match self.constructor(key).filter(|_| !closed || is_literal) {
+                Some(_) if closed && fields.iter().any(|field| field.pattern.is_none()) => None,
+                Some(constructor) => Some(Pattern::Constructor(
+                    constructor,
+                    self.patterns(fields, &arguments[..index], &mut made)?,
+                )),
+                None if closed && key != self.head => None,
+                None => {
+                    self.nested_operation(key, span);
+                    return None;
+                }
+            };
             parts.push(Part { start, pattern, sort: operation.result, closed });
         }
         made.patterns = self.patterns(parts, arguments, &mut made)?;

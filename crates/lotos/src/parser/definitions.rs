@@ -13,7 +13,7 @@ impl Parser<'_> {
         let mut file = File::default();
         if !self.at(Keyword::Specification) && !is_library {
             let error = self.expected("`specification`");
-            let help = error.help.clone().unwrap_or_else(|| {
+            let help = self.common_slip().unwrap_or_else(|| {
                 "a model is `specification NAME [GATES] : noexit behaviour ... where ... endspec`; \
                  a file of definitions alone is named `NAME.lib`"
                     .to_owned()

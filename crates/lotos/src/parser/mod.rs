@@ -6,6 +6,7 @@
 
 mod behaviours;
 mod definitions;
+mod expectations;
 mod pragmas;
 mod terms;
 mod types;
@@ -153,31 +154,6 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         Err(self.fail(self.expected(what).at(opening, "this is still open")))
-    }
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        let found = match self.peek() {
-            Kind::End => "the end of the text".to_owned(),
-            _ => format!("`{}`", self.slice(self.span())),
-        };
-        let error =
-            Diagnostic::error(format!("expected {what}, found {found}")).at(self.span(), "");
-        let (previous, rest) =
-            (self.slice(self.previous()), &self.text[self.span().start as usize..]);
-        if ["--", "//", "/*"].iter().any(|opening| rest.starts_with(opening)) {
-            error.help("a comment is written `(* ... *)`")
-        } else if self.at(NAME)
-            && ["not", "-"].iter().any(|unary| unary.eq_ignore_ascii_case(previous))
-        {
-            error.help(format!(
-                "the argument needs brackets: `{previous} ({})`",
-                self.slice(self.span())
-            ))
-        } else if rest.starts_with("*)") {
-            error.help("comments do not nest: the first `*)` ends them all")
-        } else {
-            error
-        }
     }
 
     fn fail(&mut self, error: Diagnostic) -> Failed {

@@ -108,3 +108,18 @@ fn a_side_file_bounds_numeric_sorts() {
         assert_eq!(named.collect::<Vec<_>>(), [bound], "{side_file}");
     }
 }
+
+#[test]
+fn carriage_returns_alone_end_lines() {
+    let project = text("specification S : noexit\rbehaviour\r?\rendspec");
+    assert!(project.messages().contains("spec.lotos:3:1"), "{}", project.messages());
+}
+
+#[test]
+fn a_file_that_is_not_plain_text_gets_one_message() {
+    let wide: Vec<_> = "\u{feff}(* a *)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&wide[..], b"\x7fELF\x02\x01\x01\0\0"] {
+        let messages = text(bytes).messages();
+        assert!(messages.contains("UTF-16") && messages.matches("error").count() == 1);
+    }
+}

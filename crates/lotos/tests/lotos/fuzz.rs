@@ -82,6 +82,7 @@ fn mutated_texts_are_accepted_or_explained() {
                 message.span().is_some() && message.render(&sources, false).contains("-->"),
                 "seed {seed}"
             );
+            assert!(message.help.is_some(), "seed {seed}: {}", message.message);
         }
         let Some(program) = loaded.specification.map(|accepted| accepted.program) else { continue };
         for node in program.behaviours.values() {

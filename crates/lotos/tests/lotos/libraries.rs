@@ -288,3 +288,12 @@ fn an_open_input_gives_each_set_once() {
         assert_eq!(specification(types, behaviour).traces(), traces);
     }
 }
+
+#[test]
+fn the_sets_over_a_finite_sort_need_no_bound() {
+    let types = "library SET, OCTDIGIT endlib
+      type Digits is Set actualizedby OctDigit using sortnames OctDigit for Element Bool for FBool endtype";
+    for behaviour in ["a ?s : Set; stop", "choice s : Set [] a !s; stop"] {
+        assert_eq!(specification(types, behaviour).traces().split(" | ").count(), 1 << 8);
+    }
+}

@@ -111,7 +111,7 @@ fn type_definitions() {
             "type T is U sorts S, S endtype\ntype U is T endtype",
             "library NATURAL endlib type T is Natural opns f : Nat -> Nat eqns forall m, n : Nat ofsort Nat\nf (m) = n;\nm = f (m);\nf (m) = true endtype",
             "library NATURAL endlib type T is Natural opns f : Nat -> Nat eqns forall n : Nat ofsort Nat\nf (n + 1) = n;\nSucc (Succ (n)) = n endtype",
-            "type T is sorts S opns z : -> S s : S -> S\neqns forall x : S ofsort S s (s (x)) = x endtype",
+            "type T is sorts S opns z : -> S s : S -> S\neqns forall x : S ofsort S s (z) = z; s (s (x)) = x endtype",
             "type T is sorts S opns z (*! constructor *) : -> S s, p : S -> S\neqns forall x : S ofsort S p (s (x)) = x endtype",
             "library SET endlib\ntype T is Set actualizedby NaturalNumber using sortnames Nat for Element endtype\ntype U is T opns s : -> Set endtype",
             "library SET endlib type E is Boolean sorts E endtype\ntype T is Set actualizedby E using sortnames E for Element Bool for FBool endtype",

@@ -163,3 +163,45 @@ fn special_comments_come_in_any_order() {
         &[("a", "A"), ("b", "B"), ("c", "undefined")],
     );
 }
+
+#[test]
+fn parameters_can_be_filled_one_actualisation_at_a_time() {
+    check(
+        "library NATURAL, SET endlib
+         type Pair is formalsorts A, B formalopns tag : -> B sorts Pair opns pair : A, B -> Pair  tagged : A -> Pair
+           eqns forall x : A ofsort Pair tagged (x) = pair (x, tag) endtype
+         type Half is Pair actualizedby Natural using sortnames Nat for A endtype
+         type Whole is Half actualizedby Boolean using sortnames Bool for B opnnames true for tag endtype
+         type Sets is Set actualizedby Boolean using sortnames Bool for FBool endtype
+         type Numbers is Sets actualizedby Natural using sortnames Nat for Element endtype",
+        &[("tagged (3)", "PAIR (3, TRUE)"), ("Card (Insert (1, Insert (1, {})))", "1")],
+    );
+}
+
+#[test]
+fn equations_between_unmarked_constructors_give_normal_forms() {
+    check(
+        "library NATURAL endlib type T is Natural sorts Z, Hour, Bag
+         opns zero : -> Z  up, down, flip : Z -> Z  noon : -> Hour  next : Hour -> Hour  isNoon : Hour -> Bool
+           none : -> Bag  put : Nat, Bag -> Bag
+         eqns forall z : Z, h : Hour, m, n : Nat, b : Bag
+           ofsort Z up (down (z)) = z; down (up (z)) = z;
+             flip (zero) = zero; flip (up (z)) = down (flip (z)); flip (down (z)) = up (flip (z));
+           ofsort Hour next (next (next (noon))) = noon;
+           ofsort Bool isNoon (next (next (next (noon)))) = true; isNoon (next (h)) = false;
+           ofsort Bag m gt n => put (m, put (n, b)) = put (n, put (m, b)) endtype",
+        &[
+            ("up (flip (up (up (zero))))", "DOWN (ZERO)"),
+            ("next (next (next (next (noon))))", "1"),
+            ("isNoon (noon) and not (isNoon (next (noon)))", "TRUE"),
+            ("put (2, put (3, put (1, none)))", "PUT (1, PUT (2, PUT (3, NONE)))"),
+        ],
+    );
+}
+
+#[test]
+fn an_open_input_gives_only_normal_forms() {
+    let types = "type T is sorts S opns p, q : -> S  n : S -> S eqns forall x : S ofsort S n (n (x)) = x endtype";
+    let traces = specification(types, "a ?x : S; stop").traces();
+    assert_eq!(traces, "A !N (P) | A !N (Q) | A !P | A !Q");
+}

@@ -25,7 +25,7 @@ impl Model for Interpreter {
         let root = &self.program.processes[self.program.root];
         let ports = Ports::identity(&self.facts[root.body].gates);
         let closure = Closure { behaviour: root.body, values: Values::default(), ports };
-        let mut rewriter = Rewriter::new(&self.program.signature, budget);
+        let mut rewriter = self.rewriter(budget);
         let (mut agents, mut bits) = (Agents::new(self), BitWriter::default());
         let agent = Settler::new(&mut rewriter).closure(&mut agents, closure);
         Source::default().encode(&agents, agent, &mut bits);
@@ -34,12 +34,12 @@ impl Model for Interpreter {
     }
 
     fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
-        let rewriter = Rewriter::new(&self.program.signature, budget);
+        let rewriter = self.rewriter(budget);
         Box::new(Worker { interpreter: self, budget, rewriter, labels: HashMap::default() })
     }
 
     fn explain(&self, state: &[u64], budget: &Budget) -> Result<Explanation, Halt> {
-        let mut rewriter = Rewriter::new(&self.program.signature, budget);
+        let mut rewriter = self.rewriter(budget);
         let mut expansion = Expansion::new(self, &mut rewriter, budget);
         let transitions = expansion.transitions(state)?;
         let leaves = expansion.agents.leaves(expansion.source.agent_count());
