@@ -12,6 +12,8 @@ use crate::{Graph, NodeId, Step, UnitId};
 
 /// A choice that unfolds to more steps than this is not inlined into other choices.
 const MAX_INLINED_STEPS: usize = 4096;
+/// Nor is one that nests more choices over values. They become loops, which are slow to compile.
+const MAX_INLINED_SUMS: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Places {
@@ -93,21 +95,27 @@ impl Places {
         }
 
         let mut size = SecondaryMap::<NodeId, usize>::new();
+        let mut depth = SecondaryMap::<NodeId, usize>::new();
         // Components come after those that they lead to.
         for component in kosaraju_scc(&silent) {
             let members: Vec<NodeId> = component.iter().map(|&index| silent[index]).collect();
             let successors: Vec<_> = members.iter().flat_map(|&n| silent_successors(n)).collect();
             let is_cycle = members.len() > 1 || successors.contains(&members[0]);
             let steps = successors.iter().fold(1usize, |sum, &next| sum.saturating_add(size[next]));
+            let sums = successors.iter().map(|&next| depth[next]).max().unwrap_or(0);
             for node in members {
                 let step = graph.step(node);
                 let is_boundary = match step {
-                    Step::Choice(_) | Step::Sum { .. } => is_cycle || steps > MAX_INLINED_STEPS,
+                    Step::Choice(_) | Step::Sum { .. } => {
+                        is_cycle || steps > MAX_INLINED_STEPS || sums >= MAX_INLINED_SUMS
+                    }
                     _ => matches!(step, Step::Compose(_)),
                 };
                 size[node] = if is_boundary { 1 } else { steps };
                 if is_boundary {
                     self.boundaries.insert(node);
+                } else {
+                    depth[node] = sums + usize::from(matches!(step, Step::Sum { .. }));
                 }
                 if is_cycle && step.is_deterministic() {
                     // Any cycle has an edge that does not descend in the postorder.

@@ -1,8 +1,10 @@
 //! Bits and slots for variables. Those of a unit that are never live together share them.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use karri_data::{Domains, VariableId};
 use karri_network::{Network, NodeId, UnitId};
@@ -29,27 +31,24 @@ impl Layout {
         places_of
             .keys()
             .for_each(|&variable| self.variables[graph.variables[variable].unit].push(variable));
-        let taken = |layout: &Layout, variable: VariableId| -> Vec<Location> {
-            let together = places_of[&variable].iter().flat_map(|&place| &layout.stored[place]);
-            together
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .map(|&other| layout.locations[other])
-                .collect()
-        };
         let form = |variable: VariableId| representation.form(graph.variables[variable].sort);
 
         let numeral_widths = numerals::widths(network, domains);
         for unit in graph.units.keys() {
-            let first_block = blocks.len();
+            let (first_block, mut bits) = (blocks.len(), Occupancy::default());
             for variable in self.variables[unit].clone() {
                 let width = match form(variable) {
                     Form::Packed { width } => width,
                     Form::Numeral => numeral_widths[variable],
                     Form::Coded => continue,
                 };
-                let field = free_bits(width, &taken(self, variable), first_block, blocks);
-                self.locations[variable].bits = Some(field);
+                let starts = (0..).filter(|start| start % WORD_BITS + width <= WORD_BITS);
+                let ranges = starts.map(|start| start as usize..(start + width) as usize);
+                let start = bits.take(&places_of[&variable], ranges) as u64;
+                let (word, shift) = (first_block + (start / WORD_BITS) as usize, start % WORD_BITS);
+                blocks.resize(blocks.len().max(word + 1), 0);
+                blocks[word] = blocks[word].max(shift + width);
+                self.locations[variable].bits = Some(Field { word, shift, width });
             }
         }
 
@@ -57,19 +56,19 @@ impl Layout {
         for wanted in [Form::Coded, Form::Numeral] {
             self.first_spill = self.slots.len();
             for unit in graph.units.keys() {
-                let first = self.slots.len();
+                let (first, mut slots) = (self.slots.len(), Occupancy::default());
                 for variable in
                     self.variables[unit].clone().into_iter().filter(|&v| form(v) == wanted)
                 {
-                    let (sort, taken) = (graph.variables[variable].sort, taken(self, variable));
-                    let is_free = |&slot: &usize| {
-                        self.slots[slot].sort == sort
-                            && taken.iter().all(|other| other.slot != Some(slot))
+                    let sort = graph.variables[variable].sort;
+                    let suits = |at: &usize| {
+                        self.slots.get(first + at).is_none_or(|slot| slot.sort == sort)
                     };
-                    let slot = (first..self.slots.len()).find(is_free).unwrap_or_else(|| {
+                    let ranges = (0..).filter(suits).map(|at| at..at + 1);
+                    let slot = first + slots.take(&places_of[&variable], ranges);
+                    if slot == self.slots.len() {
                         self.slots.push(Slot { sort, form: wanted, optional: true });
-                        self.slots.len() - 1
-                    });
+                    }
                     self.locations[variable].slot = Some(slot);
                 }
             }
@@ -96,20 +95,20 @@ impl Layout {
     }
 }
 
-/// The lowest run of bits in a unit's blocks that overlaps nothing in `taken`.
-fn free_bits(width: u64, taken: &[Location], first_block: usize, blocks: &mut Vec<u64>) -> Field {
-    let mut field = Field { word: first_block, shift: 0, width };
-    let clash = |field: Field| {
-        let mut others = taken.iter().filter_map(|location| location.bits);
-        others.find(|other| other.word == field.word && other.mask() & field.mask() != 0)
-    };
-    while let Some(other) = clash(field) {
-        field.shift = other.shift + other.width;
-        if field.shift + width > WORD_BITS {
-            field = Field { word: field.word + 1, shift: 0, width };
+/// Per place of one unit, the bits or slots that its variables hold so far.
+#[derive(Default)]
+struct Occupancy(HashMap<NodeId, FixedBitSet>);
+
+impl Occupancy {
+    /// Takes the first of some ranges that is free at all these places, and gives its start.
+    fn take(&mut self, places: &[NodeId], mut ranges: impl Iterator<Item = Range<usize>>) -> usize {
+        let mut taken = FixedBitSet::new();
+        places.iter().filter_map(|place| self.0.get(place)).for_each(|own| taken.union_with(own));
+        let free = ranges.find(|range| !range.clone().any(|at| taken.contains(at)));
+        let free = free.expect("the ranges have no end");
+        for &place in places {
+            self.0.entry(place).or_default().extend(free.clone());
         }
+        free.start
     }
-    blocks.resize(blocks.len().max(field.word + 1), 0);
-    blocks[field.word] = blocks[field.word].max(field.shift + width);
-    field
 }

@@ -82,6 +82,34 @@ fn a_step_may_have_thousands_of_guards_or_variables() {
 }
 
 #[test]
+fn a_choice_too_deep_or_too_large_to_inline_is_an_epsilon_step_of_its_own() {
+    let sums = joined(40, "", |n| format!("choice x{n} : Bool [] [x{n}] -> "));
+    check(&format!("b; stop [] ({sums} a !x0 !x39; stop)"), "0 -B-> 1; 0 -A !TRUE !TRUE-> 1");
+    // Each process doubles the paths.
+    let processes = joined(30, " ", |n| {
+        let next = format!("P{} [a] (x)", n + 1);
+        format!("process P{n} [a] (x : Bool) : noexit := {next} [] [x] -> {next} endproc")
+    });
+    check_large(
+        &format!(
+            "b ?x : Bool; P0 [a] (x) where {processes} process P30 [a] (x : Bool) : noexit := a; stop endproc"
+        ),
+        "0 -B !TRUE-> 1 -A-> 2; 0 -B !FALSE-> 1",
+    );
+}
+
+#[test]
+fn hundreds_of_variables_may_be_live_together() {
+    let offer = |n: usize| [format!("{n}"), "TRUE".into(), "NIL".into()][n % 3].clone();
+    let (count, sorts) = (240, ["Nat", "Bool", "List"]);
+    let inputs =
+        joined(count, "", |n| format!("a ?x{n} : {} [x{n} = {}]; ", sorts[n % 3], offer(n)));
+    let outputs = joined(count, "", |n| format!("a !x{n}; "));
+    let expected = joined(2 * count, ";", |n| format!("{n} -A !{}-> {}", offer(n % count), n + 1));
+    check_large(&format!("{inputs} {outputs} stop"), &expected);
+}
+
+#[test]
 fn thousands_of_nested_operators_fit_a_small_stack() {
     let depth = 3000;
     let alternating = joined(depth, "", |n| ["(a; stop || ", "(b; stop ||| "][n % 2].into());
