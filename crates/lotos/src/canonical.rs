@@ -20,7 +20,7 @@ pub(crate) fn add_invariants(
     let span = signature.operations[first].span;
     let built = normalisers.iter().map(|(cell, _)| signature.operations[*cell].result);
     let sorts = sorts_holding(signature, built.collect());
-    let (name, notation) = ("Verdict".to_owned(), Notation::Terms);
+    let (name, notation) = ("<verdict>".to_owned(), Notation::Terms);
     let verdict = signature.sorts.push(Sort { name, span, constructors: Vec::new(), notation });
     let [yes, no] = [(0, "Yes"), (1, "No")].map(|(rank, name)| {
         let id = declare(signature, name, Vec::new(), verdict);

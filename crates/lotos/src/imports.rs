@@ -135,6 +135,10 @@ impl Reader<'_> {
             folders.insert(0, folder_of(path));
         }
         folders.extend(self.request.include.iter().map(PathBuf::as_path));
+        // CADP looks in the current folder, so existing projects keep libraries there.
+        if !folders.contains(&Path::new("")) {
+            folders.push(Path::new(""));
+        }
         let file_name = format!("{upper}.lib");
         let found = folders.iter().find_map(|folder| find_entry(self.files, folder, &file_name));
         let library = built_in::find(upper);

@@ -152,6 +152,7 @@ pub(crate) fn stray_error(stray: &str, span: Span) -> Diagnostic {
         }
         '|' => "the parallel operators are `|||`, `||` and `|[G, H]|`",
         '"' | '\'' => "LOTOS has no string or character literals; declare a constant instead",
+        _ if first.is_whitespace() => "replace it with a plain space",
         _ => "outside comments, names are made of ASCII letters, digits and `_`",
     };
     let shown = match first {

@@ -1,4 +1,4 @@
-//! The operational rules of the calculus, run directly, with data by plain rewriting.
+//! The operational rules of the calculus, run directly, with data by rewriting.
 //!
 //! It needs no static control, so it runs recursion through parallel operators and on the left of
 //! `>>` and `[>`. It is also the compiler's oracle, and shares no expansion with it.

@@ -71,6 +71,16 @@ fn a_range_overrides_the_side_file_and_earlier_ranges() {
 }
 
 #[test]
+fn the_current_folder_is_searched_after_the_models() {
+    let folder = Folder::with_types("library MINE endlib", "stop");
+    folder.write("sub/m.lotos", folder.read("m.lotos"));
+    for (file, value) in [("MINE.lib", "FAR"), ("sub/MINE.lib", "NEAR")] {
+        folder.write(file, format!("type Mine is sorts S opns {value} : -> S endtype"));
+        assert_eq!(folder.json(&format!("eval sub/m.lotos {value}"), 0)["value"], value);
+    }
+}
+
+#[test]
 fn include_folders_come_before_the_path_variable() {
     let folder = Folder::with_types("library MINE endlib", "stop");
     for name in ["near", "far"] {
