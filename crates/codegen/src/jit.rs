@@ -95,11 +95,13 @@ impl Jit {
         let entry = module.declare_anonymous_function(&signature).map_err(refused)?;
         self.define(entry, function, data.representation())?;
         while let Some(operation) = self.undefined.pop() {
+            // Code that calls it is waiting, so nothing can be finalised until it is defined.
             self.define(
                 self.operations[&operation],
                 &data.function(operation),
                 data.representation(),
-            )?;
+            )
+            .inspect_err(|_| self.undefined.push(operation))?;
         }
         let module = self.module.as_mut().expect("present until dropped");
         module.finalize_definitions().map_err(refused)?;

@@ -9,14 +9,14 @@ use std::mem::offset_of;
 use karri_data::{Failure, OperationId, Signature, SortId, Value};
 use karri_lts::{Budget, Limit};
 
-use crate::data::{Form, Heap, Representation};
+use crate::data::{Form, Heap, Representation, TooLarge};
 
 /// No value has its top bit set.
 pub const FAILED: u64 = u64::MAX;
 /// Stands for the operation where a process loops rather than an equation.
 pub const NO_OPERATION: u64 = u32::MAX as u64;
 
-pub const DEFAULT_MAX_REWRITES: u64 = 2_000_000_000;
+const DEFAULT_MAX_REWRITES: u64 = 2_000_000_000;
 const STEPS_BETWEEN_POLLS: u64 = 1 << 20;
 const FIRST_HEAP_BYTES: usize = 32 << 20;
 const MAX_HEAP_BYTES: u64 = 16 << 30;
@@ -30,8 +30,17 @@ pub enum Problem {
     Failure(Failure),
     /// A process ran this many data steps and came to no action.
     EndlessLoop(u64),
+    /// A state or a label would be too large.
+    TooLarge,
     HeapFull,
     StackFull(OperationId),
+}
+
+impl From<TooLarge> for Box<Problem> {
+    #[cold]
+    fn from(_: TooLarge) -> Self {
+        Box::new(Problem::TooLarge)
+    }
 }
 
 impl Problem {

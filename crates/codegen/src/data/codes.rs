@@ -8,6 +8,13 @@ use super::{BitReader, BitWriter, Bump, Form, MAX_INLINE_BITS, Representation};
 const STRIDE_BITS: u64 = 11;
 const ENDS: u8 = 128;
 
+/// Cells are shared but codes are not, so a small heap can hold a value with no end of bits.
+pub const MAX_CODE_BYTES: u64 = 32 << 20;
+
+/// The codes came to more than [`MAX_CODE_BYTES`].
+#[derive(Debug)]
+pub struct TooLarge;
+
 /// A table that measures codes several constructors at a time.
 pub type Strides = [u8; 1 << STRIDE_BITS];
 
@@ -24,16 +31,22 @@ impl Representation {
     /// # Safety
     /// The word is a live value of that form.
     #[inline]
-    pub unsafe fn encode(&self, form: Form, word: u64, writer: &mut BitWriter) {
+    pub unsafe fn encode(
+        &self,
+        form: Form,
+        word: u64,
+        writer: &mut BitWriter,
+    ) -> Result<(), TooLarge> {
         if form.is_cell(word) {
             // SAFETY: passed on.
             unsafe { self.encode_cell(word, writer) }
         } else {
             encode_inline(form, word, writer);
+            Ok(())
         }
     }
 
-    unsafe fn encode_cell(&self, word: u64, writer: &mut BitWriter) {
+    unsafe fn encode_cell(&self, word: u64, writer: &mut BitWriter) -> Result<(), TooLarge> {
         let (mut next, mut pending) = (Some((Form::Coded, word)), Vec::new());
         while let Some((form, word)) = next.take().or_else(|| pending.pop()) {
             if !form.is_cell(word) {
@@ -52,7 +65,11 @@ impl Representation {
                 encode_inline(form, word, writer);
             }
             pending.extend(fields.rev());
+            if writer.position() > 8 * MAX_CODE_BYTES {
+                return Err(TooLarge);
+            }
         }
+        Ok(())
     }
 
     /// Reads a code. `None` means that the heap is full.

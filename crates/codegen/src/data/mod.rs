@@ -7,7 +7,7 @@ mod representation;
 mod words;
 
 pub use bits::{BitReader, BitWriter};
-pub use codes::inline_code;
+pub use codes::{MAX_CODE_BYTES, TooLarge, inline_code};
 pub use heap::{Bump, Heap};
 pub use representation::{CELL, Constructor, Form, MAX_INLINE_BITS, Representation};
 pub use words::Tuples;

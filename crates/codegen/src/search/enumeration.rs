@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use karri_data::{Constraint, SortId, Term, VariableId, deep};
 use karri_network::{NodeId, Step};
 
-use super::matcher::Candidate;
+use super::candidates::Candidate;
 use super::tree::{self, Set};
 use super::{Outcome, Worker};
 use crate::data::{BitWriter, Form, Tuples};
@@ -243,7 +243,7 @@ impl Worker<'_> {
         key.restart(shape, u64::from(u32::MAX) << 2 | known as u64, 34);
         for &(sort, word) in inputs.iter().filter(|input| self.is_known(input, known)) {
             // SAFETY: it is a variable's value.
-            unsafe { representation.encode(representation.form(sort), word, &mut key) };
+            unsafe { representation.encode(representation.form(sort), word, &mut key) }?;
         }
         if let Some(tuples) = narrowed.get(key.finish()).cloned() {
             self.enumerations.key = key;

@@ -3,7 +3,7 @@
 use karri_lts::Successors;
 use karri_network::MoveId;
 
-use super::matcher::Candidate;
+use super::candidates::Candidate;
 use super::tree::Set;
 use super::{Outcome, Worker};
 use crate::lower::Piece;
@@ -86,7 +86,7 @@ impl Worker<'_> {
         }
         let source = self.closure.source().unwrap_or(self.world.state());
         let state = [source, &[self.late.seen, 0]].concat();
-        successors.push(self.label(transition), &state);
+        successors.push(self.label(transition)?, &state);
         Ok(())
     }
 

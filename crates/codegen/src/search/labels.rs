@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use karri_lts::Label;
 
-use super::Worker;
+use super::{Outcome, Worker};
 use crate::data::BitWriter;
 use crate::plan::{Transition, label_text};
 
@@ -19,9 +19,9 @@ pub struct LabelCache {
 
 impl Worker<'_> {
     #[inline(always)]
-    pub(super) fn label(&mut self, transition: &Transition) -> Label {
+    pub(super) fn label(&mut self, transition: &Transition) -> Outcome<Label> {
         if let Some(label) = transition.label {
-            return label;
+            return Ok(label);
         }
         let values = &self.values[..transition.sorts.len()];
         let width = VALUE_BITS / values.len();
@@ -33,31 +33,30 @@ impl Worker<'_> {
             return self.label_by_codes(transition);
         }
         key |= (transition.rendezvous as u64) << VALUE_BITS;
-        self.labels.short.get(&key).copied().unwrap_or_else(|| {
-            let label = self.label_by_codes(transition);
-            self.labels.short.insert(key, label);
-            label
-        })
+        if let Some(&label) = self.labels.short.get(&key) {
+            return Ok(label);
+        }
+        self.label_by_codes(transition).inspect(|&label| _ = self.labels.short.insert(key, label))
     }
 
     #[inline(never)]
-    fn label_by_codes(&mut self, transition: &Transition) -> Label {
+    fn label_by_codes(&mut self, transition: &Transition) -> Outcome<Label> {
         let representation = self.context.representation;
         let LabelCache { long, key, .. } = &mut self.labels;
         key.restart(&[], 0, 0);
         key.push_numeral(transition.rendezvous as u64);
         for (&sort, &word) in transition.sorts.iter().zip(&self.values) {
             // SAFETY: the values of a rendezvous are live values of its sorts.
-            unsafe { representation.encode(representation.form(sort), word, key) };
+            unsafe { representation.encode(representation.form(sort), word, key) }?;
         }
         let key = key.finish();
         if let Some(&label) = long.get(key) {
-            return label;
+            return Ok(label);
         }
         let key = key.to_vec();
         let label = self.compiled.labels.intern(&self.unhidden_label(transition));
         self.labels.long.insert(key, label);
-        label
+        Ok(label)
     }
 
     pub(super) fn unhidden_label(&self, transition: &Transition) -> String {

@@ -90,6 +90,7 @@ impl<'a> Worker<'a> {
         let tuples = transition.fixed_tuples.get();
         self.for_frames(&transition.framed, |worker| {
             (0..tuples.map_or(1, |tuples| tuples.count())).try_for_each(|tuple| {
+                worker.poll(tuple as u64 + 1, successors)?;
                 let words = tuples.map_or(&[][..], |tuples| tuples.get(tuple));
                 transition.open.iter().zip(words).for_each(|(&at, &word)| worker.values[at] = word);
                 worker.fire_once(fused, successors)

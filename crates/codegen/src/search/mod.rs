@@ -5,6 +5,7 @@
 //! The matcher runs all others. If anything fails, the state is expanded again *carefully*, by the
 //! matcher alone, as only it knows which failures count.
 
+mod candidates;
 mod enumeration;
 mod explain;
 mod firing;
@@ -23,6 +24,7 @@ use karri_source::Diagnostic;
 pub use enumeration::enumerate_sum;
 
 use crate::compiled::{Compiled, NO_FRAME};
+use crate::data::MAX_CODE_BYTES;
 use crate::jit::Entry;
 use crate::layout::Written;
 use crate::lower::Piece;
@@ -139,7 +141,7 @@ impl<'a> Worker<'a> {
             worker.changed.set(layout, 0..layout.slots.len());
             worker.world.pack(worker.compiled, &worker.target, &worker.changed, |words| {
                 state.extend(words)
-            });
+            })?;
             Ok(state)
         })
     }
@@ -260,7 +262,7 @@ impl<'a> Worker<'a> {
             Some(label) => label,
             None => match &self.compiled.plan.transitions[index] {
                 Transition { silent: true, .. } => return self.add_silent_world(index, written),
-                transition => self.label(transition),
+                transition => self.label(transition)?,
             },
         };
         successors.labels.push(label);
@@ -270,7 +272,7 @@ impl<'a> Worker<'a> {
             written,
             #[inline(always)]
             |state| successors.targets.push(state),
-        );
+        )?;
         Ok(())
     }
 
@@ -323,6 +325,13 @@ impl<'a> Worker<'a> {
                 ))
                 .at(span, "the recursion passes here")
                 .help("put an action before the recursive call, or bound it with a guard"),
+            ))),
+            Problem::TooLarge => Halt::Cut(Limit::Step(Box::new(
+                Diagnostic::error(format!(
+                    "the values of one state or label take more than {} MB",
+                    MAX_CODE_BYTES >> 20
+                ))
+                .help("look for a list or a tree that grows without bound"),
             ))),
             Problem::HeapFull | Problem::StackFull(_) => Halt::Cut(Limit::Memory),
         }

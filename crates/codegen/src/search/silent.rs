@@ -143,7 +143,7 @@ impl Worker<'_> {
         record.push(1 + remaining.len() as u64);
         record.extend(remaining.iter().chain([&index]).map(|&step| step as u64));
         record[1..].sort_unstable();
-        self.world.pack(self.compiled, &self.target, written, |state| record.extend(state));
+        self.world.pack(self.compiled, &self.target, written, |state| record.extend(state))?;
         let hash = |world: &[u64]| hasher.hash_one(world);
         let is_same = |&known: &usize| worlds.get(known) == &record[..];
         if let Entry::Vacant(entry) =

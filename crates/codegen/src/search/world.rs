@@ -3,7 +3,7 @@
 //! A successor is spliced from its source: only the slots that were written are coded again.
 
 use crate::compiled::Compiled;
-use crate::data::{BitReader, BitWriter, Bump, Form, inline_code};
+use crate::data::{BitReader, BitWriter, Bump, Form, TooLarge, inline_code};
 use crate::layout::{ABSENT, Layout, Slot, Written};
 
 pub struct World {
@@ -93,10 +93,10 @@ impl World {
         target: &[u64],
         written: &Written,
         to: impl FnOnce(&[u64]),
-    ) {
+    ) -> Result<(), TooLarge> {
         let (layout, last) = (&compiled.layout, compiled.layout.fixed_words - 1);
         let Some(tail) = self.splice_tail(layout, target, written) else {
-            return to(self.pack_long(compiled, target, written));
+            return self.pack_long(compiled, target, written).map(to);
         };
         match (last, tail as u64, (tail >> 64) as u64) {
             (0, low, 0) => to(&[low]),
@@ -108,6 +108,7 @@ impl World {
                 to(trimmed(&self.packed));
             }
         }
+        Ok(())
     }
 
     /// The usual case, in registers: a short state, no cell, and no spill that changes.
@@ -133,7 +134,12 @@ impl World {
     }
 
     #[inline(never)]
-    fn pack_long(&mut self, compiled: &Compiled, target: &[u64], written: &Written) -> &[u64] {
+    fn pack_long(
+        &mut self,
+        compiled: &Compiled,
+        target: &[u64],
+        written: &Written,
+    ) -> Result<&[u64], TooLarge> {
         let (layout, representation) = (&compiled.layout, compiled.data.representation());
         let (fixed, mut copied) = (layout.fixed_words, layout.last_word_bits);
         let words = self.state.get(fixed - 1..).unwrap_or_default();
@@ -152,12 +158,12 @@ impl World {
             self.writer.push(u64::from(optional && word != ABSENT), u64::from(optional));
             if word != ABSENT {
                 // SAFETY: generated code stores live values of the slot's sort.
-                unsafe { representation.encode(form, word, &mut self.writer) };
+                unsafe { representation.encode(form, word, &mut self.writer) }?;
             }
         }
         let rest = (64 * words.len() as u64).saturating_sub(copied);
         self.writer.copy(BitReader { words, position: copied }, rest);
-        self.writer.finish()
+        Ok(self.writer.finish())
     }
 
     /// This world's state, with constants added to words of its fixed part.

@@ -2,7 +2,7 @@
 
 use karri_codegen::NativeModel;
 use karri_data::Domains;
-use karri_lts::Budget;
+use karri_lts::{Budget, Halt, Limit};
 use karri_network::Optimisations;
 use karri_process::Program;
 use karri_testkit::cases::{self, call_with, size};
@@ -23,8 +23,8 @@ const TYPES: &str = "type More is Extra
          wide (*! constructor *) : Octet, Octet, Octet, Octet, Octet, Octet, Octet, Octet -> Wide
          all : Bool -> Octet
          turn : Wide -> Wide
-         grow : Nat -> Tree
-         left : Tree -> Tree
+         grow, bush : Nat -> Tree
+         left, twice : Tree -> Tree
          snoc : Bits, Bool -> Bits
          tail : Bits -> Bits
          count : Bits -> Nat
@@ -35,6 +35,7 @@ const TYPES: &str = "type More is Extra
       ofsort Octet all (x) = octet (x, x, x, x, x, x, x, x);
       ofsort Wide turn (wide (o1, o2, o3, o4, o5, o6, o7, o8)) = wide (o2, o3, o4, o5, o6, o7, o8, o1);
       ofsort Tree grow (0) = leaf; grow (Succ (n)) = node (grow (n), n, node (leaf, n, leaf));
+        bush (0) = leaf; bush (Succ (n)) = twice (bush (n)); twice (t) = node (t, 1000000000, t);
         left (node (t, n, u)) = t;
       ofsort Bits snoc (none, x) = bit (x, none); snoc (bit (y, s), x) = bit (y, snoc (s, x));
         tail (bit (y, s)) = s;
@@ -152,6 +153,14 @@ fn garbage_is_collected_within_a_step() {
     let small = Budget { max_memory: 32 << 20, ..Budget::default() };
     let graph = naive::explore_within(&model, &small).expect("the first heap is enough");
     assert_eq!(naive::difference(&graph, &NaiveGraph::parse("0 -A !499500-> 1")), None);
+}
+
+#[test]
+fn a_value_too_large_to_write_down_is_a_limit() {
+    for behaviour in ["a !bush (60); stop", "let t : Tree = bush (60) in a; b !t; stop"] {
+        let (halt, _) = cases::halt(&compiled(behaviour), behaviour, &Budget::default());
+        assert!(matches!(halt, Halt::Cut(Limit::Step(_))), "{halt:?}");
+    }
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
-use karri_lts::{Budget, Halt, Limit};
-use karri_testkit::cases::halt;
+use karri_lts::{Budget, Halt, Limit, Model};
+use karri_network::Optimisations;
+use karri_testkit::cases::{halt, program};
 
-use crate::{check, engines};
+use crate::{FUSED, check, compile, engines, naturals};
 
 #[test]
 fn a_failing_data_step_makes_the_target_faulty() {
@@ -98,4 +99,14 @@ fn a_wide_state_heeds_the_budget() {
         budget.interrupt.store(true, Ordering::Relaxed);
         assert_eq!(model.explain(&initial, &budget), Err(Halt::Cut(Limit::Interrupt)));
     }
+}
+
+#[test]
+fn an_enumeration_that_accepts_nothing_heeds_the_budget() {
+    let program = program("a ?x : Nat [x gt 5000]; stop");
+    let model = compile(&program, &naturals(&program, 0, 5000), Optimisations::default(), FUSED);
+    let budget = Budget::default();
+    let initial = model.initial(&budget).unwrap();
+    budget.interrupt.store(true, Ordering::Relaxed);
+    assert_eq!(model.explain(&initial, &budget), Err(Halt::Cut(Limit::Interrupt)));
 }

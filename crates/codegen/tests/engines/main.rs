@@ -91,6 +91,14 @@ fn check_large(behaviour: &str, expected: &str) {
     }
 }
 
+/// Domains where an open `Nat` lies between these bounds.
+fn naturals(program: &Program, low: i64, high: i64) -> Domains {
+    let (nat, _) = program.signature.sorts.iter().find(|(_, sort)| sort.name == "Nat").unwrap();
+    let mut domains = Domains::default();
+    domains.restrict(&program.signature, nat, low, high).unwrap();
+    domains
+}
+
 /// Parts numbered from 0, between separators.
 fn joined(count: usize, separator: &str, part: impl Fn(usize) -> String) -> String {
     (0..count).map(part).collect::<Vec<_>>().join(separator)

@@ -9,7 +9,7 @@ use karri_data::{Domains, Rewriter};
 use karri_lts::Budget;
 use karri_network::{Network, Optimisations};
 use karri_process::Interpreter;
-use karri_testkit::{naive, random};
+use karri_testkit::{cases, naive, random};
 
 use crate::{FUSED, MIXED, UNMERGED, compile, optimisations};
 
@@ -114,5 +114,17 @@ fn native_code_and_the_rewriter_give_the_same_normal_forms() {
             let native = karri_codegen::evaluate(&data.signature, term, *sort, &budget).unwrap();
             assert_eq!(native, expected, "seed {seed}, term {index}\n{}", data.text);
         }
+    }
+}
+
+#[test]
+fn values_of_any_sort_come_back_from_a_state() {
+    let unfolded = Optimisations { constants: false, ..Optimisations::default() };
+    for seed in seeds(100..130) {
+        let (text, domains) = (random::data(seed).storing, Domains::default());
+        let program = karri_testkit::load(&text);
+        let expected = cases::graph(&Interpreter::new(program.clone(), domains.clone()));
+        let graph = cases::graph(&compile(&program, &domains, unfolded, FUSED));
+        assert_eq!(naive::difference(&graph, &expected), None, "seed {seed}\n{text}");
     }
 }

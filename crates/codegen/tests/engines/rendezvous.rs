@@ -1,9 +1,8 @@
 //! Matching, passing and negotiating values.
 
-use karri_data::Domains;
 use karri_testkit::cases::{graph, program};
 
-use crate::{check, check_program, engines, joined};
+use crate::{check, check_program, engines, joined, naturals};
 
 #[test]
 fn offers_must_agree_in_count_sort_and_value() {
@@ -39,10 +38,25 @@ fn a_hidden_input_still_takes_each_value() {
 #[test]
 fn a_range_limits_open_inputs_but_not_what_a_partner_sends() {
     let program = program("a ?x : Nat; b ?y : Nat; stop |[a]| a !7; stop");
-    let (nat, _) = program.signature.sorts.iter().find(|(_, sort)| sort.name == "Nat").unwrap();
-    let mut domains = Domains::default();
-    domains.restrict(&program.signature, nat, 1, 2).unwrap();
-    check_program(&program, &domains, "0 -A !7-> 1 -B !1-> 2; 1 -B !2-> 2");
+    check_program(&program, &naturals(&program, 1, 2), "0 -A !7-> 1 -B !1-> 2; 1 -B !2-> 2");
+}
+
+#[test]
+fn a_range_and_a_guard_bound_a_value_together() {
+    let program = program("a ?x : Nat [x lt 5]; choice y : Nat [] [y le x] -> b !y; stop");
+    // The second range is too large to list, so it is narrowed.
+    for high in [9, 1 << 40] {
+        let expected = "0 -A !3-> 1 -B !3-> 3; 0 -A !4-> 2 -B !3-> 3; 2 -B !4-> 3";
+        check_program(&program, &naturals(&program, 3, high), expected);
+    }
+}
+
+#[test]
+fn a_value_that_only_a_superset_has_causes_no_fault() {
+    check(
+        "a ?x : Nat [x lt 2]; choice y : Nat [] let z : Nat = x - y in [(y lt 3) and (y le x)] -> b !z; stop",
+        "0 -A !0-> 1 -B !0-> 3; 0 -A !1-> 2 -B !0-> 3; 2 -B !1-> 3",
+    );
 }
 
 #[test]

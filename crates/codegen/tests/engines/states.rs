@@ -1,9 +1,12 @@
 //! What states hold, and how they are explained.
 
+use karri_codegen::Tuning;
+use karri_data::Domains;
 use karri_lts::{Budget, States, Successors};
-use karri_testkit::cases;
+use karri_network::Optimisations;
+use karri_testkit::{cases, naive};
 
-use crate::{check, check_large, engines};
+use crate::{FUSED, UNMERGED, check, check_large, compile, engines};
 
 #[track_caller]
 fn size(behaviour: &str) -> (usize, usize) {
@@ -84,4 +87,17 @@ fn an_explanation_names_units_variables_and_hidden_labels() {
         let waits = |unit: usize| (unit, explanation.units[unit].span.unwrap());
         assert_eq!(hidden.actions, [waits(1), waits(2)]);
     }
+}
+
+#[test]
+fn a_state_whose_data_steps_failed_is_the_same_on_every_path_of_the_compiler() {
+    let program = cases::program(
+        "a ?x : Nat [x lt 3]; b ?y : Nat [y lt (x + 1)]; [before (y) = 0] -> c; stop",
+    );
+    let graphs = [FUSED, UNMERGED, Tuning::default()].map(|tuning| {
+        let model = compile(&program, &Domains::default(), Optimisations::default(), tuning);
+        naive::check_explanations(&model, 100);
+        cases::graph(&model).to_string()
+    });
+    assert!(graphs[0].contains("fault") && graphs.iter().all(|graph| *graph == graphs[0]));
 }

@@ -11,6 +11,8 @@ use super::dice::{Dice, LARGE_NUMBERS, arguments};
 
 /// Terms that take more rewriting than this are left out.
 const MAX_REWRITES: u64 = 200_000;
+/// Shared parts can make a value far larger than the work that built it.
+const MAX_STORED_PARTS: usize = 10_000;
 const TERMS_PER_OPERATION: usize = 4;
 
 pub struct RandomData {
@@ -19,6 +21,8 @@ pub struct RandomData {
     pub signature: Signature,
     /// Closed terms. Each soon gives a value or a fault.
     pub terms: Vec<(Term, SortId)>,
+    /// A specification that keeps the value of each term in a state, and also leaves it unused.
+    pub storing: String,
 }
 
 /// Random data types, with nested and overlapping patterns, premises, repeated variables, and
@@ -28,19 +32,30 @@ pub fn data(seed: u64) -> RandomData {
     let program = crate::load(&text);
     let budget = Budget::default();
     let mut rewriter = Rewriter::new(&program.signature, &budget);
-    let mut terms = Vec::new();
+    let (mut terms, mut branches) = (Vec::new(), String::new());
     for node in program.behaviours.values() {
         if let Behaviour::Action(action) = &node.behaviour
             && let [Offer::Send(term, sort)] = &action.offers[..]
         {
             rewriter.refuel(MAX_REWRITES);
             let outcome = rewriter.evaluate(term, &|_| unreachable!("the term is closed"));
-            if outcome.err().is_none_or(|failure| failure.is_fault()) {
-                terms.push((term.clone(), *sort));
+            if outcome.as_ref().err().is_some_and(|failure| !failure.is_fault()) {
+                continue;
+            }
+            terms.push((term.clone(), *sort));
+            if !outcome.is_ok_and(|value| value.parts().nth(MAX_STORED_PARTS).is_some()) {
+                let term = &text[node.span.start as usize + "g !".len()..node.span.end as usize];
+                let (sort, index) = (&program.signature.sorts[*sort].name, terms.len());
+                branches += &format!(
+                    "g !{index} of Nat; (let x : {sort} = {term} in i; [x = {term}] -> g !x; stop) []
+                     g !{index} of Nat !true; (let unused : {sort} = {term} in stop) []\n"
+                );
             }
         }
     }
-    RandomData { text, signature: program.signature, terms }
+    let (types, _) = text.split_once("behaviour").expect("it is a specification");
+    let storing = format!("{types}behaviour\n{branches}stop endspec");
+    RandomData { text, signature: program.signature, terms, storing }
 }
 
 /// An index in [`Types::sorts`].
