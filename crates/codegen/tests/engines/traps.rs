@@ -1,8 +1,31 @@
 //! The places where a compiler of process calculi is most likely to go wrong.
 
-use karri_testkit::cases::{call, call_with};
+use karri_data::{Domains, VariableId};
+use karri_process::{Behaviour, Offer};
+use karri_testkit::cases::{call, call_with, program};
 
-use crate::check;
+use crate::{check, check_program};
+
+/// As [`check`], but what binds `again` assigns `x` instead, which LOTOS cannot say.
+#[track_caller]
+fn check_assigning(behaviour: &str, expected: &str) {
+    let mut program = program(behaviour);
+    let [again, x] = ["again", "x"].map(|name| {
+        program.variables.iter().find(|(_, variable)| variable.name == name).unwrap().0
+    });
+    for node in program.behaviours.values_mut() {
+        let bound: Option<&mut VariableId> = match &mut node.behaviour {
+            Behaviour::Assign { assignments, .. } => assignments.last_mut().map(|pair| &mut pair.0),
+            Behaviour::Action(action) => match action.offers.last_mut() {
+                Some(Offer::Receive(variable)) => Some(variable),
+                _ => None,
+            },
+            _ => None,
+        };
+        bound.into_iter().filter(|bound| **bound == again).for_each(|bound| *bound = x);
+    }
+    check_program(&program, &Domains::default(), expected);
+}
 
 #[test]
 fn an_epsilon_step_never_commits_alone() {
@@ -79,6 +102,28 @@ fn parameters_are_assigned_simultaneously() {
     check(
         "P [a] (1, 2) where process P [g] (x, y : Nat) : noexit := g !x; P [g] (y, x) endproc",
         "0 -A !1-> 1 -A !2-> 0",
+    );
+}
+
+#[test]
+fn a_copy_does_not_follow_a_later_change_of_its_original() {
+    let copied = "a ?x : Nat [x lt 1]; let copy : Nat = x in";
+    check_assigning(
+        &format!("{copied} let again : Nat = x + 1 in b !copy !x; stop"),
+        "0 -A !0-> 1 -B !0 !1-> 2",
+    );
+    check_assigning(
+        &format!("{copied} b !x ?again : Nat [x = copy + 1]; stop"),
+        "0 -A !0-> 1 -B !0 !1-> 2",
+    );
+}
+
+#[test]
+fn futures_that_pass_on_their_variables_differently_are_not_shared() {
+    let inputs = "?x : Nat ?y : Nat [(x eq 0) and (y eq 1)]";
+    check(
+        &format!("a {inputs}; c !x; d !x !y; stop [] b {inputs}; c !x; d !y !x; stop"),
+        "0 -A !0 !1-> 1 -C !0-> 2 -D !0 !1-> 5; 0 -B !0 !1-> 3 -C !0-> 4 -D !1 !0-> 5",
     );
 }
 
