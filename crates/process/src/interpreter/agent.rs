@@ -27,6 +27,10 @@ pub(super) enum Agent {
         ports: Ports,
         left: AgentId,
         right: AgentId,
+        /// How many interleaved copies each operand stands for. Only one of them ever moves, as
+        /// the others would reach the same agents in another order. So a model that starts the same
+        /// process without end has small states.
+        copies: [u64; 2],
     },
     /// `rest` is at the [`Behaviour::Sequence`], and binds what its second operand needs.
     Sequence {
@@ -103,6 +107,7 @@ impl<'a> Agents<'a> {
                     ports: closure.ports.keep(gates),
                     left: operand(self, inside.at(*left))?,
                     right: operand(self, inside.at(*right))?,
+                    copies: [1, 1],
                 }
             }
             Behaviour::Sequence { first, .. } => {

@@ -84,9 +84,10 @@ impl Encoder<'_> {
                     self.value(values.get(*variable));
                 }
             }
-            Agent::Parallel { operator, ports, left, right } => {
+            Agent::Parallel { operator, ports, left, right, copies } => {
                 self.head(PARALLEL, *operator);
                 self.ports(*operator, ports);
+                copies.iter().for_each(|count| self.bits.write_number(count - 1));
                 deep(|| [*left, *right].map(|operand| self.agent(operand)));
             }
             Agent::Sequence { first, rest } => {
@@ -160,6 +161,7 @@ impl Decoder<'_, '_> {
                 deep(|| Agent::Parallel {
                     operator,
                     ports,
+                    copies: [(); 2].map(|()| self.bits.read_number() + 1),
                     left: self.agent(),
                     right: self.agent(),
                 })

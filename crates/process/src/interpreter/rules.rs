@@ -149,7 +149,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
                 let unit = if self.source.holds(agent) { agent } else { site.unit };
                 self.pending.push((Task::Step(closure.clone()), Site { unit, ..site }));
             }
-            &Agent::Parallel { operator, ref ports, left, right } => {
+            &Agent::Parallel { operator, ref ports, left, right, .. } => {
                 let (interpreter, ports) = (self.interpreter, ports.clone());
                 let waits = |made: &mut Move| {
                     !made.hidden && interpreter.synchronises(operator, made.channel)

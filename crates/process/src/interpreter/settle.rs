@@ -10,7 +10,7 @@ use karri_data::{Rewriter, Value, deep};
 use super::agent::{Agent, AgentId, Agents};
 use super::closure::{Closure, DataStep, Port, Ports, paired};
 use super::facts::Exits;
-use crate::{Action, Behaviour, BehaviourId, Channel, Offer};
+use crate::{Action, Behaviour, BehaviourId, Channel, Offer, Synchronised};
 
 /// What settling one closure may spend. They are small because a state may have many targets.
 const MAX_STEPS: u32 = 20_000;
@@ -115,13 +115,18 @@ impl<'r, 'a> Settler<'r, 'a> {
 
     fn simplify(&mut self, agents: &mut Agents, agent: Agent) -> Simplified {
         match &agent {
-            Agent::Parallel { operator, ports, left, right } => {
-                for (idle, other) in [(*left, *right), (*right, *left)] {
-                    if is_neutral(agents, idle, agents.exits(other))
+            Agent::Parallel { operator, ports, left, right, copies } => {
+                for (idle, other, count) in [(*left, *right, copies[1]), (*right, *left, copies[0])]
+                {
+                    if count == 1
+                        && is_neutral(agents, idle, agents.exits(other))
                         && !may_synchronise(agents, other, *operator)
                     {
                         return Simplified::Agent(lift(agents, other, ports));
                     }
+                }
+                if let Some(crowd) = (0..2).find_map(|side| join_copies(agents, &agent, side)) {
+                    return Simplified::Agent(agents.add(crowd));
                 }
             }
             Agent::Sequence { first, rest } => {
@@ -179,6 +184,38 @@ fn is_neutral(agents: &Agents, agent: AgentId, other: Exits) -> bool {
         Agent::Stop => other == Exits::Never,
         _ => other < Exits::WithValues && matches!(as_exit(agents, agent), Some((_, []))),
     }
+}
+
+/// Turns `B ||| (B ||| C)` into two copies of `B` beside `C`, with `B` on the given side.
+fn join_copies(agents: &Agents, outer: &Agent, side: usize) -> Option<Agent> {
+    let interpreter = agents.interpreter;
+    let &Agent::Parallel { operator, ref ports, left, right, mut copies } = outer else {
+        return None;
+    };
+    let (member, rest) = ([left, right][side], [left, right][1 - side]);
+    let &Agent::Parallel { operator: same, ports: ref inside, left, right, copies: more } =
+        &agents[rest]
+    else {
+        return None;
+    };
+    let (Agent::Leaf(one), Agent::Leaf(other)) = (&agents[member], &agents[[left, right][side]])
+    else {
+        return None;
+    };
+    let is_interleaving = matches!(
+        interpreter.behaviour(operator),
+        Behaviour::Parallel { gates: Synchronised::Gates(gates), .. } if gates.is_empty()
+    );
+    // Copies that exit with values could each supply some of them.
+    let may_join = same == operator
+        && is_interleaving
+        && copies[1 - side] == 1
+        && more[1 - side] == 1
+        && agents.exits(member) < Exits::WithValues
+        && inside.iter().all(|(gate, port)| *port == Port { gate: *gate, hidden: false })
+        && interpreter.trim(one) == interpreter.trim(other);
+    copies[side] += more[side];
+    may_join.then(|| Agent::Parallel { operator, ports: ports.clone(), left, right, copies })
 }
 
 /// Whether an operand may ever act on a gate on which its parallel operator synchronises.

@@ -6,7 +6,7 @@ use karri_lts::Limit;
 
 use super::agent::{Agent, AgentId, Agents};
 use super::bits::BitWriter;
-use super::closure::paired;
+use super::closure::{Ports, paired};
 use super::code::Source;
 use super::rendezvous::{Party, PartyId};
 use super::rules::{Expansion, Frame, FrameId, Transition};
@@ -88,8 +88,19 @@ impl Builder<'_, '_> {
     }
 
     /// An operator, with new operands for those that moved.
-    fn rebuild(&mut self, operator: AgentId, moved: [Option<AgentId>; 2]) -> AgentId {
+    fn rebuild(&mut self, operator: AgentId, mut moved: [Option<AgentId>; 2]) -> AgentId {
         let mut agent = self.agents[operator].clone();
+        if let Agent::Parallel { operator, left, right, copies, .. } = &mut agent
+            && let Some(side) = (0..2).find(|&side| copies[side] > 1 && moved[side].is_some())
+        {
+            // The copies that stay become part of the other operand.
+            copies[side] -= 1;
+            let ports = Ports::identity(&self.agents.interpreter.facts[*operator].gates);
+            let copies = std::mem::replace(copies, [1, 1]);
+            let others =
+                Agent::Parallel { operator: *operator, ports, left: *left, right: *right, copies };
+            moved[1 - side] = Some(self.settler.operator(self.agents, others));
+        }
         let operands = match &mut agent {
             Agent::Parallel { left, right, .. } => [Some(left), Some(right)],
             Agent::Sequence { first: body, .. } | Agent::Disable { body, .. } => [Some(body), None],

@@ -107,3 +107,37 @@ fn thousands_of_nested_operators_fit_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(run).unwrap().join().unwrap();
 }
+
+#[test]
+fn copies_of_a_process_behave_as_the_processes_written_out() {
+    for worker in
+        ["b; a; stop", "(b; exit [] i; a; exit)", "b ?x : Bool; a !x; exit", "(exit [] b; stop)"]
+    {
+        for start in ["a; (W ||| REST)", "a; (REST ||| W)"] {
+            let start = start.replace('W', worker);
+            let spawner = format!(
+                "[n = 0] -> exit [] [n gt 0] -> {}",
+                start.replace("REST", "Q [a, b] (n - 1)")
+            );
+            let written_out =
+                (0..4).fold("exit".to_string(), |rest, _| start.replace("REST", &rest));
+            let [counted, plain] = [spawner, written_out].map(|body| {
+                let process = format!("process Q [a, b] (n : Nat) : exit := {body} endproc");
+                graph(&interpreter(&format!("(Q [a, b] (4) >> c; stop) where {process}")))
+            });
+            assert_eq!(naive::difference(&counted, &plain), None, "{start}");
+            assert!(counted.state_count() <= plain.state_count());
+        }
+    }
+}
+
+#[test]
+fn starting_the_same_process_without_end_keeps_states_small() {
+    let (model, budget) = (interpreter(&call("a; (b; stop ||| P [a, b])")), Budget::default());
+    let mut state = model.initial(&budget).unwrap();
+    for started in 0..1000 {
+        let steps = model.explain(&state, &budget).unwrap().steps;
+        assert_eq!((steps.len(), state.len()), (1 + started.min(1), 1));
+        state = steps.into_iter().find(|step| step.unhidden == "A").unwrap().target;
+    }
+}
