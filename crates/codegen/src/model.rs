@@ -13,8 +13,8 @@ pub struct NativeModel(Compiled);
 /// When to take the fast paths. None changes the graph; tests compare the extremes.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// The most transitions that one rendezvous is merged into. Past it, offers are matched at
-    /// run time.
+    /// The most moves, over all its transitions, that one rendezvous is merged into. Past it,
+    /// offers are matched at run time.
     pub max_merged: usize,
     /// How often a thread fires a merged transition before it is compiled as a whole.
     pub fuse_after: u32,
@@ -22,7 +22,7 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { max_merged: 1024, fuse_after: 1000 }
+        Self { max_merged: 8192, fuse_after: 1000 }
     }
 }
 

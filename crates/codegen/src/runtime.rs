@@ -19,7 +19,6 @@ pub const NO_OPERATION: u64 = u32::MAX as u64;
 const DEFAULT_MAX_REWRITES: u64 = 2_000_000_000;
 const STEPS_BETWEEN_POLLS: u64 = 1 << 20;
 const FIRST_HEAP_BYTES: usize = 32 << 20;
-const MAX_HEAP_BYTES: u64 = 16 << 30;
 const STACK_BYTES: [usize; 2] = [64 << 20, 1 << 30];
 /// Left for helpers, and for the frame that finds the stack short.
 const STACK_MARGIN: usize = 512 << 10;
@@ -131,13 +130,15 @@ impl<'a> Context<'a> {
         FAILED
     }
 
-    fn grow_heap(&mut self) -> Result<(), Limit> {
-        let most = MAX_HEAP_BYTES.min(self.budget.max_memory);
-        let bytes = (8 * self.heap.capacity() as u64).min(most) as usize;
-        if bytes <= self.heap.capacity() {
-            return Err(Limit::Memory);
+    /// Fuel alone would let an endless rewrite fill the machine, so it also bounds the heap.
+    fn grow_heap(&mut self) -> Result<(), Failure> {
+        let (capacity, allowed) = (self.heap.capacity() as u64, self.max_rewrites / 2);
+        let bytes = (32 * capacity).min(allowed).min(self.budget.max_memory);
+        if allowed <= capacity {
+            return Err(Failure::Growing(capacity));
         }
-        self.heap = Heap::new(bytes).map_err(|_| Limit::Memory)?;
+        let larger = Heap::new(bytes as usize).ok().filter(|_| bytes > capacity);
+        self.heap = larger.ok_or(Failure::Budget(Limit::Memory))?;
         Ok(())
     }
 }
@@ -163,7 +164,7 @@ pub fn with_room<'a, Owner, T>(
         context.adopt_stack();
         match result {
             Err(Problem::HeapFull) => {
-                context.grow_heap().map_err(|limit| Problem::Failure(Failure::Budget(limit)))?;
+                context.grow_heap().map_err(Problem::Failure)?;
             }
             Err(Problem::StackFull(operation)) => {
                 // Growing aborts if it fails, so first ask for the addresses in a way that cannot.

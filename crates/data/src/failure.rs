@@ -25,6 +25,8 @@ pub enum Failure {
     Endless(OperationId, u64),
     /// Calls nested deeper than the stack allows in this operation.
     TooDeep(OperationId),
+    /// The values of one evaluation outgrew this many bytes.
+    Growing(u64),
     /// The run's own budget ended.
     Budget(Limit),
 }
@@ -74,6 +76,12 @@ impl Failure {
                 let name = name(operation);
                 in_operation(format!("still rewriting `{name}` after {steps} steps"), operation)
                     .help("look for equations that loop, or raise `--max-rewrites`")
+            }
+            Failure::Growing(bytes) => {
+                let message = format!("still rewriting, with values of over {} MiB", bytes >> 20);
+                Diagnostic::error(message)
+                    .at(span, "while evaluating this")
+                    .help("look for equations that build ever more, or raise `--max-rewrites`")
             }
             Failure::TooDeep(operation) => {
                 in_operation(format!("calls of `{}` nest too deeply", name(operation)), operation)

@@ -6,7 +6,7 @@
 //! queue. That short step is all that is serial, and it gives exactly the numbering, the counts
 //! and the ending of a sequential search, with no routing of states and no barrier.
 //!
-//! Counting one-word states takes 8 bytes each in the queue, and 11 to 22 in the table.
+//! Counting one-word states takes 8 bytes each in the queue, and 10 to 20 in the table.
 //!
 //! Tested against a naive search, on random models and several thread counts.
 

@@ -106,13 +106,14 @@ impl<const NUMBERED: bool> Table<NUMBERED> {
     /// How many keys fit before probes grow long.
     #[inline]
     pub fn capacity(&self) -> usize {
-        self.words() / 32 * 3 * Bucket::<NUMBERED>::WAYS
+        // Eight ways overflow less than five, so they can be fuller.
+        self.words() / 32 * if NUMBERED { 15 } else { 26 }
     }
 
     /// Grows by at most `allowed` words.
     pub fn grow(&mut self, allowed: usize, threads: usize) -> Result<(), Limit> {
         let words = self.words();
-        // Just after doubling, the table takes 21.3 bytes a state and the queue 8. Around a million
+        // Just after doubling, the table takes 19.7 bytes a state and the queue 8. Around a million
         // states that leaves too little of 32 bytes for the process itself, hence smaller steps.
         let wanted = match words / HUGE_PAGE {
             0 => 3 * words,

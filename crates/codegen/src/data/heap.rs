@@ -12,6 +12,8 @@ use super::{CELL, Form, Representation};
 const WORD: u64 = 8;
 /// A step that allocates less than this is never collected.
 const MIN_COLLECTED_BYTES: u64 = 1 << 20;
+#[cfg(target_os = "linux")]
+const MIN_HUGE_BYTES: usize = 256 << 20;
 
 /// The free part of a block of words, as addresses.
 #[derive(Debug)]
@@ -59,6 +61,11 @@ impl Heap {
     /// Reserves addresses. Pages cost memory only once they are used.
     pub fn new(bytes: usize) -> std::io::Result<Self> {
         let mut memory = MmapMut::map_anon(bytes)?;
+        // Where a heap had to grow, it will be filled. A refusal only makes that slower.
+        #[cfg(target_os = "linux")]
+        if bytes >= MIN_HUGE_BYTES {
+            let _ = memory.advise(memmap2::Advice::HugePage);
+        }
         let base = memory.as_mut_ptr() as u64;
         let free = Bump { top: base, end: base + bytes as u64 };
         Ok(Self { free, base, collect_at: base + MIN_COLLECTED_BYTES, memory })

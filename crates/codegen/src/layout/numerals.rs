@@ -11,7 +11,7 @@ use petgraph::unionfind::UnionFind;
 
 /// For a variable that meets no constant above 1, and so may be any counter.
 const DEFAULT_WIDTH: u64 = 4;
-const MAX_WIDTH: u64 = 20;
+const MAX_WIDTH: u64 = 32;
 
 pub fn widths(network: &Network, domains: &Domains) -> SecondaryMap<VariableId, u64> {
     let graph = &network.graph;

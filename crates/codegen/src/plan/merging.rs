@@ -26,7 +26,7 @@ pub fn merge(network: &Network, partners: &Partners, most: usize) -> Vec<(Partne
     }
 }
 
-/// Leaves out those whose constants differ, and gives up past `most`. It also gives up if two
+/// Leaves out those whose constants differ, and gives up past `most` moves in all. It also gives up if two
 /// partners branch, as a merged transition would try every pair of their ways.
 fn combinations<'a>(
     network: &'a Network,
@@ -50,7 +50,8 @@ fn combinations<'a>(
                 let pairs =
                     found.iter().flat_map(|left| part.iter().filter_map(|right| left.with(right)));
                 found = pairs.take(most + 1).collect();
-                if found.len() > most || found.iter().any(|found| found.branching > 1) {
+                let moves: usize = found.iter().map(|found| found.moves.len()).sum();
+                if moves > most || found.iter().any(|found| found.branching > 1) {
                     return None;
                 }
             }

@@ -22,8 +22,10 @@ use crate::layout::Written;
 use crate::runtime::Problem;
 
 /// The private worlds of one state may be this many, and this large in all.
-const MAX_WORLDS: u64 = 2_000_000;
+const MAX_WORLDS: u64 = 1_000_000;
 const MAX_WORDS: usize = 50_000_000;
+/// Past this many the state is expanded again carefully, so as not to reach the limit twice.
+const QUICK_WORLDS: u64 = 1 << 16;
 
 #[derive(Default)]
 pub struct Closure {
@@ -153,8 +155,8 @@ impl Worker<'_> {
             worlds.push(record);
             *words += record.len();
         }
-        let most =
-            self.context.budget.max_rewrites.map_or(MAX_WORLDS, |steps| steps.min(MAX_WORLDS));
+        let most = if self.careful { MAX_WORLDS } else { QUICK_WORLDS };
+        let most = most.min(self.context.budget.max_rewrites.unwrap_or(u64::MAX));
         if worlds.len() as u64 > most || *words > MAX_WORDS {
             let last = self.compiled.plan.transitions[index].moves[0];
             self.context.site = self.compiled.network.moves[last].end.as_u32().into();

@@ -2,7 +2,7 @@
 
 use karri_codegen::NativeModel;
 use karri_data::Domains;
-use karri_lts::{Budget, Halt, Limit};
+use karri_lts::{Budget, Halt, Limit, Model};
 use karri_network::Optimisations;
 use karri_process::Program;
 use karri_testkit::cases::{self, call_with, size};
@@ -31,6 +31,7 @@ const TYPES: &str = "type More is Extra
          sum : List -> Nat
          ping, pong : Nat, List -> List
          onto : List, List -> List
+         swell : List -> List
     eqns forall n, m : Nat, l, k : List, t, u : Tree, x, y : Bool, s : Bits, o1, o2, o3, o4, o5, o6, o7, o8 : Octet
       ofsort Octet all (x) = octet (x, x, x, x, x, x, x, x);
       ofsort Wide turn (wide (o1, o2, o3, o4, o5, o6, o7, o8)) = wide (o2, o3, o4, o5, o6, o7, o8, o1);
@@ -43,6 +44,7 @@ const TYPES: &str = "type More is Extra
         sum (nil) = 0; sum (cons (n, l)) = n + sum (l);
       ofsort List onto (nil, k) = k; onto (cons (n, l), k) = onto (l, cons (n, k));
         ping (0, l) = l; ping (Succ (n), l) = pong (n, onto (l, nil));
+        swell (l) = swell (cons (0, l));
         pong (n, l) = ping (n, onto (l, nil));
     endtype behaviour";
 
@@ -170,4 +172,16 @@ fn heap_and_stack_grow_for_a_list_of_millions() {
     assert_eq!(naive::difference(&cases::graph(&model), &expected), None);
     let small = Budget { max_memory: 32 << 20, ..Budget::default() };
     assert!(naive::explore_within(&model, &small).is_none());
+}
+
+#[test]
+fn a_rewrite_that_builds_without_end_is_cut_by_the_size_of_its_values() {
+    let model = compiled("a !swell (nil); stop");
+    let budget = Budget { max_rewrites: Some(100_000_000), ..Budget::default() };
+    match model.explain(&model.initial(&budget).unwrap(), &budget).unwrap_err() {
+        Halt::Cut(Limit::Step(cut)) => {
+            assert_eq!(cut.message, "still rewriting, with values of over 47 MiB")
+        }
+        other => panic!("{other:?} is not a cut"),
+    }
 }

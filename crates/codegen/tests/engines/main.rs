@@ -18,7 +18,7 @@ use karri_network::{Network, Optimisations};
 use karri_process::{Interpreter, Program};
 use karri_testkit::cases::{self, program};
 
-const FUSED: Tuning = Tuning { max_merged: 1024, fuse_after: 0 };
+const FUSED: Tuning = Tuning { max_merged: 8192, fuse_after: 0 };
 const UNMERGED: Tuning = Tuning { max_merged: 0, fuse_after: 0 };
 const MIXED: Tuning = Tuning { max_merged: 4, fuse_after: 2 };
 
