@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
+use karri_data::{Term, deep};
 use karri_network::{MoveId, NodeId, Step};
 
 use super::steps::{Changes, OUTPUT, Steps};
@@ -13,6 +15,8 @@ const ROWS: Operand = Operand::Temporary(3);
 
 /// Per end of a guarded move: the move, and zero or its list of frames.
 type Ends = BTreeMap<NodeId, (MoveId, Register)>;
+
+type SharedCalls<'a> = HashMap<&'a Term, Operand>;
 
 impl Steps<'_> {
     /// Drops the rows of the moves that are not ready, and puts the others' frames in the output.
@@ -62,7 +66,25 @@ impl Steps<'_> {
             Step::Stop | Step::Action(_) => {}
             Step::Assign { .. } | Step::Branch { .. } => search_from(node, changes),
             step @ (Step::Choice(_) | Step::Compose(_)) => {
-                step.successors().into_iter().for_each(|branch| search_from(branch, changes));
+                let branches = step.successors();
+                let shared = self.evaluate_shared_calls(&branches, changes);
+                for branch in branches {
+                    match self.graph.step(branch) {
+                        Step::Branch { condition, then, otherwise } if !shared.is_empty() => {
+                            let (fails, after) = (code.label(), code.label());
+                            self.blame(branch);
+                            let [left, right] = [&condition.left, &condition.right]
+                                .map(|side| self.term_with(side, &shared, changes));
+                            code.require(code.same_value(condition.sort, left, right), fails);
+                            search_from(*then, changes);
+                            code.jump(after);
+                            code.place(fails);
+                            search_from(*otherwise, changes);
+                            code.place(after);
+                        }
+                        _ => search_from(branch, changes),
+                    }
+                }
             }
             step @ Step::Sum { variables, next, .. } => {
                 self.blame(node);
@@ -89,6 +111,38 @@ impl Steps<'_> {
         }
     }
 
+    /// `[f (x)] -> A [] [not (f (x))] -> B` is how LOTOS says if and else, so a call that several
+    /// branches start with is made once. Each branch would have made it anyway.
+    fn evaluate_shared_calls<'t>(
+        &'t self,
+        branches: &[NodeId],
+        changes: &Changes,
+    ) -> SharedCalls<'t> {
+        let (mut seen, mut shared) = (HashSet::default(), SharedCalls::default());
+        for &branch in branches {
+            let Step::Branch { condition, .. } = self.graph.step(branch) else { continue };
+            let terms = [&condition.left, &condition.right].into_iter().flat_map(Term::subterms);
+            // Calls on variables and values only, so that finding them again is cheap.
+            for call in terms.filter(|term| is_simple_call(term)) {
+                if !seen.insert(call) && !shared.contains_key(call) {
+                    self.blame(branch);
+                    shared.insert(call, self.term(call, changes));
+                }
+            }
+        }
+        shared
+    }
+
+    fn term_with(&self, term: &Term, shared: &SharedCalls, changes: &Changes) -> Operand {
+        match term {
+            Term::Apply(operation, arguments) if !is_simple_call(term) => {
+                let argument = |term| deep(|| self.term_with(term, shared, changes));
+                self.code.apply(*operation, &arguments.iter().map(argument).collect::<Vec<_>>())
+            }
+            _ => shared.get(term).copied().unwrap_or_else(|| self.term(term, changes)),
+        }
+    }
+
     /// Puts a *frame* on a move's list: the address of the next, then the captured values.
     fn record(&self, id: MoveId, list: Register, changes: &Changes) {
         let (code, found) = (&self.code, &self.compiled.network.moves[id]);
@@ -100,4 +154,8 @@ impl Steps<'_> {
         let frame: Vec<_> = [code.get(list)].into_iter().chain(values).collect();
         code.set(list, code.allocate_words(&frame));
     }
+}
+
+fn is_simple_call(term: &Term) -> bool {
+    matches!(term, Term::Apply(_, arguments) if !arguments.iter().any(|a| matches!(a, Term::Apply(..))))
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use karri_data::{Condition, Term, VariableId};
 use karri_network::{MoveId, Network, Step};
 
-use crate::data::Representation;
+use crate::data::{Form, Representation};
 use crate::jit::Entry;
 use crate::layout::Layout;
 
@@ -16,6 +16,8 @@ pub struct MovePlan {
     pub predicate: Option<OnceLock<Entry>>,
     /// The variables that the predicate reads.
     pub inputs: Vec<(VariableId, Source)>,
+    /// All that its offers and predicate read of the state, unless it has frames.
+    pub reads: Option<Vec<(VariableId, Form)>>,
     /// The whole effect, if that is to add a constant to one word of the world.
     pub step: Option<(usize, u64)>,
     pub effect: OnceLock<Entry>,
@@ -69,7 +71,13 @@ impl MovePlan {
             let position = offers.iter().rposition(|offer| offer.bind == Some(variable));
             (variable, position.map_or(source(variable), Source::Received))
         });
+        let form =
+            |variable: VariableId| representation.form(network.graph.variables[variable].sort);
+        let reads = action.map(|_| network.graph.step(chosen.end).reads()).unwrap_or_default();
+        let reads =
+            BTreeSet::from_iter(reads).into_iter().map(|variable| (variable, form(variable)));
         Self {
+            reads: chosen.captured.is_empty().then(|| reads.collect()),
             sent: sent.collect(),
             predicate: predicate.map(|_| OnceLock::new()),
             inputs: inputs.collect(),

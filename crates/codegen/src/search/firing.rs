@@ -4,7 +4,6 @@ use karri_lts::Successors;
 use karri_network::MoveId;
 
 use super::candidates::Candidate;
-use super::tree::Set;
 use super::{Outcome, Worker};
 use crate::lower::Piece;
 use crate::runtime::Problem;
@@ -24,14 +23,14 @@ impl Worker<'_> {
     pub(super) fn fire(
         &mut self,
         index: usize,
-        combination: &impl Set,
+        combination: impl Iterator<Item = u32> + Clone,
         successors: &mut Successors,
     ) -> Outcome {
         let transition = &self.compiled.plan.transitions[index];
         let mut moves = Vec::<MoveId>::new();
         if self.closure.has_pending() || self.explained.is_some() {
             moves.extend(
-                combination.members().map(|member| self.matcher.candidates[member as usize].id),
+                combination.clone().map(|member| self.matcher.candidates[member as usize].id),
             );
             if !self.admits(index, &moves) {
                 return Ok(());
@@ -56,9 +55,9 @@ impl Worker<'_> {
     }
 
     #[inline]
-    fn apply_effects(&mut self, combination: &impl Set) -> Outcome {
+    fn apply_effects(&mut self, combination: impl Iterator<Item = u32>) -> Outcome {
         self.target.copy_from_slice(&self.world.words);
-        for member in combination.members() {
+        for member in combination {
             let Candidate { id, frame } = self.matcher.candidates[member as usize];
             let plan = &self.compiled.plan.moves[id];
             match plan.step {

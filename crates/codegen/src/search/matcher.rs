@@ -265,7 +265,14 @@ impl<S: Set> Meeting<'_, '_, S> {
                 let is_in = |blame: &&Blame| combination.members().any(|member| member == blame.0);
                 match meeting.worker.matcher.blames.iter().find(is_in).cloned() {
                     Some(blame) => failed(meeting, combination, blame),
-                    None => meeting.worker.fire(meeting.index, combination, meeting.successors),
+                    None => {
+                        meeting.worker.remember(meeting.transition, combination);
+                        meeting.worker.fire(
+                            meeting.index,
+                            combination.members(),
+                            meeting.successors,
+                        )
+                    }
                 }
             })?;
         }

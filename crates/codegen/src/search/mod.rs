@@ -12,6 +12,7 @@ mod firing;
 mod labels;
 mod matcher;
 mod merged;
+mod recall;
 mod silent;
 mod tree;
 mod world;
@@ -64,6 +65,7 @@ pub struct Worker<'a> {
     careful: bool,
     late: firing::LateFaults,
     matcher: matcher::Scratch,
+    memory: recall::Memory,
     closure: silent::Closure,
     enumerations: enumeration::Enumerations,
     labels: labels::LabelCache,
@@ -125,6 +127,7 @@ impl<'a> Worker<'a> {
             careful: false,
             late: firing::LateFaults::default(),
             matcher: matcher::Scratch::default(),
+            memory: recall::Memory::new(plan.transitions.len()),
             closure: silent::Closure::default(),
             enumerations: enumeration::Enumerations::default(),
             labels: labels::LabelCache::default(),
@@ -228,7 +231,7 @@ impl<'a> Worker<'a> {
                         if transition.wide {
                             next_row = transition.first_row + transition.moves.len();
                             rows &= u64::MAX.unbounded_shl((next_row - 64 * word) as u32);
-                            self.match_partners(index, successors)?;
+                            self.fire_wide(index, successors)?;
                         } else {
                             self.fire_merged(index, successors)?;
                         }

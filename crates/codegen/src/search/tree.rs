@@ -14,7 +14,7 @@ pub trait Set: Clone + Default {
     fn without(&self, other: &Self) -> Self;
     fn first(&self) -> Option<u32>;
     fn insert(&mut self, member: u32);
-    fn members(&self) -> impl Iterator<Item = u32> + use<Self>;
+    fn members(&self) -> impl Iterator<Item = u32> + Clone + use<Self>;
 
     /// Whether it has a member in each run of candidates that ends at one of `lasts`, if that can
     /// be told at once.
@@ -66,7 +66,7 @@ macro_rules! word_set {
                 *self |= 1 << member;
             }
             #[inline(always)]
-            fn members(&self) -> impl Iterator<Item = u32> + use<> {
+            fn members(&self) -> impl Iterator<Item = u32> + Clone + use<> {
                 let mut rest = *self;
                 std::iter::from_fn(move || rest.first().inspect(|_| rest &= rest - 1))
             }
@@ -114,8 +114,8 @@ impl Set for FixedBitSet {
         self.grow_and_insert(member as usize);
     }
 
-    fn members(&self) -> impl Iterator<Item = u32> + use<> {
-        self.clone().into_ones().map(|member| member as u32)
+    fn members(&self) -> impl Iterator<Item = u32> + Clone + use<> {
+        Vec::from_iter(self.ones().map(|member| member as u32)).into_iter()
     }
 }
 
