@@ -50,8 +50,9 @@ mod stack;
 pub use karri_compose as compose;
 pub use karri_explore as explore;
 pub use karri_lts::{
-    Action, Budget, Expander, ExplainedStep, Explanation, Graph, Halt, Label, Labels, Lane, Limit,
-    Model, Offer, Progress, Relabelled, Rows, Sink, States, Successors, UnitState,
+    Action, BitReader, BitWriter, Budget, Expander, ExplainedStep, Explanation, Graph, Halt, Label,
+    Labels, Lane, Limit, Model, Offer, Progress, Relabelled, Rows, Sink, States, Successors,
+    UnitState,
 };
 pub use karri_source::{Diagnostic, Disk, FileId, Files, Location, Severity, Sources, Span};
 

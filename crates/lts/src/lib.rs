@@ -1,6 +1,7 @@
 //! Labelled transition systems: the [`Model`] trait, graphs, states, labels and budgets.
 
 mod action;
+mod bits;
 mod budget;
 mod graph;
 mod label;
@@ -10,6 +11,7 @@ mod sink;
 mod states;
 
 pub use action::{Action, Offer};
+pub use bits::{BitReader, BitWriter};
 pub use budget::{Budget, Limit, Progress};
 pub use graph::{Graph, GraphBuilder};
 pub use label::{Label, Labels};

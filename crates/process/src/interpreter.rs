@@ -8,7 +8,6 @@
 //! brings to a normal form.
 
 mod agent;
-mod bits;
 mod closure;
 mod code;
 mod facts;

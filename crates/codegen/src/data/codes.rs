@@ -1,9 +1,10 @@
 //! Between words and their codes. Nothing here recurses on the length of a list.
 
 use karri_data::SortId;
+use karri_lts::{BitReader, BitWriter};
 
 use super::representation::Constructor;
-use super::{BitReader, BitWriter, Bump, Form, MAX_INLINE_BITS, Representation};
+use super::{Bump, Form, MAX_INLINE_BITS, Representation};
 
 const STRIDE_BITS: u64 = 11;
 const ENDS: u8 = 128;

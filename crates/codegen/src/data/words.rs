@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 use karri_data::{Signature, SortId, Value, deep};
+use karri_lts::{BitReader, BitWriter};
 
-use super::{BitReader, BitWriter, Bump, Form, Representation};
+use super::{Bump, Form, Representation};
 
 /// Tuples of constant values as words, with the cells that they point to.
 #[derive(Debug)]
@@ -23,7 +24,7 @@ impl Tuples {
         let mut heap = Bump::over(&mut cells);
         let mut writer = BitWriter::default();
         let words = values().map(|(sort, value)| {
-            writer.restart(&[], 0, 0);
+            writer.clear();
             representation.write_value(sort, value, &mut writer);
             let mut reader = BitReader { words: writer.finish(), position: 0 };
             representation.decode(sort, &mut reader, &mut heap).expect("the cells were counted")

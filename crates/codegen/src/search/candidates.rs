@@ -1,11 +1,11 @@
 //! The ways in which the moves of a transition are ready in one world.
 
+use karri_lts::BitReader;
 use karri_network::MoveId;
 
 use super::Worker;
 use super::merged::next_frame;
 use super::tree::{self, Set};
-use crate::data::BitReader;
 use crate::plan::{Group, Source, Token, Transition};
 
 /// One way in which a move is ready.

@@ -9,12 +9,13 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use karri_data::{Constraint, SortId, Term, VariableId, deep};
+use karri_lts::BitWriter;
 use karri_network::{NodeId, Step};
 
 use super::candidates::Candidate;
 use super::tree::{self, Set};
 use super::{Outcome, Worker};
-use crate::data::{BitWriter, Form, Tuples};
+use crate::data::{Form, Tuples};
 use crate::plan::{Group, Source, Token};
 use crate::runtime::{Context, FAILED, Problem};
 

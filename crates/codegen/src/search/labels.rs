@@ -1,10 +1,9 @@
 //! From the words of a rendezvous to its label, with each text made once per thread.
 
 use foldhash::HashMap;
-use karri_lts::Label;
+use karri_lts::{BitWriter, Label};
 
 use super::{Outcome, Worker};
-use crate::data::BitWriter;
 use crate::plan::{Transition, label_text};
 
 /// The bits of a short key that the values share.
@@ -43,7 +42,7 @@ impl Worker<'_> {
     fn label_by_codes(&mut self, transition: &Transition) -> Outcome<Label> {
         let representation = self.context.representation;
         let LabelCache { long, key, .. } = &mut self.labels;
-        key.restart(&[], 0, 0);
+        key.clear();
         key.push_numeral(transition.rendezvous as u64);
         for (&sort, &word) in transition.sorts.iter().zip(&self.values) {
             // SAFETY: the values of a rendezvous are live values of its sorts.

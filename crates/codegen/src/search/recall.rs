@@ -8,14 +8,13 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use indexmap::IndexSet;
-use karri_lts::{States, Successors};
+use karri_lts::{BitReader, BitWriter, States, Successors};
 use karri_network::MoveId;
 
 use super::candidates::Candidate;
 use super::tree::Set;
 use super::{Outcome, Worker};
 use crate::compiled::NO_FRAME;
-use crate::data::{BitReader, BitWriter};
 use crate::plan::Transition;
 
 /// Past about so many words, all is forgotten.

@@ -2,8 +2,10 @@
 //!
 //! A successor is spliced from its source: only the slots that were written are coded again.
 
+use karri_lts::{BitReader, BitWriter};
+
 use crate::compiled::Compiled;
-use crate::data::{BitReader, BitWriter, Bump, Form, TooLarge, inline_code};
+use crate::data::{Bump, Form, TooLarge, inline_code};
 use crate::layout::{ABSENT, Layout, Slot, Written};
 
 pub struct World {

@@ -1,20 +1,20 @@
 //! States as bit strings: an agent in prefix order, with only the bindings that it needs.
 //!
-//! The code is self-delimiting, so padding it with zeros keeps it canonical. An agent's code does
+//! The code is self-delimiting, so leaving out its trailing zero words keeps it canonical. An agent's code does
 //! not depend on its surroundings, so what did not move is copied from the source state as bits.
 
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use karri_data::{OperationId, SortId, Value, VariableId, deep};
+use karri_lts::{BitReader, BitWriter};
 
 use super::Interpreter;
 use super::agent::{Agent, AgentId, Agents};
-use super::bits::{BitReader, BitWriter, width};
 use super::closure::{Closure, Port, Ports, Values};
 use crate::{BehaviourId, GateId};
 
-const TAG_WIDTH: u32 = 3;
+const TAG_WIDTH: u64 = 3;
 const STOP: u64 = 0;
 const LEAF: u64 = 1;
 const PARALLEL: u64 = 2;
@@ -26,7 +26,7 @@ const DISABLE: u64 = 4;
 pub(super) struct Source<'a> {
     words: &'a [u64],
     /// Per agent, the place of its code.
-    ranges: Vec<Range<usize>>,
+    ranges: Vec<Range<u64>>,
 }
 
 impl<'a> Source<'a> {
@@ -53,6 +53,11 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The bits that tell apart `count` cases.
+fn width(count: usize) -> u64 {
+    count.next_power_of_two().ilog2().into()
+}
+
 impl Interpreter {
     /// What the second operand of the sequence at `rest` needs, but does not accept.
     fn kept_variables(&self, rest: BehaviourId) -> impl Iterator<Item = VariableId> {
@@ -72,11 +77,12 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     fn agent(&mut self, agent: AgentId) {
         if let Some(range) = self.source.ranges.get(agent.index()) {
-            return self.bits.copy(self.source.words, range.clone());
+            let code = BitReader { words: self.source.words, position: range.start };
+            return self.bits.copy(code, range.end - range.start);
         }
         let interpreter = self.interpreter;
         match &self.agents[agent] {
-            Agent::Stop => self.bits.write(STOP, TAG_WIDTH),
+            Agent::Stop => self.bits.push(STOP, TAG_WIDTH),
             Agent::Leaf(Closure { behaviour, values, ports }) => {
                 self.head(LEAF, *behaviour);
                 self.ports(*behaviour, ports);
@@ -87,7 +93,7 @@ impl Encoder<'_> {
             Agent::Parallel { operator, ports, left, right, copies } => {
                 self.head(PARALLEL, *operator);
                 self.ports(*operator, ports);
-                copies.iter().for_each(|count| self.bits.write_number(count - 1));
+                copies.iter().for_each(|count| self.bits.push_numeral(count - 1));
                 deep(|| [*left, *right].map(|operand| self.agent(operand)));
             }
             Agent::Sequence { first, rest } => {
@@ -99,7 +105,7 @@ impl Encoder<'_> {
                 deep(|| self.agent(*first));
             }
             Agent::Disable { body, disabler } => {
-                self.bits.write(DISABLE, TAG_WIDTH);
+                self.bits.push(DISABLE, TAG_WIDTH);
                 deep(|| [*body, *disabler].map(|operand| self.agent(operand)));
             }
         }
@@ -107,7 +113,7 @@ impl Encoder<'_> {
 
     fn head(&mut self, tag: u64, behaviour: BehaviourId) {
         let width = TAG_WIDTH + width(self.interpreter.program.behaviours.len());
-        self.bits.write(tag | (behaviour.index() as u64) << TAG_WIDTH, width);
+        self.bits.push(tag | (behaviour.index() as u64) << TAG_WIDTH, width);
     }
 
     fn ports(&mut self, user: BehaviourId, ports: &Ports) {
@@ -116,8 +122,8 @@ impl Encoder<'_> {
             let port = ports.get(gate);
             let (hidden, outer) = (u64::from(port.hidden), port.gate.index() as u64);
             match port.gate == gate {
-                true => self.bits.write(hidden, 2),
-                false => self.bits.write(hidden | 2 | outer << 2, 2 + width),
+                true => self.bits.push(hidden, 2),
+                false => self.bits.push(hidden | 2 | outer << 2, 2 + width),
             }
         }
     }
@@ -126,11 +132,11 @@ impl Encoder<'_> {
         let signature = &self.interpreter.program.signature;
         for part in value.parts() {
             match part {
-                Value::Number(number) => self.bits.write_number(*number),
+                Value::Number(number) => self.bits.push_numeral(*number),
                 Value::Constant(constructor) | Value::Compound(constructor, _) => {
                     let sort = &signature.sorts[signature.operations[*constructor].result];
                     let rank = signature.rank(*constructor).expect("values are of constructors");
-                    self.bits.write(rank as u64, width(sort.constructors.len()));
+                    self.bits.push(rank as u64, width(sort.constructors.len()));
                 }
             }
         }
@@ -141,13 +147,13 @@ struct Decoder<'d, 'a> {
     interpreter: &'a Interpreter,
     bits: BitReader<'d>,
     agents: &'d mut Agents<'a>,
-    ranges: &'d mut Vec<Range<usize>>,
+    ranges: &'d mut Vec<Range<u64>>,
 }
 
 impl Decoder<'_, '_> {
     fn agent(&mut self) -> AgentId {
         let (interpreter, start) = (self.interpreter, self.bits.position);
-        let agent = match self.bits.read(TAG_WIDTH) {
+        let agent = match self.bits.take(TAG_WIDTH) {
             STOP => Agent::Stop,
             LEAF => {
                 let behaviour = self.behaviour();
@@ -161,7 +167,7 @@ impl Decoder<'_, '_> {
                 deep(|| Agent::Parallel {
                     operator,
                     ports,
-                    copies: [(); 2].map(|()| self.bits.read_number() + 1),
+                    copies: [(); 2].map(|()| self.bits.take_numeral() + 1),
                     left: self.agent(),
                     right: self.agent(),
                 })
@@ -180,14 +186,14 @@ impl Decoder<'_, '_> {
     }
 
     fn behaviour(&mut self) -> BehaviourId {
-        BehaviourId::new(self.bits.read(width(self.interpreter.program.behaviours.len())) as usize)
+        BehaviourId::new(self.bits.take(width(self.interpreter.program.behaviours.len())) as usize)
     }
 
     fn ports(&mut self, user: BehaviourId) -> Ports {
         let width = width(self.interpreter.program.gates.len());
         Ports::new(self.interpreter.facts[user].gates.iter().copied(), |gate| {
-            let flags = self.bits.read(2);
-            let gate = if flags < 2 { gate } else { GateId::new(self.bits.read(width) as usize) };
+            let flags = self.bits.take(2);
+            let gate = if flags < 2 { gate } else { GateId::new(self.bits.take(width) as usize) };
             Port { gate, hidden: flags & 1 == 1 }
         })
     }
@@ -206,10 +212,10 @@ impl Decoder<'_, '_> {
         let mut open: Vec<(OperationId, Vec<Value>)> = Vec::new();
         loop {
             let mut value = if signature.numeral(sort).is_some() {
-                Value::Number(self.bits.read_number())
+                Value::Number(self.bits.take_numeral())
             } else {
                 let constructors = &signature.sorts[sort].constructors;
-                let constructor = constructors[self.bits.read(width(constructors.len())) as usize];
+                let constructor = constructors[self.bits.take(width(constructors.len())) as usize];
                 if let Some(field) = signature.operations[constructor].parameters.first() {
                     open.push((constructor, Vec::new()));
                     sort = *field;

@@ -3,13 +3,12 @@
 use foldhash::HashMap;
 use karri_data::Rewriter;
 use karri_lts::{
-    Budget, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Model, States, Successors,
-    UnitState,
+    BitWriter, Budget, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Model, States,
+    Successors, UnitState,
 };
 
 use super::Interpreter;
 use super::agent::Agents;
-use super::bits::BitWriter;
 use super::closure::{Closure, Ports, Values};
 use super::code::Source;
 use super::rules::{Expansion, Transition};
@@ -30,7 +29,7 @@ impl Model for Interpreter {
         let agent = Settler::new(&mut rewriter).closure(&mut agents, closure);
         Source::default().encode(&agents, agent, &mut bits);
         budget.poll()?;
-        Ok(bits.words)
+        Ok(bits.finish().to_vec())
     }
 
     fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
@@ -54,7 +53,7 @@ impl Model for Interpreter {
             let actions = actions.map(|(span, unit)| (ids.partition_point(|id| *id < unit), span));
             let actions = actions.collect();
             expansion.target(transition, &mut bits)?;
-            steps.push(ExplainedStep { label, unhidden, target: bits.words.clone(), actions });
+            steps.push(ExplainedStep { label, unhidden, target: bits.finish().to_vec(), actions });
         }
         Ok(Explanation { units, steps })
     }
@@ -114,7 +113,7 @@ impl Expander for Worker<'_> {
                 expansion
                     .target(&transition, &mut bits)
                     .inspect_err(|_| successors.abandon_source())?;
-                successors.push(label, &bits.words);
+                successors.push(label, bits.finish());
             }
             successors.end_source();
         }

@@ -2,10 +2,9 @@
 
 use cranelift_entity::PrimaryMap;
 use karri_data::{Value, deep};
-use karri_lts::Limit;
+use karri_lts::{BitWriter, Limit};
 
 use super::agent::{Agent, AgentId, Agents};
-use super::bits::BitWriter;
 use super::closure::{Ports, paired};
 use super::code::Source;
 use super::rendezvous::{Party, PartyId};

@@ -1,4 +1,4 @@
-//! Strings of bits, from the low bit of the first word up, and the code of a numeral.
+//! The bit strings that states are made of, from the low bit of the first word up.
 //!
 //! A numeral `n` is coded through `m = n + 2`, whose highest one is at position `k`: `k - 1` zeros,
 //! a one, then the `k` lower bits of `m` (exponential Golomb of order 1). So 0 and 1 take two bits,
@@ -23,6 +23,12 @@ impl BitWriter {
         (self.last, self.used) = (last, used);
     }
 
+    /// Starts again, with no bit.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.restart(&[], 0, 0);
+    }
+
     /// Appends fewer than 64 bits. Those above `count` are zero.
     #[inline]
     pub fn push(&mut self, bits: u64, count: u64) {
@@ -35,6 +41,7 @@ impl BitWriter {
         }
     }
 
+    /// Appends a number below 2^63.
     #[inline]
     pub fn push_numeral(&mut self, number: u64) {
         let k = u64::from((number + 2).ilog2());
@@ -48,6 +55,7 @@ impl BitWriter {
     }
 
     /// Appends the next `count` bits of another string.
+    #[inline]
     pub fn copy(&mut self, mut source: BitReader, mut count: u64) {
         while count > 0 {
             let piece = count.min(63);
@@ -56,6 +64,7 @@ impl BitWriter {
         }
     }
 
+    #[inline]
     pub fn position(&self) -> u64 {
         self.words.len() as u64 * 64 + self.used
     }
@@ -128,7 +137,7 @@ mod tests {
     #[test]
     fn numerals_read_back_across_word_boundaries() {
         let numbers: Vec<u64> = (0..63).flat_map(|k| [(1 << k) - 1, 1 << k]).collect();
-        let numbers = [numbers, vec![karri_data::MAX_NUMBER]].concat();
+        let numbers = [numbers, vec![i64::MAX as u64]].concat();
         let mut writer = BitWriter::default();
         numbers.iter().for_each(|&number| writer.push_numeral(number));
         let mut reader = BitReader { words: writer.finish(), position: 0 };
