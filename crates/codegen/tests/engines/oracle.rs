@@ -38,7 +38,9 @@ fn compiler_and_interpreter_give_bisimilar_graphs() {
         ] {
             let model = compile(&program, &Domains::default(), optimisations, tuning);
             let context = format!("seed {seed}, {optimisations:?}, {tuning:?}\n{text}");
-            match naive::explore(&model, MAX_UNOPTIMISED_STATES) {
+            // With dead variables reset the graph is finite, if much larger without the other passes.
+            let room = if optimisations.reset_variables { 30 } else { 1 };
+            match naive::explore(&model, room * MAX_UNOPTIMISED_STATES) {
                 Some(graph) => assert_eq!(naive::difference(&graph, &expected), None, "{context}"),
                 None if optimisations.reset_variables => panic!("no graph for {context}"),
                 None => continue,
