@@ -68,4 +68,22 @@ impl Budget {
             Ok(())
         }
     }
+
+    /// Fails if a step that holds this many bytes at once would pass the memory limit.
+    pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
+        if bytes as u64 > self.max_memory { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Runs `work` where rayon's parallel iterators use this budget's threads.
+    pub fn in_pool<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Limit> + Send,
+    ) -> Result<T, Limit> {
+        let threads = self.threads.max(1);
+        if rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads {
+            return work();
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|_| Limit::Memory)?.install(work)
+    }
 }

@@ -4,42 +4,53 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use crate::{
-    Budget, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Lane, Model, Rows, Sink,
-    States, Successors,
+    Budget, Columns, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Lane, Model, Rows,
+    Sink, States, Successors,
 };
 
-/// A graph held in memory. Its states are numbered from 0, the initial one.
+/// A graph held in memory. Its states are numbered from 0.
 ///
-/// As a [`Model`], a state is one word: its number.
-#[derive(Debug)]
+/// One that a search built starts at 0, and has no duplicate transition or unreachable state. One
+/// that a file gave is as the file had it. As a [`Model`], a state is one word: its number.
+#[derive(Clone, Debug)]
 pub struct Graph {
     names: Labels,
+    initial: u32,
     rows: Columns,
 }
 
-#[derive(Debug, Default)]
-struct Columns {
-    /// Per state, the index just past its last transition.
-    ends: Vec<u32>,
-    labels: Vec<Label>,
-    targets: Vec<u32>,
-}
-
 impl Graph {
+    /// Each label of `rows` must be in `names`, and each target must have a row.
+    pub fn new(names: Labels, initial: u32, rows: Columns) -> Self {
+        assert!((initial as usize) < rows.states(), "the initial state has no row");
+        debug_assert!(rows.targets.iter().all(|&target| (target as usize) < rows.states()));
+        Graph { names, initial, rows }
+    }
+
+    pub fn into_parts(self) -> (Labels, u32, Columns) {
+        (self.names, self.initial, self.rows)
+    }
+
+    pub fn rows(&self) -> &Columns {
+        &self.rows
+    }
+
+    pub fn initial_state(&self) -> u32 {
+        self.initial
+    }
+
     pub fn states(&self) -> usize {
-        self.rows.ends.len()
+        self.rows.states()
     }
 
     pub fn transitions(&self) -> usize {
-        self.rows.targets.len()
+        self.rows.transitions()
     }
 
     /// The label and target of each transition that leaves `state`.
+    #[inline]
     pub fn successors(&self, state: u32) -> impl ExactSizeIterator<Item = (Label, u32)> {
-        let Columns { ends, labels, targets } = &self.rows;
-        let start = state.checked_sub(1).map_or(0, |previous| ends[previous as usize]);
-        let row = start as usize..ends[state as usize] as usize;
-        labels[row.clone()].iter().copied().zip(targets[row].iter().copied())
+        self.rows.successors(state)
     }
 }
 
@@ -49,7 +60,7 @@ impl Model for Graph {
     }
 
     fn initial(&self, _: &Budget) -> Result<Vec<u64>, Halt> {
-        Ok(vec![0])
+        Ok(vec![self.initial.into()])
     }
 
     fn expander<'a>(&'a self, _: &'a Budget) -> Box<dyn Expander + Send + 'a> {
@@ -94,7 +105,11 @@ impl GraphBuilder {
 
     /// The graph, once every row has come. `names` is the table that its labels belong to.
     pub fn finish(self, names: Labels) -> Graph {
-        Graph { names, rows: self.rows.into_inner().unwrap_or_else(PoisonError::into_inner) }
+        Graph {
+            names,
+            initial: 0,
+            rows: self.rows.into_inner().unwrap_or_else(PoisonError::into_inner),
+        }
     }
 }
 
@@ -112,14 +127,14 @@ impl Lane for &GraphBuilder {
         let before = columns.targets.len();
         let transitions = u32::try_from(before + rows.targets.len())
             .map_err(|_| io::Error::other("a graph in memory has fewer than 2^32 transitions"))?;
-        let states = columns.ends.len() + rows.ends.len();
+        let states = columns.states() + rows.ends.len();
         if 4 * states as u64 + 8 * u64::from(transitions) > self.max_bytes {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
-        columns.ends.try_reserve(rows.ends.len())?;
+        columns.starts.try_reserve(rows.ends.len())?;
         columns.labels.try_reserve(rows.labels.len())?;
         columns.targets.try_reserve(rows.targets.len())?;
-        columns.ends.extend(rows.ends.iter().map(|end| (before + end) as u32));
+        columns.starts.extend(rows.ends.iter().map(|end| (before + end) as u32));
         columns.labels.extend_from_slice(rows.labels);
         columns.targets.extend_from_slice(rows.targets);
         Ok(())

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 pub struct Label(u32);
 
 impl Label {
-    /// The internal action, `i`.
+    /// The internal action, `i` unless a file spells it otherwise.
     pub const INTERNAL: Label = Label(0);
 
     /// A dense index, for tables of labels.
@@ -19,7 +19,16 @@ impl Label {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The label with that [`index`](Self::index).
+    #[inline]
+    pub fn from_index(index: usize) -> Self {
+        Label(index as u32)
+    }
 }
+
+// SAFETY: it is a transparent `u32`.
+unsafe impl bytemuck::Zeroable for Label {}
 
 /// The labels of one model, shared by all threads.
 #[derive(Debug)]
@@ -33,9 +42,7 @@ struct Table {
 
 impl Default for Labels {
     fn default() -> Self {
-        let labels = Labels(RwLock::default());
-        labels.intern("i");
-        labels
+        Labels::with_internal("i")
     }
 }
 
@@ -46,6 +53,22 @@ impl Clone for Labels {
 }
 
 impl Labels {
+    /// A table in which [`Label::INTERNAL`] has this text. If that is not `i`, an `i` is visible.
+    pub fn with_internal(text: &str) -> Self {
+        let labels = Labels(RwLock::default());
+        labels.intern(text);
+        labels
+    }
+
+    /// One more than the largest index. A label need not be on any transition.
+    pub fn count(&self) -> usize {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).texts.len()
+    }
+
+    pub fn find(&self, text: &str) -> Option<Label> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).numbers.get(text).copied()
+    }
+
     /// Takes a lock, so hot loops keep a cache in front of it.
     pub fn intern(&self, text: &str) -> Label {
         let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);

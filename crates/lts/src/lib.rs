@@ -1,8 +1,10 @@
 //! Labelled transition systems: the [`Model`] trait, graphs, states, labels and budgets.
 
 mod action;
+pub mod array;
 mod bits;
 mod budget;
+mod columns;
 mod graph;
 mod label;
 mod model;
@@ -13,6 +15,7 @@ mod states;
 pub use action::{Action, Offer};
 pub use bits::{BitReader, BitWriter};
 pub use budget::{Budget, Limit, Progress};
+pub use columns::Columns;
 pub use graph::{Graph, GraphBuilder};
 pub use label::{Label, Labels};
 pub use model::{Expander, ExplainedStep, Explanation, Halt, Model, Successors, UnitState};

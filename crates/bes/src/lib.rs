@@ -1,0 +1,1 @@
+//! Boolean equation systems.
