@@ -1,13 +1,15 @@
-//! Seeded random programs and data types. A seed gives the same input on every machine.
+//! Seeded random programs, data types and graphs. A seed gives the same input on every machine.
 
 mod action;
 mod behaviour;
 mod dice;
 mod equations;
 mod expression;
+mod graph;
 mod imperative;
 mod nesting;
 mod specification;
+mod variants;
 
 use karri_process::Program;
 
@@ -15,6 +17,8 @@ use self::dice::Dice;
 use self::specification::Control;
 
 pub use equations::{RandomData, data};
+pub use graph::{graph, sized_graph};
+pub use variants::{as_in_a_file, graph_pair, renumbered, with_unreachable};
 
 /// A well-typed LOTOS specification with static control and a finite graph, over all operators.
 /// About one in five uses partial operations, and so may have faulty states.

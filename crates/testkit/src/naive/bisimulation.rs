@@ -78,7 +78,7 @@ fn signature(graph: &NaiveGraph, blocks: &Partition, state: usize) -> Vec<(usize
     pairs
 }
 
-fn number<K: Eq + std::hash::Hash>(keys: impl Iterator<Item = K>) -> Partition {
+pub(super) fn number<K: Eq + std::hash::Hash>(keys: impl Iterator<Item = K>) -> Partition {
     let mut numbers = HashMap::default();
     let block = |key| {
         let next = numbers.len();

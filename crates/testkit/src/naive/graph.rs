@@ -1,8 +1,13 @@
 //! An explicit graph with texts for labels, and its written form.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use indexmap::IndexSet;
+use karri_lts::{Columns, Graph, Label, Labels, Model};
+
+/// The text of the internal action.
+pub const INTERNAL: &str = "i";
 
 /// State 0 is the initial one. A faulty state has no transition, but is not a deadlock.
 ///
@@ -28,6 +33,38 @@ impl Default for NaiveGraph {
 }
 
 impl NaiveGraph {
+    /// That many states, and at least one, with no transition.
+    pub fn with_states(count: usize) -> NaiveGraph {
+        NaiveGraph { labels: IndexSet::new(), states: vec![State::default(); count.max(1)] }
+    }
+
+    /// States keep their numbers, except that the initial one and 0 trade theirs. The internal
+    /// action becomes `i` however it was spelt, and a visible `i` becomes `visible i`.
+    pub fn from_graph(stored: &Graph) -> NaiveGraph {
+        let number = |state: u32| match state {
+            _ if state == stored.initial_state() => 0,
+            0 => stored.initial_state() as usize,
+            _ => state as usize,
+        };
+        let mut graph = NaiveGraph::with_states(stored.states());
+        for (source, label, target) in stored.rows().iter() {
+            let text = stored.labels().text(label);
+            let text = match &*text {
+                _ if label == Label::INTERNAL => INTERNAL,
+                INTERNAL => "visible i",
+                text => text,
+            };
+            graph.add_transition(number(source), text, number(target));
+        }
+        graph
+    }
+
+    /// The same states and transitions. A faulty state becomes a deadlock.
+    pub fn to_graph(&self) -> Graph {
+        let transitions: Vec<_> = self.transitions().collect();
+        stored(self.state_count(), 0, &transitions)
+    }
+
     /// From sources, labels and targets. Duplicates are dropped.
     pub fn from_transitions(
         transitions: impl IntoIterator<Item = (usize, impl AsRef<str>, usize)>,
@@ -75,6 +112,17 @@ impl NaiveGraph {
         }
     }
 
+    pub fn remove_transition(&mut self, source: usize, label: &str, target: usize) {
+        let label = self.labels.get_index_of(label);
+        self.states[source].transitions.retain(|step| (Some(step.0), step.1) != (label, target));
+    }
+
+    /// The number of a new state, which has no transition.
+    pub fn add_state(&mut self) -> usize {
+        self.states.push(State::default());
+        self.states.len() - 1
+    }
+
     pub fn mark_faulty(&mut self, state: usize) {
         self.state(state).is_faulty = true;
     }
@@ -107,12 +155,43 @@ impl NaiveGraph {
         self.numbered_successors(state).map(|(label, target)| (self.labels[label].as_str(), target))
     }
 
+    /// The source, label and target of every transition.
+    pub fn transitions(&self) -> impl Iterator<Item = (usize, &str, usize)> {
+        (0..self.state_count()).flat_map(|source| {
+            self.successors(source).map(move |(label, target)| (source, label, target))
+        })
+    }
+
+    /// The states that paths of the chosen labels reach from `state`, itself included, in order.
+    pub fn closure(&self, state: usize, follows: impl Fn(&str) -> bool) -> Vec<usize> {
+        let (mut reached, mut open) = (BTreeSet::from([state]), vec![state]);
+        while let Some(source) = open.pop() {
+            let steps = self.successors(source).filter(|(label, _)| follows(label));
+            open.extend(steps.map(|(_, target)| target).filter(|&target| reached.insert(target)));
+        }
+        reached.into_iter().collect()
+    }
+
+    /// The part that the initial state reaches, in the same order.
+    pub fn reachable(&self) -> NaiveGraph {
+        let kept = self.closure(0, |_| true);
+        let number = |state| kept.binary_search(&state).expect("a successor is reachable");
+        let mut graph = NaiveGraph::with_states(kept.len());
+        for (source, &state) in kept.iter().enumerate() {
+            graph.state(source).is_faulty = self.is_faulty(state);
+            for (label, target) in self.successors(state) {
+                graph.add_transition(source, label, number(target));
+            }
+        }
+        graph
+    }
+
     pub(super) fn numbered_successors(&self, state: usize) -> impl Iterator<Item = (usize, usize)> {
         self.states[state].transitions.iter().copied()
     }
 
     /// This graph, with the other's states numbered after its own.
-    pub(super) fn beside(&self, other: &NaiveGraph) -> NaiveGraph {
+    pub fn beside(&self, other: &NaiveGraph) -> NaiveGraph {
         let (mut both, offset) = (self.clone(), self.state_count());
         for state in 0..other.state_count() {
             both.state(offset + state).is_faulty = other.is_faulty(state);
@@ -122,6 +201,15 @@ impl NaiveGraph {
         }
         both
     }
+}
+
+/// A stored graph with these transitions, duplicates included, and each state's in this order.
+pub(crate) fn stored(states: usize, initial: usize, transitions: &[(usize, &str, usize)]) -> Graph {
+    let names = Labels::default();
+    let numbered = transitions.iter();
+    let numbered = numbered.map(|&(from, label, to)| (from as u32, names.intern(label), to as u32));
+    let rows = Columns::from_transitions(states, numbered).expect("a test's graph fits in memory");
+    Graph::new(names, initial as u32, rows)
 }
 
 impl fmt::Display for NaiveGraph {
