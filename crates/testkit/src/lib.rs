@@ -3,6 +3,7 @@
 pub mod cases;
 pub mod naive;
 pub mod random;
+pub mod shapes;
 
 use karri_process::Program;
 

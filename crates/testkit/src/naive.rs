@@ -1,7 +1,10 @@
-//! Graphs, search and equivalences, written from their definitions and with no regard for speed.
+//! Graphs, search, equivalences and logic, written from their definitions with no regard for speed.
 
 mod bisimulation;
+mod formula;
 mod graph;
+mod logic;
+mod minimal;
 mod relations;
 mod search;
 mod steps;
@@ -9,5 +12,7 @@ mod steps;
 pub use bisimulation::{difference, minimal_size, strongly_bisimilar};
 pub(crate) use graph::stored;
 pub use graph::{INTERNAL, NaiveGraph};
+pub use logic::{holds, satisfying};
+pub use minimal::minimal;
 pub use relations::{Relation, are_related, classes, related};
 pub use search::{check_explanations, explore, explore_within};

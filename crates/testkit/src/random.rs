@@ -13,7 +13,7 @@ mod variants;
 
 use karri_process::Program;
 
-use self::dice::Dice;
+pub(crate) use self::dice::Dice;
 use self::specification::Control;
 
 pub use equations::{RandomData, data};
