@@ -143,19 +143,3 @@ impl Drop for Pages {
         unsafe { libc::munmap(self.as_ptr().cast(), self.bytes) };
     }
 }
-
-/// Starts loading an item's cache line. `index` may be out of bounds.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing, whatever its address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: as above.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
-    }
-}

@@ -5,10 +5,11 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
+use karri_lts::array::prefetch;
 use karri_lts::{Limit, States};
 
 use crate::key::{MAX_OFFSET, is_short, mask, offset, with_offset};
-use crate::region::{HUGE_PAGE, Region, prefetch};
+use crate::region::{HUGE_PAGE, Region};
 use crate::table::Table;
 
 /// How much of a store is in use. Only the writer knows.

@@ -9,10 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use karri_lts::Limit;
+use karri_lts::array::prefetch;
 
 use crate::bucket::Bucket;
 use crate::key::without_offset;
-use crate::region::{HUGE_PAGE, Region, prefetch};
+use crate::region::{HUGE_PAGE, Region};
 
 /// The buckets that a thread moves at a time: half a huge page.
 const PIECE: usize = HUGE_PAGE / 16;

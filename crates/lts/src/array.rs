@@ -25,6 +25,30 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Lim
     Ok(array)
 }
 
+/// Appends the item if `condition` holds, with no branch on it. The array should have room.
+#[inline(always)]
+pub fn push_if<T: Copy>(array: &mut Vec<T>, item: T, condition: bool) {
+    array.push(item);
+    // SAFETY: the length does not grow, and the items need no drop.
+    unsafe { array.set_len(array.len() - usize::from(!condition)) };
+}
+
+/// Starts loading an item's cache line. `index` may be out of bounds.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, whatever its address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: as above.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+    }
+}
+
 #[cfg(target_os = "linux")]
 fn ask_for_huge_pages<T>(array: &mut Vec<T>) {
     const HUGE_PAGE: usize = 2 << 20;

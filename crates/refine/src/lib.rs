@@ -1,1 +1,21 @@
-//! Strong and branching bisimulation.
+//! Strong and branching bisimulation, and the passes over a graph that they rest on.
+
+mod components;
+mod keys;
+mod layers;
+mod merge;
+mod minimise;
+mod partition;
+mod quotient;
+mod reachable;
+mod signatures;
+mod stability;
+
+pub use components::{Components, components};
+pub use minimise::{Bisimulation, minimise};
+pub use partition::Partition;
+pub use quotient::{Inert, Quotient, compress, quotient};
+pub use reachable::reachable;
+
+/// The fewest states that are worth a task for another thread.
+const SHARED: usize = 1 << 11;

@@ -1,0 +1,127 @@
+//! Sets of (label, class) pairs, as 64-bit keys: the inner loop of signing, checking and merging.
+
+use std::hint::select_unpredictable;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+use karri_lts::Label;
+
+/// Few enough to stay in the first cache, and enough that a usual row has no clash.
+const LEAST_SLOTS: usize = 1 << 10;
+
+/// Scatters the bits of a word. It is a bijection, so it loses nothing.
+#[inline(always)]
+pub fn mix(word: u64) -> u64 {
+    let word = (word ^ 0x2545_f491_4f6c_dd1d).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (word ^ (word >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+/// Distinct pairs have distinct keys.
+#[inline(always)]
+pub fn key(label: Label, class: u32) -> u64 {
+    mix((label.index() as u64) << 32 | u64::from(class))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    key: u64,
+    /// The slot is in use if this is the set's era, or the next one once the key was matched.
+    era: u64,
+}
+
+/// A set that is emptied in no time, and has room for the row in hand.
+#[derive(Default)]
+pub struct KeySet {
+    slots: Vec<Slot>,
+    era: u64,
+}
+
+/// The keys of one row.
+pub struct Keys<'a> {
+    slots: &'a mut [Slot],
+    shift: u32,
+    era: u64,
+    len: usize,
+}
+
+impl KeySet {
+    /// An empty set with room for `capacity` keys.
+    #[inline(always)]
+    pub fn start(&mut self, capacity: usize) -> Keys<'_> {
+        let slots = (capacity + capacity / 2).max(LEAST_SLOTS).next_power_of_two();
+        if self.slots.len() < slots {
+            self.slots = vec![Slot::default(); slots];
+        }
+        self.era += 2;
+        let shift = 64 - slots.trailing_zeros();
+        Keys { slots: &mut self.slots[..slots], shift, era: self.era, len: 0 }
+    }
+}
+
+impl Keys<'_> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The key's slot, or the free one that it would take.
+    #[inline(always)]
+    fn slot(&mut self, key: u64) -> &mut Slot {
+        let mut index = (key >> self.shift) as usize;
+        loop {
+            let slot = self.slots[index];
+            // One branch, and not on whether the key is new, which is hard to predict.
+            if select_unpredictable(slot.era < self.era, 0, slot.key ^ key) == 0 {
+                return &mut self.slots[index];
+            }
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    /// Whether the key is new.
+    #[inline(always)]
+    pub fn insert(&mut self, key: u64) -> bool {
+        let era = self.era;
+        let is_new = std::mem::replace(self.slot(key), Slot { key, era }).era < era;
+        self.len += usize::from(is_new);
+        is_new
+    }
+
+    /// Whether the key is in the set, and was not matched before.
+    #[inline(always)]
+    fn matches(&mut self, key: u64) -> bool {
+        let era = self.era;
+        let slot = self.slot(key);
+        let is_match = slot.era == era;
+        slot.era += u64::from(is_match);
+        is_match
+    }
+}
+
+/// Tests rows for inclusion in others, in time linear in the included row.
+///
+/// A row that is much the longer is indexed once, so its keys must not change meanwhile.
+#[derive(Default)]
+pub struct Inclusion {
+    long_rows: Mutex<HashMap<u32, Arc<HashSet<u64>>>>,
+}
+
+impl Inclusion {
+    /// How many of the distinct `own` keys, which are those in `set`, the row of `owner` has.
+    #[inline(always)]
+    pub fn shared(
+        &self,
+        set: &mut Keys,
+        own: impl ExactSizeIterator<Item = u64>,
+        owner: u32,
+        row: impl ExactSizeIterator<Item = u64>,
+    ) -> usize {
+        if row.len() <= 4 * own.len() + 32 {
+            return row.map(|key| usize::from(set.matches(key))).sum();
+        }
+        let mut long_rows = self.long_rows.lock().unwrap_or_else(PoisonError::into_inner);
+        let row = long_rows.entry(owner).or_insert_with(|| Arc::new(row.collect())).clone();
+        drop(long_rows);
+        own.filter(|key| row.contains(key) && set.matches(*key)).count()
+    }
+}
