@@ -1,9 +1,13 @@
 //! Which states of the source each state of a result stands for.
 
+use karri_lts::Limit;
+
+use crate::rows::group_pairs;
+
 /// Per state of a result, states of its source.
 ///
 /// For the trace relations the sets may overlap. Otherwise they are disjoint, and a state of the
-/// source is in none if the result does not reach its class.
+/// source is in none if it was dropped rather than merged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Classes {
     starts: Vec<u32>,
@@ -11,6 +15,14 @@ pub struct Classes {
 }
 
 impl Classes {
+    /// From pairs of a state of the result and a member, in the order of the members.
+    pub(crate) fn new(
+        states: usize,
+        pairs: impl Iterator<Item = (u32, u32)> + Clone,
+    ) -> Result<Self, Limit> {
+        group_pairs(states, pairs).map(|(starts, members)| Classes { starts, members })
+    }
+
     /// The number of states of the result.
     pub fn len(&self) -> usize {
         self.starts.len() - 1

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use karri_refine::Bisimulation;
+
 /// An equivalence between graphs. Each also has a preorder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
@@ -55,6 +57,20 @@ impl Relation {
 
     pub fn name(self) -> &'static str {
         Reduction::Modulo(self).name()
+    }
+
+    /// Whether it abstracts from internal steps, rather than take them as steps like any other.
+    pub fn is_weak(self) -> bool {
+        !matches!(self, Relation::Strong | Relation::Simulation | Relation::Trace)
+    }
+
+    /// The coarsest of the three bisimulations whose quotient keeps this relation and its preorder.
+    pub fn finer_bisimulation(self) -> Bisimulation {
+        match self {
+            Relation::DivBranching => Bisimulation::DivBranching,
+            _ if self.is_weak() => Bisimulation::Branching,
+            _ => Bisimulation::Strong,
+        }
     }
 }
 
