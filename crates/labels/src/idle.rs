@@ -1,0 +1,99 @@
+//! Warnings for the patterns that matched no label, which are nearly always mistakes.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use karri_source::Diagnostic;
+
+use crate::pattern::gate;
+use crate::{Matching, Pattern, Relabelling};
+
+const MAX_WARNINGS: usize = 20;
+
+/// How many labels, in alphabetical order, are searched for a suggestion.
+const MAX_CANDIDATES: usize = 20_000;
+
+/// The least similarity, out of 1, that is worth a suggestion.
+const ALIKE: f64 = 0.7;
+
+/// How much of the models a run saw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Complete,
+    /// A pattern may still match further on, so only a mistake of letter case is reported.
+    Partial,
+}
+
+/// A warning for each pattern that has matched in none of `relabellings`.
+///
+/// `labels` is called only if there is one. It gives the visible labels that were met.
+pub fn idle_patterns(
+    relabellings: &[&Relabelling],
+    coverage: Coverage,
+    labels: impl FnOnce() -> Vec<Arc<str>>,
+) -> Vec<Diagnostic> {
+    let patterns = relabellings.iter().flat_map(|relabelling| relabelling.patterns());
+    let (used, mut idle): (Vec<_>, Vec<_>) = patterns.partition(|pattern| pattern.has_matched());
+    let mut settled: BTreeSet<_> = used.iter().map(|pattern| &pattern.text).collect();
+    idle.retain(|pattern| settled.insert(&pattern.text));
+    if idle.is_empty() {
+        return Vec::new();
+    }
+    let mut labels = labels();
+    labels.sort_unstable();
+    labels.truncate(MAX_CANDIDATES);
+    let warning = |pattern: &&Pattern| {
+        let (extent, help) = match coverage {
+            Coverage::Complete => ("", advice(pattern, &labels)),
+            Coverage::Partial => (" that was met", Some(case_advice(pattern, &labels)?)),
+        };
+        let message = format!("`{:.200}` matches no label{extent}", pattern.text);
+        Some(Diagnostic { help, ..Diagnostic::warning(message).at(pattern.span, "") })
+    };
+    let mut warnings: Vec<_> = idle.iter().take(MAX_WARNINGS).filter_map(warning).collect();
+    if idle.len() > MAX_WARNINGS && coverage == Coverage::Complete {
+        let message = format!("{} patterns in all match no label", idle.len());
+        warnings.push(Diagnostic::warning(message));
+    }
+    warnings
+}
+
+fn would_match(pattern: &Pattern, text: &str) -> bool {
+    pattern.test(text).unwrap_or(false)
+}
+
+fn case_advice(pattern: &Pattern, labels: &[Arc<str>]) -> Option<String> {
+    let differs_in_case = |label: &&Arc<str>| {
+        gate(label).eq_ignore_ascii_case(&pattern.text) && gate(label) != pattern.text
+            || would_match(pattern, &label.to_lowercase())
+            || would_match(pattern, &label.to_uppercase())
+    };
+    let label = labels.iter().filter(|label| !would_match(pattern, label)).find(differs_in_case)?;
+    Some(format!("letter case matters: did you mean `{:.200}`?", counterpart(pattern, label)))
+}
+
+/// As much of a label as the pattern seems to spell.
+fn counterpart<'a>(pattern: &Pattern, label: &'a str) -> &'a str {
+    let is_one_word = gate(&pattern.text) == pattern.text;
+    if is_one_word && pattern.matching != Matching::Total { gate(label) } else { label }
+}
+
+fn advice(pattern: &Pattern, labels: &[Arc<str>]) -> Option<String> {
+    if let Some(label) = labels.iter().find(|label| would_match(pattern, label)) {
+        return Some(format!("an earlier rule has already hidden or renamed `{label:.200}`"));
+    }
+    if let Some(label) = labels.iter().find(|label| would_match(pattern, gate(label))) {
+        let help = "add ` .*` for the offers, or use the `gate` mode";
+        return Some(format!("it must match the whole of `{label:.200}`: {help}"));
+    }
+    case_advice(pattern, labels).or_else(|| {
+        let plain = |text: &str| format!("{text:.200}").to_lowercase();
+        let wanted = plain(&pattern.text);
+        let candidates = labels.iter().rev().map(|label| counterpart(pattern, label));
+        let (_, nearest) = candidates
+            .map(|candidate| (strsim::jaro_winkler(&plain(candidate), &wanted), candidate))
+            .filter(|&(likeness, _)| likeness >= ALIKE)
+            .max_by(|left, right| left.0.total_cmp(&right.0))?;
+        Some(format!("did you mean `{nearest:.200}`?"))
+    })
+}

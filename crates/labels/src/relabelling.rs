@@ -1,0 +1,58 @@
+//! Hidings and renamings in a row, as one function on labels.
+
+use karri_lts::{Label, Labels, Relabel};
+use karri_source::Diagnostic;
+
+use crate::{Pattern, Renaming, Selection};
+
+#[derive(Debug)]
+pub enum Step {
+    Hide(Selection),
+    Rename(Renaming),
+}
+
+/// Steps, each of which sees the labels that the one before it gave.
+#[derive(Debug, Default)]
+pub struct Relabelling {
+    pub steps: Vec<Step>,
+}
+
+impl Relabelling {
+    pub(crate) fn patterns(&self) -> Vec<&Pattern> {
+        let mut patterns = Vec::new();
+        for step in &self.steps {
+            match step {
+                Step::Hide(selection) => patterns.extend(&selection.patterns),
+                Step::Rename(renaming) => patterns.extend(renaming.rules.iter().map(|it| &it.left)),
+            }
+        }
+        patterns
+    }
+}
+
+impl Relabel for Relabelling {
+    fn relabel(&self, label: Label, old: &Labels, new: &Labels) -> Result<Label, Diagnostic> {
+        // Rules call the internal action `i`, or as the model does, unless that is a visible label.
+        let is_internal = |text: &str| match old.find(text) {
+            Some(known) => known == Label::INTERNAL,
+            None => text == "i",
+        };
+        // `None` is the internal action.
+        let mut text = (label != Label::INTERNAL).then(|| old.text(label).to_string());
+        for step in &self.steps {
+            let renamed = match (step, &text) {
+                (Step::Hide(selection), Some(visible)) if selection.contains(visible)? => {
+                    text = None;
+                    continue;
+                }
+                (Step::Hide(_), _) => continue,
+                (Step::Rename(renaming), Some(visible)) => renaming.apply(visible)?,
+                (Step::Rename(renaming), None) => renaming.apply_to_internal(is_internal)?,
+            };
+            if let Some(renamed) = renamed {
+                text = Some(renamed).filter(|renamed| !is_internal(renamed));
+            }
+        }
+        Ok(text.map_or(Label::INTERNAL, |text| new.intern(&text)))
+    }
+}
