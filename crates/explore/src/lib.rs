@@ -17,9 +17,11 @@ mod exits;
 mod key;
 mod ledger;
 mod region;
+mod rows;
 mod schedule;
 mod search;
 mod store;
+mod survey;
 mod table;
 mod trace;
 
@@ -28,7 +30,9 @@ use std::io;
 use karri_lts::{Budget, Graph, GraphBuilder, Halt, Limit, Model, Sink};
 use karri_source::Diagnostic;
 
+pub use rows::relabel;
 use search::Goal;
+pub use survey::{LabelUse, Reach, Survey, shown};
 pub use trace::Path;
 
 /// The most states that [`generate`] numbers. A larger graph ends in [`Limit::States`].
@@ -42,6 +46,15 @@ pub struct Counts {
     pub transitions: u64,
     /// The distinct labels of those transitions.
     pub labels: u64,
+}
+
+impl Counts {
+    /// Of a stored graph as it is, with any duplicates and unreachable states.
+    pub fn of(graph: &Graph) -> Self {
+        let labels = rows::label_counts(graph).into_iter().filter(|&count| count > 0).count();
+        let [states, transitions] = [graph.states(), graph.transitions()].map(|it| it as u64);
+        Counts { states, transitions, labels: labels as u64 }
+    }
 }
 
 /// Why a search ended. Each path is a shortest one, and has been replayed against the model.
