@@ -21,6 +21,8 @@ pub struct Family {
     sizes: RangeInclusive<u32>,
     pub quick_size: u32,
     pub full_size: u32,
+    /// The sizes at which its graph is stored and minimised: the usual one, and that of `--huge`.
+    pub graph_sizes: [u32; 2],
     /// It has little or no data.
     pub control: bool,
     /// No two steps of the Promela are the same transition, so SPIN's count is that of the graph.
@@ -36,6 +38,7 @@ const fn family(
     sizes: RangeInclusive<u32>,
     quick: u32,
     full: u32,
+    graph_sizes: [u32; 2],
 ) -> Family {
     Family {
         name,
@@ -43,6 +46,7 @@ const fn family(
         sizes,
         quick_size: quick,
         full_size: full,
+        graph_sizes,
         control: false,
         distinct_steps: true,
         states: None,
@@ -50,45 +54,48 @@ const fn family(
     }
 }
 
+macro_rules! template {
+    ($name:literal) => {
+        Text::Template(include_str!(concat!("../models/", $name, ".jinja")))
+    };
+}
+
 pub static FAMILIES: [Family; 10] = [
     Family {
         control: true,
         states: Some(|n| u64::from(3 * n) << (n - 1)),
         transitions: Some(|n| u64::from(3 * n * (n + 1)) << (n - 2)),
-        ..family("scheduler", Text::Script, 2..=40, 8, 16)
+        ..family("scheduler", Text::Script, 2..=40, 8, 16, [15, 17])
     },
     Family {
         control: true,
         states: Some(philosophers_states),
-        ..family("philosophers", Text::Script, 2..=30, 6, 13)
+        ..family("philosophers", Text::Script, 2..=30, 6, 13, [11, 13])
     },
     Family {
         control: true,
         states: Some(|n| 4u64.pow(n)),
         transitions: Some(|n| u64::from(3 * (n + 7)) * 4u64.pow(n - 2)),
-        ..family("chain", Text::Script, 2..=25, 6, 12)
+        ..family("chain", Text::Script, 2..=25, 6, 12, [10, 11])
     },
     Family {
         states: Some(|n| (3u64.pow(n + 1) - 1) / 2),
         transitions: Some(|n| 3u64.pow(n + 1) - 3),
-        ..family("fifo", Text::Script, 2..=30, 7, 13)
+        ..family("fifo", Text::Script, 2..=30, 7, 13, [12, 14])
     },
-    Family { distinct_steps: false, ..family("window", Text::Script, 1..=8, 1, 5) },
-    family("filter", Text::Template(include_str!("../models/filter.jinja")), 2..=8, 3, 5),
+    Family { distinct_steps: false, ..family("window", Text::Script, 1..=8, 1, 5, [3, 4]) },
+    family("filter", template!("filter"), 2..=8, 3, 5, [4, 5]),
     Family {
         // Each cache wishes one of three things; either any caches share the line or one owns it.
         states: Some(|n| 2 * (6u64.pow(n) + u64::from(n) * 3u64.pow(n))),
-        ..family("snoop", Text::Template(include_str!("../models/snoop.jinja")), 2..=20, 4, 8)
+        ..family("snoop", template!("snoop"), 2..=20, 4, 8, [6, 8])
     },
-    Family {
-        states: Some(jobs_states),
-        ..family("jobs", Text::Template(include_str!("../models/jobs.jinja")), 2..=40, 3, 7)
-    },
-    family("election", Text::Template(include_str!("../models/election.jinja")), 2..=20, 5, 10),
+    Family { states: Some(jobs_states), ..family("jobs", template!("jobs"), 2..=40, 3, 7, [4, 6]) },
+    family("election", template!("election"), 2..=20, 5, 10, [9, 10]),
     Family {
         states: Some(|n| 3u64.pow(n)),
         transitions: Some(|n| u64::from(4 * n) * 3u64.pow(n - 1)),
-        ..family("table", Text::Template(include_str!("../models/table.jinja")), 2..=30, 7, 13)
+        ..family("table", template!("table"), 2..=30, 7, 13, [11, 13])
     },
 ];
 

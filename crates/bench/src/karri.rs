@@ -30,7 +30,7 @@ impl Karri {
         Ok(Karri { binary: binary.context("cargo did not name the binary")? })
     }
 
-    /// Runs `generate` or `deadlock`. The second must find none.
+    /// Runs `generate`, `info` or `deadlock`. The last must find none.
     pub fn explore(
         &self,
         command: &str,

@@ -1,12 +1,15 @@
-//! The benchmark: makes the models, runs karri and SPIN in turn, checks sizes and prints ratios.
+//! The benchmark: makes models and graphs, runs karri and its peers in turn, checks sizes and
+//! prints ratios.
 //!
-//! It runs the release binary, as a user would, and links none of karri's crates.
+//! It runs the release binary, as a user would, and links none of karri's engines.
 //! `docs/benchmarks.md` gives the method.
 
 mod family;
+mod graphs;
 mod karri;
 mod measure;
 mod options;
+mod plan;
 mod report;
 mod runner;
 mod sections;
@@ -19,7 +22,8 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::options::{Options, Plan};
+use crate::options::Options;
+use crate::plan::Plan;
 use crate::runner::Runner;
 
 /// The root of the workspace.
@@ -29,14 +33,17 @@ fn checkout() -> &'static Path {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if let Some(made) = &options.print_graph {
+        return Ok(made.print()?);
+    }
     let mut plan = Plan::new(&options)?;
     if !options.models.is_file() {
         println!("There is no {}: its families are left out.\n", options.models.display());
         plan.leave_out_scripted_families();
     }
-    let mut runner = Runner::new(&options)?;
-    for &section in &plan.sections {
+    let mut runner = Runner::new(&options, !plan.searches.is_empty())?;
+    for &section in &plan.searches {
         println!("{}", sections::run(section, &plan, &mut runner)?);
     }
-    Ok(())
+    graphs::run(&plan, &options, &runner)
 }

@@ -1,8 +1,11 @@
 //! Runs a program, and measures its wall time and peak memory.
+//!
+//! Linux starts a child's peak at the size of its parent. So this process stays small: it never
+//! holds a graph or a long trace, and leaves the making of graphs to a child.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
@@ -25,6 +28,45 @@ pub fn capture(command: &mut Command) -> Result<(String, Cost)> {
 
 /// Runs a command that must succeed.
 pub fn run(command: &mut Command) -> Result<Cost> {
+    let ended = run_to_end(command)?;
+    ensure!(ended.status.success(), "{}", ended.complaint);
+    Ok(ended.cost)
+}
+
+/// Runs a command for at most that many seconds. It must exit with one of the `statuses`.
+/// The first result is that status, or `None` if the time ran out.
+pub fn run_within(
+    command: &mut Command,
+    seconds: u32,
+    statuses: &[i32],
+) -> Result<(Option<i32>, Cost)> {
+    // The alarm outlives `exec` and ends the child, so nothing has to watch it.
+    // SAFETY: `alarm` is async-signal-safe, as all must be between `fork` and `exec`.
+    unsafe {
+        command.pre_exec(move || {
+            libc::alarm(seconds);
+            Ok(())
+        });
+    }
+    let Ended { status, cost, complaint } = run_to_end(command)?;
+    let is_expected = status.code().is_some_and(|code| statuses.contains(&code));
+    ensure!(is_expected || status.signal() == Some(libc::SIGALRM), "{complaint}");
+    Ok((status.code(), cost))
+}
+
+/// Whether a program can be started, with an argument that gives it nothing to do.
+pub fn is_on_path(program: &str, argument: &str) -> bool {
+    Command::new(program).arg(argument).output().is_ok()
+}
+
+struct Ended {
+    status: ExitStatus,
+    cost: Cost,
+    /// What to say if that status is a failure.
+    complaint: String,
+}
+
+fn run_to_end(command: &mut Command) -> Result<Ended> {
     // Not a terminal, so that no tool draws progress; not a pipe, so that none can block.
     let mut errors = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stderr(errors.try_clone()?);
@@ -32,8 +74,8 @@ pub fn run(command: &mut Command) -> Result<Cost> {
     let child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
     let (status, peak_bytes) = wait(child.id())?;
     let seconds = start.elapsed().as_secs_f64();
-    ensure!(status.success(), "{command:?} ended with {status}\n{}", read_back(&mut errors)?);
-    Ok(Cost { seconds, peak_bytes })
+    let complaint = format!("{command:?} ended with {status}\n{}", read_back(&mut errors)?);
+    Ok(Ended { status, cost: Cost { seconds, peak_bytes }, complaint })
 }
 
 /// The standard library's `wait` does not report the memory of a child.
@@ -49,7 +91,7 @@ fn wait(child: u32) -> io::Result<(ExitStatus, u64)> {
     Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * unit))
 }
 
-fn read_back(file: &mut File) -> io::Result<String> {
+pub fn read_back(file: &mut File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
@@ -93,6 +135,14 @@ mod tests {
         let (printed, cost) = capture(Command::new("echo").arg("hello")).unwrap();
         assert_eq!(printed, "hello\n");
         assert!(cost.peak_bytes > 100_000);
+    }
+
+    #[test]
+    fn a_run_ends_by_itself_or_when_its_time_is_out() {
+        let (status, cost) = run_within(Command::new("sleep").arg("60"), 1, &[0]).unwrap();
+        assert!(status.is_none() && (0.9..30.0).contains(&cost.seconds), "{status:?} {cost:?}");
+        assert_eq!(run_within(&mut Command::new("false"), 60, &[0, 1]).unwrap().0, Some(1));
+        assert!(run_within(&mut Command::new("false"), 60, &[0]).is_err());
     }
 
     #[test]

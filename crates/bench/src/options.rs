@@ -1,128 +1,58 @@
-//! The command line, and the plan of what to run that it stands for.
+//! The command line.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use clap::{Parser, ValueEnum};
+use clap::{Parser, value_parser};
 
 use crate::checkout;
-use crate::family::{FAMILIES, Family, Instance, Text};
+use crate::graphs::Made;
 
-/// Times karri against SPIN and prints Markdown tables.
+/// Times karri against its peers and prints Markdown tables.
 #[derive(Parser)]
 pub struct Options {
-    /// Sections (speed, threads, memory, aut, latency, meeting) and models (`chain`, `chain:10`)
-    /// to run, instead of all
-    #[arg(value_name = "SECTION|FAMILY[:SIZE]")]
-    selection: Vec<String>,
-    /// Also explore more than 100 million states, which takes about 9 GB
+    /// What to run, instead of all. Sections on exploration: speed, threads, memory, aut, latency,
+    /// meeting. Sections on stored graphs: reduce, read, kg, relations, compare, or `graphs` for
+    /// all five. Models and graphs: `chain`, `chain:10`, `ladder:100000`, the name of a file of
+    /// --graphs without `.aut`, or all the `families`, `shapes` or `files`
+    #[arg(value_name = "SECTION|NAME[:SIZE]")]
+    pub selection: Vec<String>,
+    /// Also explore more than 100 million states, which takes about 9 GB, and store graphs of up
+    /// to 50 million transitions
     #[arg(long)]
-    huge: bool,
+    pub huge: bool,
     /// Small sizes and one run each: checks the sizes, but the times mean little
     #[arg(long)]
-    quick: bool,
+    pub quick: bool,
     /// Take the best of this many runs [default: 3, or 1 with --quick]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     repeats: Option<u32>,
+    /// The same for the peers that minimise and compare; 0 leaves them out
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub peer_repeats: u32,
+    /// End a run on a stored graph after this long [default: 10, and 5 more for each million
+    /// transitions]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    pub timeout: Option<u32>,
+    /// Also time the .aut files of this folder, whose internal action must be `i`
+    #[arg(long, value_name = "DIR")]
+    pub graphs: Option<PathBuf>,
     /// The script that prints the scheduler, philosophers, chain, fifo and window families
     #[arg(long, value_name = "FILE", default_value_os_t = checkout().join("../shared/bench/models.py"))]
     pub models: PathBuf,
     /// Time this binary instead of building one
     #[arg(long, value_name = "FILE")]
     pub karri: Option<PathBuf>,
-    /// Put the models in this folder and keep them [default: a temporary folder]
+    /// Keep the models and graphs in this folder, and use the graphs that are there already
+    /// [default: a temporary folder]
     #[arg(long, value_name = "DIR")]
     pub scratch: Option<PathBuf>,
+    /// Only print a shape, such as `ladder:1000`, as an .aut file
+    #[arg(long, value_name = "SHAPE:SIZE", exclusive = true)]
+    pub print_graph: Option<Made>,
 }
 
 impl Options {
     pub fn repeats(&self) -> u32 {
         self.repeats.unwrap_or(if self.quick { 1 } else { 3 })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Section {
-    Speed,
-    Threads,
-    Memory,
-    Aut,
-    Latency,
-    Meeting,
-    #[value(skip)]
-    Huge,
-}
-
-pub struct Plan {
-    pub sections: Vec<Section>,
-    pub instances: Vec<Instance>,
-    /// The models of the [`Section::Huge`].
-    pub huge: Vec<Instance>,
-}
-
-impl Plan {
-    pub fn new(options: &Options) -> Result<Plan> {
-        let usual = |family: &'static Family| Instance {
-            family,
-            size: if options.quick { family.quick_size } else { family.full_size },
-        };
-        let (mut sections, mut instances) = (Vec::new(), Vec::new());
-        for word in &options.selection {
-            if let Ok(section) = Section::from_str(word, false) {
-                sections.push(section);
-            } else if word.contains(':') {
-                instances.push(word.parse()?);
-            } else {
-                let family = Family::named(word);
-                instances.push(usual(family.map_err(|e| anyhow!("{e}; --help lists sections"))?));
-            }
-        }
-        if sections.is_empty() {
-            sections = Section::value_variants().to_vec();
-        }
-        if instances.is_empty() {
-            instances = FAMILIES.iter().map(usual).collect();
-        }
-        if options.huge {
-            sections.push(Section::Huge);
-        }
-        Ok(Plan { sections, instances, huge: vec!["chain:14".parse()?] })
-    }
-
-    pub fn leave_out_scripted_families(&mut self) {
-        for instances in [&mut self.instances, &mut self.huge] {
-            instances.retain(|instance| !matches!(instance.family.text, Text::Script));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn plan(line: &str) -> Result<Plan> {
-        Plan::new(&Options::try_parse_from(line.split(' '))?)
-    }
-
-    #[test]
-    fn words_pick_sections_families_and_sizes() {
-        let plan = plan("bench speed chain:10 fifo --huge").unwrap();
-        assert_eq!(plan.sections, [Section::Speed, Section::Huge]);
-        let names: Vec<_> = plan.instances.iter().map(Instance::to_string).collect();
-        assert_eq!(names, ["chain:10", "fifo:13"]);
-    }
-
-    #[test]
-    fn everything_but_the_huge_run_is_the_default() {
-        let plan = plan("bench").unwrap();
-        assert_eq!((plan.sections.len(), plan.instances.len()), (6, FAMILIES.len()));
-        assert!(!plan.sections.contains(&Section::Huge));
-    }
-
-    #[test]
-    fn bad_selections_are_refused() {
-        for word in ["sped", "chain:x", "chain:1", "chain:99", "ring:3", "--repeats=0"] {
-            assert!(plan(&format!("bench {word}")).is_err(), "{word}");
-        }
     }
 }

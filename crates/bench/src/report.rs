@@ -3,15 +3,16 @@
 use std::fmt;
 
 pub struct Table {
-    title: &'static str,
-    columns: &'static [&'static str],
+    title: String,
+    columns: Vec<String>,
     rows: Vec<Vec<String>>,
     notes: Vec<String>,
 }
 
 impl Table {
-    pub fn new(title: &'static str, columns: &'static [&'static str]) -> Table {
-        Table { title, columns, rows: Vec::new(), notes: Vec::new() }
+    pub fn new(title: &str, columns: &[&str]) -> Table {
+        let columns = columns.iter().map(|&column| column.to_owned()).collect();
+        Table { title: title.to_owned(), columns, rows: Vec::new(), notes: Vec::new() }
     }
 
     /// Adds a row. Cells that it lacks at the end show a dash.
@@ -21,11 +22,15 @@ impl Table {
         self.rows.push(row);
     }
 
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
     /// Notes the geometric mean and the least of some ratios, if there are any.
     pub fn summarise(&mut self, subject: &str, ratios: &[f64]) {
         if let Some(least) = ratios.iter().copied().reduce(f64::min) {
             let (mean, least) = (times(geometric_mean(ratios)), times(least));
-            self.notes.push(format!("{subject}: geometric mean {mean}, least {least}."));
+            self.note(format!("{subject}: geometric mean {mean}, least {least}."));
         }
     }
 }
@@ -41,7 +46,7 @@ impl fmt::Display for Table {
     }
 }
 
-fn geometric_mean(ratios: &[f64]) -> f64 {
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 

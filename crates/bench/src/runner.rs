@@ -20,11 +20,11 @@ use crate::{checkout, templates};
 const SHORT_RUN_REPEATS: u32 = 10;
 
 pub struct Runner {
-    karri: Karri,
+    pub karri: Karri,
     has_spin: bool,
     script: PathBuf,
-    repeats: u32,
-    scratch: PathBuf,
+    pub repeats: u32,
+    pub scratch: PathBuf,
     _temporary: TempDir,
     /// Counting runs by model and number of threads, which several sections share.
     counted: BTreeMap<(String, u32), (Size, Cost)>,
@@ -43,9 +43,9 @@ pub struct Writing {
 }
 
 impl Runner {
-    pub fn new(options: &Options) -> Result<Runner> {
+    pub fn new(options: &Options, wants_spin: bool) -> Result<Runner> {
         let missing = spin::missing_programs();
-        if !missing.is_empty() {
+        if wants_spin && !missing.is_empty() {
             println!("Not on PATH: {}. SPIN is left out.\n", missing.join(", "));
         }
         let temporary = TempDir::with_prefix("karri-bench-")?;
@@ -150,7 +150,7 @@ impl Runner {
         Ok(cost)
     }
 
-    fn lotos_file(&self, instance: Instance) -> Result<PathBuf> {
+    pub fn lotos_file(&self, instance: Instance) -> Result<PathBuf> {
         let path = self.scratch.join(format!("{}-{}.lotos", instance.family.name, instance.size));
         fs::write(&path, self.text(instance, "lotos")?)?;
         Ok(path)

@@ -1,22 +1,22 @@
-//! The sections of the report: one table for each thing that is measured.
+//! The sections of the report on exploration: one table for each thing that is measured.
 
 use anyhow::Result;
 
 use crate::family::Instance;
-use crate::options::{Plan, Section};
+use crate::plan::{Plan, Search};
 use crate::report::{Table, count, duration, megabytes, times};
 use crate::runner::Runner;
 use crate::templates::SPELLINGS;
 
-pub fn run(section: Section, plan: &Plan, runner: &mut Runner) -> Result<Table> {
+pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
     match section {
-        Section::Speed => speed(&plan.instances, runner),
-        Section::Threads => threads(&plan.instances, runner),
-        Section::Memory => memory("Peak memory, counting only", &plan.instances, runner),
-        Section::Huge => memory("More than 100 million states", &plan.huge, runner),
-        Section::Aut => aut(&plan.instances, runner),
-        Section::Latency => latency(runner),
-        Section::Meeting => meeting(runner),
+        Search::Speed => speed(&plan.instances, runner),
+        Search::Threads => threads(&plan.instances, runner),
+        Search::Memory => memory("Peak memory, counting only", &plan.instances, runner),
+        Search::Huge => memory("More than 100 million states", &plan.huge, runner),
+        Search::Aut => aut(&plan.instances, runner),
+        Search::Latency => latency(runner),
+        Search::Meeting => meeting(runner),
     }
 }
 
@@ -75,7 +75,7 @@ fn threads(instances: &[Instance], runner: &mut Runner) -> Result<Table> {
     Ok(table)
 }
 
-fn memory(title: &'static str, instances: &[Instance], runner: &mut Runner) -> Result<Table> {
+fn memory(title: &str, instances: &[Instance], runner: &mut Runner) -> Result<Table> {
     let mut table =
         Table::new(title, &["Model", "Threads", "States", "Time", "Peak memory", "Bytes a state"]);
     for (instance, threads) in on_one_and_two_threads(instances) {

@@ -6,13 +6,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use crate::measure::{Cost, capture};
+use crate::measure::{Cost, capture, is_on_path};
 use crate::size::Size;
 
 /// The programs that SPIN needs and that are not on `PATH`.
 pub fn missing_programs() -> Vec<&'static str> {
-    let absent =
-        |&(program, flag): &(&str, &str)| Command::new(program).arg(flag).output().is_err();
+    let absent = |&(program, flag): &(&str, &str)| !is_on_path(program, flag);
     [("spin", "-V"), ("gcc", "--version")].into_iter().filter(absent).map(|pair| pair.0).collect()
 }
 

@@ -1,0 +1,209 @@
+//! What the command line asks to run: which sections, on which models and graphs.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+use crate::family::{FAMILIES, Family, Instance, Text};
+use crate::graphs::{KINDS, Kind, Made, Source};
+use crate::options::Options;
+
+/// A section on exploration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Search {
+    Speed,
+    Threads,
+    Memory,
+    Aut,
+    Latency,
+    Meeting,
+    #[value(skip)]
+    Huge,
+}
+
+/// A section on stored graphs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Task {
+    Reduce,
+    Read,
+    Kg,
+    Relations,
+    Compare,
+}
+
+/// The graphs that `compare` is timed on if none is named, as its peer is slow.
+const COMPARED: [&str; 4] = ["chain", "window", "long-chain", "random"];
+/// The same for every relation.
+const CHAINS: [&str; 4] = ["long-chain", "distinct-chain", "internal-chain", "alternating-chain"];
+
+#[derive(Default)]
+pub struct Plan {
+    pub searches: Vec<Search>,
+    pub instances: Vec<Instance>,
+    /// The models of [`Search::Huge`].
+    pub huge: Vec<Instance>,
+    pub tasks: Vec<Task>,
+    graphs: Vec<Source>,
+    are_graphs_named: bool,
+}
+
+impl Plan {
+    pub fn new(options: &Options) -> Result<Plan> {
+        let files = options.graphs.as_deref().map(graph_files).transpose()?.unwrap_or_default();
+        let mut plan = Plan { huge: vec!["chain:14".parse()?], ..Plan::default() };
+        for word in &options.selection {
+            if let Ok(search) = Search::from_str(word, false) {
+                plan.searches.push(search);
+            } else if let Ok(task) = Task::from_str(word, false) {
+                plan.tasks.push(task);
+            } else if word == "graphs" {
+                plan.tasks.extend(Task::value_variants());
+            } else {
+                plan.add(word, options, &files)?;
+                plan.are_graphs_named = true;
+            }
+        }
+        if !plan.are_graphs_named {
+            plan.add("families", options, &files)?;
+            plan.add("shapes", options, &files)?;
+            plan.graphs.extend(files);
+        }
+        if plan.searches.is_empty() && plan.tasks.is_empty() {
+            plan.tasks.extend(Task::value_variants());
+            if !plan.instances.is_empty() {
+                plan.searches.extend(Search::value_variants());
+            }
+        }
+        if options.huge && !plan.searches.is_empty() {
+            plan.searches.push(Search::Huge);
+        }
+        Ok(plan)
+    }
+
+    pub fn leave_out_scripted_families(&mut self) {
+        let is_scripted = |instance: &Instance| matches!(instance.family.text, Text::Script);
+        for instances in [&mut self.instances, &mut self.huge] {
+            instances.retain(|instance| !is_scripted(instance));
+        }
+        self.graphs.retain(|graph| !matches!(graph, Source::Family(model) if is_scripted(model)));
+    }
+
+    /// The graphs that a section is run on.
+    pub fn graphs(&self, task: Task) -> impl Iterator<Item = &Source> {
+        self.graphs.iter().filter(move |graph| match task {
+            Task::Compare if !self.are_graphs_named => COMPARED.contains(&graph.name()),
+            Task::Relations if !self.are_graphs_named => CHAINS.contains(&graph.name()),
+            _ => true,
+        })
+    }
+
+    fn add(&mut self, word: &str, options: &Options, files: &[Source]) -> Result<()> {
+        let name = word.split_once(':').map_or(word, |(name, _)| name);
+        if word == "families" {
+            FAMILIES.iter().for_each(|family| self.add_family(family, options));
+        } else if word == "shapes" {
+            self.graphs.extend(KINDS.iter().map(|kind| Source::Made(kind.usual(options.quick))));
+        } else if word == "files" {
+            ensure!(!files.is_empty(), "`files` needs a folder: name one with --graphs");
+            self.graphs.extend_from_slice(files);
+        } else if let Some(file) = files.iter().find(|file| file.name() == word) {
+            self.graphs.push(file.clone());
+        } else if let Some(kind) = Kind::named(name) {
+            let made = if name == word { kind.usual(options.quick) } else { word.parse::<Made>()? };
+            self.graphs.push(Source::Made(made));
+        } else if let Ok(family) = Family::named(word) {
+            self.add_family(family, options);
+        } else if Family::named(name).is_ok() {
+            self.instances.push(word.parse()?);
+            self.graphs.push(Source::Family(word.parse()?));
+        } else {
+            let families = FAMILIES.iter().map(|family| family.name);
+            let shapes = KINDS.iter().map(|kind| kind.name);
+            let names =
+                Vec::from_iter(families.chain(shapes).chain(files.iter().map(Source::name)));
+            bail!("`{word}` is not a section, which --help lists, nor one of {}", names.join(", "));
+        }
+        Ok(())
+    }
+
+    fn add_family(&mut self, family: &'static Family, options: &Options) {
+        let usual = |size| if options.quick { family.quick_size } else { size };
+        self.instances.push(Instance { family, size: usual(family.full_size) });
+        let [small, large] = family.graph_sizes;
+        let sizes = [usual(small)].into_iter().chain(options.huge.then_some(large));
+        self.graphs.extend(sizes.map(|size| Source::Family(Instance { family, size })));
+    }
+}
+
+fn graph_files(folder: &Path) -> Result<Vec<Source>> {
+    let entries = fs::read_dir(folder).with_context(|| format!("cannot list {folder:?}"))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("aut")));
+    ensure!(!paths.is_empty(), "{folder:?} has no .aut file");
+    paths.sort();
+    Ok(paths.into_iter().map(Source::File).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    fn plan(line: &str) -> Result<Plan> {
+        Plan::new(&Options::try_parse_from(line.split(' '))?)
+    }
+
+    fn graphs(plan: &Plan, task: Task) -> Vec<String> {
+        plan.graphs(task).map(Source::to_string).collect()
+    }
+
+    #[test]
+    fn words_pick_sections_families_and_sizes() {
+        let plan = plan("bench speed chain:10 fifo --huge").unwrap();
+        assert_eq!(plan.searches, [Search::Speed, Search::Huge]);
+        assert!(plan.tasks.is_empty());
+        let names: Vec<_> = plan.instances.iter().map(Instance::to_string).collect();
+        assert_eq!(names, ["chain:10", "fifo:13"]);
+    }
+
+    #[test]
+    fn words_pick_graphs_and_huge_adds_the_large_ones() {
+        let plan = plan("bench compare chain:5 fifo ladder:9 --huge").unwrap();
+        assert!(plan.searches.is_empty());
+        assert_eq!(graphs(&plan, Task::Compare), ["chain:5", "fifo:12", "fifo:14", "ladder:9"]);
+    }
+
+    #[test]
+    fn files_are_named_without_their_extension() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["two.aut", "one.AUT", "notes.txt"] {
+            fs::write(folder.path().join(name), "").unwrap();
+        }
+        let plan = |word| plan(&format!("bench {word} --graphs {}", folder.path().display()));
+        assert_eq!(graphs(&plan("files").unwrap(), Task::Read), ["one", "two"]);
+        assert_eq!(graphs(&plan("two").unwrap(), Task::Read), ["two"]);
+        assert!(plan("two").unwrap().searches.is_empty());
+        assert!(plan("notes").is_err());
+    }
+
+    #[test]
+    fn everything_but_the_huge_runs_is_the_default() {
+        let plan = plan("bench").unwrap();
+        assert_eq!((plan.searches.len(), plan.instances.len()), (6, FAMILIES.len()));
+        assert!(!plan.searches.contains(&Search::Huge));
+        let counts = plan.tasks.iter().map(|&task| plan.graphs(task).count());
+        let all = FAMILIES.len() + KINDS.len();
+        assert_eq!(Vec::from_iter(counts), [all, all, all, CHAINS.len(), COMPARED.len()]);
+    }
+
+    #[test]
+    fn bad_selections_are_refused() {
+        let models = ["sped", "chain:x", "chain:1", "chain:99", "ring:3", "--repeats=0"];
+        for word in models.into_iter().chain(["ladder:1", "ladder:", "files", "--timeout=0"]) {
+            assert!(plan(&format!("bench {word}")).is_err(), "{word}");
+        }
+    }
+}
