@@ -23,6 +23,16 @@ pub struct Halted {
     pub trace: Option<Vec<String>>,
 }
 
+impl Halted {
+    pub(crate) fn blames_model(halt: &Halt) -> bool {
+        matches!(halt, Halt::Fault(_) | Halt::Cut(Limit::Step(_)))
+    }
+
+    pub(crate) fn in_model(halt: Halt, side: Side, trace: Option<Vec<String>>) -> Self {
+        Halted { side: Halted::blames_model(&halt).then_some(side), halt, trace }
+    }
+}
+
 impl From<Limit> for Halted {
     fn from(limit: Limit) -> Self {
         Halted { halt: limit.into(), side: None, trace: None }
@@ -62,6 +72,11 @@ pub struct Reason {
     /// How many more it can do.
     pub more_instead: usize,
     pub cause: Cause,
+    /// Whether it was also proved that the models have the same traces, of the labels that the
+    /// relation sees. For a preorder, that the second has all those of the first.
+    pub has_same_traces: bool,
+    /// Whether it was proved that the difference cannot be forced with fewer of those labels.
+    pub is_shortest: bool,
     /// MCL that is true of the first model and false of the second.
     pub formula: Result<String, NoFormula>,
 }

@@ -1,0 +1,228 @@
+//! Trace inclusion, by a search of a node of one model against a set of nodes of the other.
+//!
+//! A pair is skipped if one with the same node and a subset came before (De Wulf, Doyen, Henzinger
+//! and Raskin, CAV 2006). The search goes by the number of labels seen, so the trace that it finds
+//! is a shortest one. For an equivalence, both inclusions share the queue.
+
+use std::collections::VecDeque;
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+use karri_lts::{Label, Limit};
+
+use crate::nodes::Nodes;
+use crate::space::{Step, Stop, tidy, with_label};
+use crate::strategy::{Play, pass};
+use crate::walk::{Finding, Mark, Walk};
+use crate::{NONE, Side};
+
+/// How many sets a node is compared with. Past them, only an equal set saves a visit.
+const ANTICHAIN: usize = 16;
+
+/// Ends a set that may lack members, as an open node came in its making.
+const PARTIAL: u32 = NONE;
+
+#[derive(Clone, Copy)]
+struct Pair {
+    side: Side,
+    node: u32,
+    set: u32,
+    parent: u32,
+    label: Label,
+    /// The previous pair in this side's and node's antichain.
+    elder: u32,
+}
+
+#[derive(Default)]
+pub struct Traces {
+    /// Each sorted, and closed under hidden steps.
+    sets: IndexSet<Box<[u32]>, RandomState>,
+    /// For a set of several nodes, their steps together, and the sets that some labels lead to.
+    merged: HashMap<u32, Vec<Step>>,
+    successors: HashMap<(u32, Label), u32>,
+    pairs: Vec<Pair>,
+    /// Per node and side, the last pair of its antichain.
+    youngest: Vec<[u32; 2]>,
+    others: HashSet<(Side, u32, u32)>,
+    level: VecDeque<Pair>,
+    next_level: Vec<Pair>,
+    /// The pair whose set cannot follow a label.
+    failure: Option<(u32, Label)>,
+    is_in_doubt: bool,
+    work: u64,
+    set_bytes: usize,
+}
+
+impl Traces {
+    pub fn new(nodes: &mut Nodes) -> Result<Traces, Stop> {
+        let (mut traces, opening) = (Traces::default(), nodes.opening()?);
+        for side in opening.challengers() {
+            let set = traces.set(nodes, vec![opening.defender(side)], false)?;
+            let (node, label) = (opening.nodes[side.index()], Label::INTERNAL);
+            traces.level.push_back(Pair { side, node, set, parent: NONE, label, elder: NONE });
+        }
+        Ok(traces)
+    }
+
+    /// Whether the traces differ, if that is found before the work reaches `allowance`.
+    pub fn advance(&mut self, nodes: &mut Nodes, allowance: u64) -> Result<Option<bool>, Stop> {
+        let mut next_poll = 0;
+        while self.failure.is_none() && self.work < allowance {
+            if self.level.is_empty() {
+                self.level.extend(self.next_level.drain(..));
+            }
+            let Some(pair) = self.level.pop_front() else {
+                return Ok((!self.is_in_doubt).then_some(false));
+            };
+            if self.work >= next_poll {
+                next_poll = self.work + (1 << 12);
+                nodes.space.budget.poll()?;
+                nodes.space.budget.afford(2 * (self.bytes() + nodes.bytes()))?;
+            }
+            if let Some(index) = self.admit(pair)? {
+                self.expand(nodes, index)?;
+            }
+        }
+        Ok(self.failure.map(|_| true))
+    }
+
+    /// The trace that was found, on both sides.
+    pub fn play(&self, nodes: &mut Nodes) -> Result<Play, Stop> {
+        let (last, ability) = self.failure.expect("the traces differ");
+        let pair = |index: u32| self.pairs.get(index as usize);
+        let line: Vec<_> = std::iter::successors(pair(last), |it| pair(it.parent)).collect();
+        let able = line[0].side;
+        let mut play = Play { tracks: Default::default(), able, ability: Some(ability) };
+        for pair in line.into_iter().rev() {
+            let track = &mut play.tracks[able.index()];
+            let is_shown = pair.parent != NONE && !nodes.rules.skips(pair.label);
+            track.extend(is_shown.then_some(Mark::Take(pair.label)));
+            pass(track, pair.node);
+        }
+        let start = nodes.space.initial[able.other().index()];
+        let track = &play.labels().map(Mark::Take).collect::<Vec<_>>();
+        let is_at = &|_: &mut Nodes, _, _| Ok(true);
+        let walk = Walk { start, track, is_at, is_greedy: false, allowance: usize::MAX };
+        let Finding::Path(steps) = walk.run(nodes)? else { return Err(Limit::Memory.into()) };
+        let track = &mut play.tracks[able.other().index()];
+        pass(track, nodes.node(start)?);
+        for Step { label, target } in steps {
+            track.extend((!nodes.rules.skips(label)).then_some(Mark::Take(label)));
+            pass(track, nodes.node(target)?);
+        }
+        Ok(play)
+    }
+
+    fn bytes(&self) -> usize {
+        let pairs = self.pairs.len() + self.level.len() + self.next_level.len();
+        let entries = self.successors.len() + self.others.len();
+        size_of::<Pair>() * pairs + 16 * entries + 8 * self.youngest.len() + self.set_bytes
+    }
+
+    fn set(&mut self, nodes: &mut Nodes, mut set: Vec<u32>, is_partial: bool) -> Result<u32, Stop> {
+        let before = nodes.work;
+        if !nodes.saturate(&mut set)? || is_partial {
+            set.push(PARTIAL);
+        }
+        set.sort_unstable();
+        self.work += set.len() as u64 + nodes.work - before;
+        let bytes = 48 + 4 * set.len();
+        let (index, is_new) = self.sets.insert_full(set.into());
+        self.set_bytes += usize::from(is_new) * bytes;
+        Ok(u32::try_from(index).map_err(|_| Limit::Memory)?)
+    }
+
+    /// The set that a label leads to.
+    fn after(&mut self, nodes: &mut Nodes, set: u32, label: Label) -> Result<u32, Stop> {
+        let members = &self.sets[set as usize];
+        let is_partial = members.last() == Some(&PARTIAL);
+        if let [only] = members[..members.len() - usize::from(is_partial)] {
+            let targets = nodes.steps_with(only, label)?.map(|step| nodes.target(step));
+            let targets = targets.collect::<Result<Vec<_>, _>>()?;
+            // A lone stable target costs no more to find again than to remember.
+            if targets.len() == 1 && nodes.skipped_steps(targets[0])?.is_empty() {
+                return self.set(nodes, targets, is_partial);
+            }
+        }
+        if let Some(&known) = self.successors.get(&(set, label)) {
+            return Ok(known);
+        }
+        if !self.merged.contains_key(&set) {
+            let mut steps = Vec::new();
+            for &member in members.iter().filter(|&&member| member != PARTIAL) {
+                let row = nodes.skipped_steps(member)?.len();
+                let row = nodes.row(member)?.skip(row);
+                steps.extend(row.map(|step| nodes.space.steps[step]));
+            }
+            self.work += steps.len() as u64;
+            tidy(&mut steps, 0);
+            self.set_bytes += 48 + size_of::<Step>() * steps.capacity();
+            self.merged.insert(set, steps);
+        }
+        let steps = &self.merged[&set];
+        let steps = &steps[with_label(steps, 0..steps.len(), label)];
+        let targets = steps.iter().map(|step| nodes.node(step.target)).collect::<Result<_, _>>()?;
+        let successor = self.set(nodes, targets, is_partial)?;
+        self.successors.insert((set, label), successor);
+        Ok(successor)
+    }
+
+    /// Numbers a pair, unless an earlier one fails wherever it does.
+    fn admit(&mut self, mut pair: Pair) -> Result<Option<u32>, Limit> {
+        self.work += 1;
+        let set = &self.sets[pair.set as usize];
+        let has = |node: &u32| set.binary_search(node).is_ok();
+        if has(&pair.node) {
+            return Ok(None);
+        }
+        if self.youngest.len() <= pair.node as usize {
+            self.youngest.resize(pair.node as usize + 1, [NONE; 2]);
+        }
+        let youngest = &mut self.youngest[pair.node as usize][pair.side.index()];
+        let (mut elder, mut count) = (*youngest, 0);
+        while let Some(earlier) = self.pairs.get(elder as usize) {
+            let subset = &self.sets[earlier.set as usize];
+            if earlier.set == pair.set || subset.len() < set.len() && subset.iter().all(has) {
+                return Ok(None);
+            }
+            (elder, count) = (earlier.elder, count + 1);
+        }
+        let index = u32::try_from(self.pairs.len()).ok().filter(|&index| index < NONE);
+        let index = index.ok_or(Limit::Memory)?;
+        if count < ANTICHAIN {
+            pair.elder = std::mem::replace(youngest, index);
+        } else if !self.others.insert((pair.side, pair.node, pair.set)) {
+            return Ok(None);
+        }
+        self.pairs.push(pair);
+        Ok(Some(index))
+    }
+
+    fn expand(&mut self, nodes: &mut Nodes, parent: u32) -> Result<(), Stop> {
+        let Pair { side, node: source, set: from, .. } = self.pairs[parent as usize];
+        for step in nodes.row(source)? {
+            let label = nodes.label(step);
+            let is_hidden = nodes.rules.skips(label);
+            let set = if is_hidden { from } else { self.after(nodes, from, label)? };
+            match self.sets[set as usize][..] {
+                [] => {
+                    self.failure = Some((parent, label));
+                    break;
+                }
+                [PARTIAL] => self.is_in_doubt = true,
+                _ => {
+                    let pair =
+                        Pair { side, node: nodes.target(step)?, set, parent, label, elder: NONE };
+                    // Hidden steps that may have no end must not hold up the next level.
+                    if is_hidden && !nodes.is_open(source) {
+                        self.level.push_back(pair);
+                    } else {
+                        self.next_level.push(pair);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
