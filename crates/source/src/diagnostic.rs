@@ -67,7 +67,9 @@ impl Diagnostic {
                 kind.span(span.start as usize..span.end as usize)
                     .label((!caption.is_empty()).then_some(caption.as_str()))
             });
-            let snippet = Snippet::source(sources.text(file)).path(sources.name(file));
+            let snippet = Snippet::source(sources.text(file))
+                .path(sources.name(file))
+                .line_start(sources.first_line(file));
             group = group.element(snippet.annotations(annotations));
         }
         if let Some(help) = &self.help {

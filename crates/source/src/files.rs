@@ -3,10 +3,17 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::Content;
+
 /// Where models and their imports are read from.
 pub trait Files {
     /// The bytes of a file.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// A file that may be too large to read whole.
+    fn open(&self, path: &Path) -> io::Result<Content> {
+        self.read(path).map(Content::from)
+    }
 
     /// The paths of a folder's entries, in any order.
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
@@ -19,6 +26,10 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         std::fs::read(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Content> {
+        Content::of_file(std::fs::File::open(path)?)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -30,22 +30,43 @@ pub struct Location<'a> {
 /// Every text of a run, by [`FileId`].
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: Vec<(String, String)>,
+    files: Vec<Source>,
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    name: String,
+    text: String,
+    first_line: usize,
 }
 
 impl Sources {
     /// Adds a text under the name that messages will show.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push((name.into(), text.into()));
+        self.add_excerpt(name, text, 1)
+    }
+
+    /// Adds some lines of a file that is too large to keep. `first_line` counts from 1.
+    pub fn add_excerpt(
+        &mut self,
+        name: impl Into<String>,
+        text: impl Into<String>,
+        first_line: usize,
+    ) -> FileId {
+        self.files.push(Source { name: name.into(), text: text.into(), first_line });
         FileId(self.files.len() as u32 - 1)
     }
 
     pub fn name(&self, file: FileId) -> &str {
-        &self.files[file.0 as usize].0
+        &self.files[file.0 as usize].name
     }
 
     pub fn text(&self, file: FileId) -> &str {
-        &self.files[file.0 as usize].1
+        &self.files[file.0 as usize].text
+    }
+
+    pub(crate) fn first_line(&self, file: FileId) -> usize {
+        self.files[file.0 as usize].first_line
     }
 
     /// Where a span starts.
@@ -54,7 +75,7 @@ impl Sources {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         Location {
             file: self.name(span.file),
-            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + self.first_line(span.file),
             column: before[line_start..].chars().count() + 1,
         }
     }
