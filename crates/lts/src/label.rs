@@ -1,8 +1,8 @@
 //! Labels are their text, interned.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use foldhash::HashMap;
+use crate::LabelTable;
 
 /// A label's number in its [`Labels`]. Threads race to assign numbers, so no order or output may
 /// depend on one, and `Label` is not `Ord`.
@@ -32,13 +32,7 @@ unsafe impl bytemuck::Zeroable for Label {}
 
 /// The labels of one model, shared by all threads.
 #[derive(Debug)]
-pub struct Labels(RwLock<Table>);
-
-#[derive(Clone, Debug, Default)]
-struct Table {
-    texts: Vec<Arc<str>>,
-    numbers: HashMap<Arc<str>, Label>,
-}
+pub struct Labels(RwLock<LabelTable>);
 
 impl Default for Labels {
     fn default() -> Self {
@@ -48,41 +42,43 @@ impl Default for Labels {
 
 impl Clone for Labels {
     fn clone(&self) -> Self {
-        Labels(RwLock::new(self.0.read().unwrap_or_else(PoisonError::into_inner).clone()))
+        self.table().clone().into()
+    }
+}
+
+impl From<LabelTable> for Labels {
+    fn from(table: LabelTable) -> Self {
+        Labels(RwLock::new(table))
     }
 }
 
 impl Labels {
     /// A table in which [`Label::INTERNAL`] has this text. If that is not `i`, an `i` is visible.
     pub fn with_internal(text: &str) -> Self {
-        let labels = Labels(RwLock::default());
-        labels.intern(text);
-        labels
+        LabelTable::with_internal(text).into()
     }
 
     /// One more than the largest index. A label need not be on any transition.
     pub fn count(&self) -> usize {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).texts.len()
+        self.table().count()
     }
 
     pub fn find(&self, text: &str) -> Option<Label> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).numbers.get(text).copied()
+        self.table().find(text)
     }
 
     /// Takes a lock, so hot loops keep a cache in front of it.
     pub fn intern(&self, text: &str) -> Label {
-        let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&label) = table.numbers.get(text) {
-            return label;
-        }
-        let label = Label(table.texts.len() as u32);
-        let text = Arc::<str>::from(text);
-        table.texts.push(text.clone());
-        table.numbers.insert(text, label);
-        label
+        self.0.write().unwrap_or_else(PoisonError::into_inner).intern(text)
     }
 
+    /// A copy of the text. [`table`](Self::table) lends it instead.
     pub fn text(&self, label: Label) -> Arc<str> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).texts[label.index()].clone()
+        self.table().text(label).into()
+    }
+
+    /// Lends every text. [`intern`](Self::intern) waits until the loan ends.
+    pub fn table(&self) -> RwLockReadGuard<'_, LabelTable> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 }

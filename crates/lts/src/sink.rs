@@ -4,10 +4,10 @@ use std::io;
 
 use crate::Label;
 
-/// The transitions of consecutively numbered states, without duplicates.
+/// The transitions of consecutively numbered states. A search gives no duplicates.
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {
-    /// The number of the first source. The initial state is 0.
+    /// The number of the first source. A search starts at 0.
     pub first: u32,
     /// Per source, the index just past its last transition.
     pub ends: &'a [usize],
