@@ -286,3 +286,6 @@ fn highest_digit(bits: u32) -> u32 {
 pub fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
+
+#[cfg(test)]
+mod tests;
