@@ -4,6 +4,8 @@
 
 use karri_lts::{Budget, Columns, Label, Limit, array};
 
+use crate::steps::Steps;
+
 /// The strongly connected components of the steps that were followed.
 #[derive(Clone, Debug)]
 pub struct Components {
@@ -22,6 +24,14 @@ struct Visit {
 
 pub fn components(
     rows: &Columns,
+    follow: impl Fn(Label) -> bool,
+    budget: &Budget,
+) -> Result<Components, Limit> {
+    search(Steps::of(rows), follow, budget)
+}
+
+pub(crate) fn search(
+    rows: Steps,
     follow: impl Fn(Label) -> bool,
     budget: &Budget,
 ) -> Result<Components, Limit> {
@@ -44,7 +54,11 @@ pub fn components(
                 Some(state) => {
                     last_index += 1;
                     low[state as usize] = last_index;
-                    Visit { state, next_transition: rows.starts[state as usize], index: last_index }
+                    Visit {
+                        state,
+                        next_transition: rows.row(state).start as u32,
+                        index: last_index,
+                    }
                 }
                 None => match path.pop() {
                     Some(visit) => visit,
@@ -56,9 +70,9 @@ pub fn components(
                 budget.poll()?;
             }
             let mut link = low[visit.state as usize];
-            for transition in visit.next_transition as usize..rows.row(visit.state).end {
-                let target = rows.targets[transition];
-                let is_followed = follow(rows.labels[transition]);
+            let rest = visit.next_transition as usize..rows.row(visit.state).end;
+            for ((label, target), transition) in rows.read(rest.clone()).zip(rest) {
+                let is_followed = follow(label);
                 let other =
                     low[std::hint::select_unpredictable(is_followed, target, visit.state) as usize];
                 if other == 0 {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use karri_lts::{Budget, Columns, Label, Limit, array};
 
 use crate::merge::{Loops, merge_rows};
+use crate::steps::Steps;
 use crate::{Components, Partition, components};
 
 pub(crate) struct Layered {
@@ -20,9 +21,9 @@ pub(crate) struct Layered {
 }
 
 impl Layered {
-    pub fn new(source: &Columns, loops: Loops, budget: &Budget) -> Result<Self, Limit> {
+    pub fn new(source: Steps, loops: Loops, budget: &Budget) -> Result<Self, Limit> {
         let Components { component, count } =
-            components(source, |label| label == Label::INTERNAL, budget)?;
+            components::search(source, |label| label == Label::INTERNAL, budget)?;
         let cycles = Partition { class: component, count };
         let members = cycles.members()?;
         let mut depths = array::zeroed::<u32>(count)?;

@@ -1,6 +1,7 @@
 //! Strong and branching bisimulation, and the passes over a graph that they rest on.
 
 mod components;
+mod constellations;
 mod keys;
 mod layers;
 mod merge;
@@ -10,6 +11,9 @@ mod quotient;
 mod reachable;
 mod signatures;
 mod stability;
+mod steps;
+#[cfg(test)]
+mod tests;
 
 pub use components::{Components, components};
 pub use minimise::{Bisimulation, minimise};

@@ -6,6 +6,7 @@ use karri_lts::{Budget, Columns, Label, Limit, array};
 use rayon::prelude::*;
 
 use crate::keys::{KeySet, key};
+use crate::steps::Steps;
 
 /// About how many classes and transitions one task takes.
 const TASK: usize = 1 << 16;
@@ -30,17 +31,17 @@ struct Task<'a> {
 
 /// Row `c` of the result has the transitions of `members(c)`, in order, with classes for targets.
 pub(crate) fn merge_rows<'a>(
-    rows: &Columns,
+    steps: Steps,
     class: &[u32],
     classes: usize,
     members: impl Fn(u32) -> &'a [u32] + Sync,
     loops: Loops,
     budget: &Budget,
 ) -> Result<Columns, Limit> {
-    let room = |number| members(number).iter().map(|&state| rows.row(state).len()).sum::<usize>();
+    let room = |number| members(number).iter().map(|&state| steps.row(state).len()).sum::<usize>();
     let shares = share_out(classes, room);
     let total = shares.iter().map(|(_, room)| room).sum();
-    budget.afford(rows.bytes() + 4 * class.len() + 8 * classes + 8 * total)?;
+    budget.afford(steps.bytes() + 4 * class.len() + 8 * classes + 8 * total)?;
     let mut merged = Columns {
         starts: array::zeroed(classes + 1)?,
         labels: array::zeroed(total)?,
@@ -59,7 +60,7 @@ pub(crate) fn merge_rows<'a>(
         for (end, number) in task.ends.iter_mut().zip(task.first..) {
             let (mut seen, mut has_loop) = (set.start(room(number)), false);
             for &state in members(number) {
-                for (label, target) in rows.successors(state) {
+                for (label, target) in steps.successors(state) {
                     let target = class[target as usize];
                     let is_loop =
                         (loops != Loops::Keep) & (label == Label::INTERNAL) & (target == number);

@@ -8,7 +8,8 @@ use crate::layers::Layered;
 use crate::merge::{Loops, merge_rows};
 use crate::signatures::{self, Refined};
 use crate::stability::is_stable;
-use crate::{Partition, Quotient};
+use crate::steps::{Packed, Steps};
+use crate::{Partition, Quotient, constellations};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bisimulation {
@@ -24,21 +25,22 @@ pub enum Bisimulation {
 pub fn minimise(graph: Graph, relation: Bisimulation, budget: &Budget) -> Result<Quotient, Limit> {
     let (names, initial, rows) = graph.into_parts();
     // Divergence is a loop with a label of its own, until the end.
-    let divergence = Label::from_index(names.count());
+    let (divergence, labels) = (Label::from_index(names.count()), names.count() + 1);
     let (rows, class) = budget.in_pool(move || {
         if relation == Bisimulation::Strong || !rows.labels.contains(&Label::INTERNAL) {
-            let (merged, partition) = classes(&rows, None, budget, |block, blocks| {
-                Partition::in_order(block, blocks, initial)
-            })?;
+            let (merged, partition) =
+                classes(Packed::new(rows, labels), None, budget, |block, blocks| {
+                    Partition::in_order(block, blocks, initial)
+                })?;
             return Ok((merged, partition.class));
         }
         let is_blind = relation == Bisimulation::Branching;
         let loops = if is_blind { Loops::Drop } else { Loops::Mark(divergence) };
-        let layered = Layered::new(&rows, loops, budget)?;
-        drop(rows);
-        let Layered { rows, mut state, wide_layers } = layered;
+        let Layered { rows, mut state, wide_layers } =
+            Layered::new(Packed::new(rows, labels).steps(), loops, budget)?;
+        let rows = Packed::new(rows, labels);
         let (mut merged, partition) =
-            classes(&rows, Some(&wide_layers), budget, |mut block, blocks| {
+            classes(rows, Some(&wide_layers), budget, |mut block, blocks| {
                 let of_source = array::collect(state.iter().map(|&state| block[state as usize]))?;
                 let Partition { class, count } = Partition::in_order(of_source, blocks, initial)?;
                 state.iter().zip(class).for_each(|(&state, class)| block[state as usize] = class);
@@ -58,7 +60,7 @@ pub fn minimise(graph: Graph, relation: Bisimulation, budget: &Budget) -> Result
 ///
 /// Internal steps can be inert if there are layers.
 fn classes(
-    rows: &Columns,
+    rows: Packed,
     layers: Option<&[Range<u32>]>,
     budget: &Budget,
     number: impl Fn(Vec<u32>, usize) -> Result<Partition, Limit>,
@@ -66,20 +68,22 @@ fn classes(
     let has_inert_steps = layers.is_some();
     let loops = if has_inert_steps { Loops::Drop } else { Loops::Keep };
     // Internal steps lead down, so the first state of a class has no inert one.
-    let merge = |Partition { class, count }: &Partition, firsts: &[u32]| {
+    let merge = |steps: Steps, Partition { class, count }: &Partition, firsts: &[u32]| {
         let first = |number: u32| std::slice::from_ref(&firsts[number as usize]);
-        merge_rows(rows, class, *count, first, loops, budget)
+        merge_rows(steps, class, *count, first, loops, budget)
     };
-    let Refined { block, blocks, is_finished } = signatures::refine(rows, layers, budget)?;
-    let partition = number(block, blocks)?;
+    let steps = rows.steps();
+    let Refined { block, blocks, is_finished } = signatures::refine(steps, layers, budget)?;
+    let mut partition = number(block, blocks)?;
     if is_finished {
         let firsts = partition.firsts()?;
-        let merged = merge(&partition, &firsts)?;
-        if is_stable(rows, &partition.class, &firsts, &merged, has_inert_steps, budget)? {
+        let merged = merge(steps, &partition, &firsts)?;
+        if is_stable(steps, &partition.class, &firsts, &merged, has_inert_steps, budget)? {
             return Ok((merged, partition));
         }
     }
-    //CONSTELLATIONS
+    let rows = rows.unpack()?;
+    constellations::refine(&rows, has_inert_steps, &mut partition.class, partition.count, budget)?;
     let partition = number(partition.class, rows.states())?;
-    Ok((merge(&partition, &partition.firsts()?)?, partition))
+    Ok((merge(Steps::of(&rows), &partition, &partition.firsts()?)?, partition))
 }

@@ -27,7 +27,8 @@ impl Partition {
     }
 
     pub(crate) fn members(&self) -> Result<Lists, Limit> {
-        Lists::group(self.count, self.class.iter().copied().zip(0..))
+        let classes = self.class.iter().copied();
+        Lists::group(self.count, classes.clone(), classes.zip(0..))
     }
 
     /// Per class, its first state.
@@ -47,12 +48,14 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    /// From pairs of a number below `count` and a state. Each list keeps their order.
+    /// From pairs of a number below `count` and a state, and their `numbers` alone, which are
+    /// faster to count. Each list keeps the order of the pairs.
     pub fn group(
         count: usize,
-        pairs: impl Iterator<Item = (u32, u32)> + Clone,
+        numbers: impl Iterator<Item = u32>,
+        pairs: impl Iterator<Item = (u32, u32)>,
     ) -> Result<Self, Limit> {
-        let mut groups = array::Groups::count(count, pairs.clone().map(|(number, _)| number))?;
+        let mut groups = array::Groups::count(count, numbers)?;
         let mut states = array::zeroed(groups.total())?;
         pairs.for_each(|(number, state)| states[groups.place(number)] = state);
         Ok(Lists { starts: groups.into_starts(), states })
@@ -62,5 +65,12 @@ impl Lists {
     pub fn get(&self, number: u32) -> &[u32] {
         let (start, end) = (self.starts[number as usize], self.starts[number as usize + 1]);
         &self.states[start as usize..end as usize]
+    }
+
+    /// Starts to fetch where one list starts, and the start of another that is needed sooner.
+    #[inline(always)]
+    pub fn prefetch(&self, later: u32, sooner: u32) {
+        array::prefetch(&self.starts, later as usize);
+        array::prefetch(&self.states, self.starts[sooner as usize] as usize);
     }
 }

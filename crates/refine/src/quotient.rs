@@ -3,6 +3,7 @@
 use karri_lts::{Budget, Graph, Label, Limit, Model};
 
 use crate::merge::{Loops, merge_rows};
+use crate::steps::Steps;
 use crate::{Components, Partition, components};
 
 /// A graph whose states are the classes of another's.
@@ -50,7 +51,14 @@ fn unite(
     let partition = Partition::in_order(class, count, graph.initial_state())?;
     let (members, Partition { class, count }) = (partition.members()?, partition);
     let rows = budget.in_pool(|| {
-        merge_rows(graph.rows(), &class, count, |number| members.get(number), loops, budget)
+        merge_rows(
+            Steps::of(graph.rows()),
+            &class,
+            count,
+            |number| members.get(number),
+            loops,
+            budget,
+        )
     })?;
     Ok(Quotient { graph: Graph::new(graph.labels().clone(), 0, rows), class })
 }

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use crate::SHARED;
 use crate::keys::{Inclusion, KeySet, key};
+use crate::steps::Steps;
 
 /// Whether each state has the transitions of its class: all of them, or some and an inert step.
 ///
 /// `merged` has the rows of `firsts`, without inert steps.
 pub(crate) fn is_stable(
-    rows: &Columns,
+    steps: Steps,
     class: &[u32],
     firsts: &[u32],
     merged: &Columns,
@@ -22,11 +23,11 @@ pub(crate) fn is_stable(
     }
     let inclusion = Inclusion::default();
     let fits = |set: &mut KeySet, state: u32, own: u32| {
-        let steps = || rows.successors(state).map(|(label, to)| (label, class[to as usize]));
-        if firsts[own as usize] == state || steps().eq(merged.successors(own)) {
+        let offers = || steps.successors(state).map(|(label, to)| (label, class[to as usize]));
+        if firsts[own as usize] == state || offers().eq(merged.successors(own)) {
             return true;
         }
-        let keys = || steps().map(|(label, to)| key(label, to));
+        let keys = || offers().map(|(label, to)| key(label, to));
         let (mut set, inert) = (set.start(keys().len()), key(Label::INTERNAL, own));
         let is_bottom = !keys().fold(false, |found, key| {
             set.insert(key);

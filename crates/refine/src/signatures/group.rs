@@ -14,8 +14,7 @@ const AHEAD: usize = 16;
 pub struct Grouper {
     /// Each is 0, or a position in the list plus 1, under as many bits of its hash as fit.
     slots: Vec<AtomicU32>,
-    /// Per position in the list, that of one state with the same signature, the same for all.
-    pub leaders: Vec<u32>,
+    leaders: Vec<u32>,
 }
 
 impl Grouper {
@@ -26,15 +25,24 @@ impl Grouper {
         })
     }
 
-    pub fn group(&mut self, states: &[u32], hashes: &[AtomicU64]) {
+    /// Per position in `states`, that of its *leader*: one state of all that have its signature.
+    /// With it comes as much zeroed memory, which the table needs no longer.
+    #[inline]
+    pub fn group(&mut self, states: &[u32], hashes: &[AtomicU64]) -> (&[u32], &mut [AtomicU32]) {
+        self.leaders.clear();
         self.leaders.resize(states.len(), 0);
-        if states.len() == 1 {
-            self.leaders[0] = 0;
-            return;
+        if states.len() > 1 {
+            self.find_leaders(states, hashes);
         }
+        let scratch = &mut self.slots[..states.len()];
+        scratch.fill_with(AtomicU32::default);
+        (&self.leaders, scratch)
+    }
+
+    fn find_leaders(&mut self, states: &[u32], hashes: &[AtomicU64]) {
         let slots = &mut self.slots[..slots_for(states.len())];
-        slots.iter_mut().for_each(|slot| *slot.get_mut() = 0);
-        let position_mask = u32::MAX >> (states.len() as u32 | 1).leading_zeros();
+        slots.fill_with(AtomicU32::default);
+        let position_mask = u32::MAX >> (states.len() as u32).leading_zeros();
         let hash_at = |position: usize| hashes[states[position] as usize].load(Relaxed);
         let (slots, len) = (&*slots, slots.len());
         let home = |hash: u64| ((u128::from(hash) * len as u128) >> 64) as usize;
@@ -71,5 +79,5 @@ impl Grouper {
 }
 
 fn slots_for(states: usize) -> usize {
-    2 * states
+    states + states / 2 + 1
 }

@@ -9,20 +9,23 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use karri_lts::{Budget, Columns, Label, Limit, array};
+use karri_lts::{Budget, Label, Limit, array};
 use rayon::prelude::*;
 
 use crate::SHARED;
 use crate::keys::{Inclusion, KeySet, key, mix};
+use crate::steps::Steps;
 
 pub struct Signer<'a> {
     table: Table<'a>,
     wide_layers: Option<&'a [Range<u32>]>,
     set: KeySet,
+    /// The work since the budget was last polled.
+    unpolled: usize,
 }
 
 struct Table<'a> {
-    rows: &'a Columns,
+    steps: Steps<'a>,
     /// Per state, its last signature.
     hashes: Vec<AtomicU64>,
     /// Per state that was signed in this round, its signature's height and founder; else 0. The
@@ -31,10 +34,15 @@ struct Table<'a> {
 }
 
 impl<'a> Signer<'a> {
-    pub fn new(rows: &'a Columns, wide_layers: Option<&'a [Range<u32>]>) -> Result<Self, Limit> {
-        let hashes = array::zeroed(rows.states())?;
-        let origins = array::zeroed(if wide_layers.is_some() { rows.states() } else { 0 })?;
-        Ok(Signer { table: Table { rows, hashes, origins }, wide_layers, set: KeySet::default() })
+    pub fn new(steps: Steps<'a>, wide_layers: Option<&'a [Range<u32>]>) -> Result<Self, Limit> {
+        let hashes = array::zeroed(steps.states())?;
+        let origins = array::zeroed(if wide_layers.is_some() { steps.states() } else { 0 })?;
+        Ok(Signer {
+            table: Table { steps, hashes, origins },
+            wide_layers,
+            set: KeySet::default(),
+            unpolled: 0,
+        })
     }
 
     #[inline]
@@ -42,14 +50,26 @@ impl<'a> Signer<'a> {
         &self.table.hashes
     }
 
-    /// Signs states that are in order, and gives the number of their transitions.
+    /// Signs states that are in order, and gives the work: their number and their transitions'.
     ///
     /// Each state with an inert step to one of them must be one of them.
+    #[inline]
     pub fn sign(&mut self, states: &[u32], block: &[u32], budget: &Budget) -> Result<usize, Limit> {
+        let work = states.len() + self.sign_all(states, block);
+        self.unpolled += work;
+        if self.unpolled >= 1 << 16 {
+            self.unpolled = 0;
+            budget.poll()?;
+        }
+        Ok(work)
+    }
+
+    #[inline]
+    fn sign_all(&mut self, states: &[u32], block: &[u32]) -> usize {
         let table = &self.table;
         let Some(layers) = self.wide_layers else {
             let sign = |set: &mut KeySet, state| table.sign_strong(set, state, block);
-            return run(states, states.len() >= 2 * SHARED, &mut self.set, budget, sign);
+            return table.run(states, true, &mut self.set, sign);
         };
         let inclusion = Inclusion::default();
         let sign = |set: &mut KeySet, state| table.sign_branching(set, state, block, &inclusion);
@@ -60,32 +80,10 @@ impl<'a> Signer<'a> {
             let end = layer.map_or(u32::MAX, |layer| if is_wide { layer.end } else { layer.start });
             let part;
             (part, rest) = rest.split_at(rest.partition_point(|&state| state < end));
-            let is_shared = is_wide && part.len() >= 2 * SHARED;
-            transitions += run(part, is_shared, &mut self.set, budget, sign)?;
+            transitions += table.run(part, is_wide, &mut self.set, sign);
         }
         states.iter().for_each(|&state| table.origins[state as usize].store(0, Relaxed));
-        Ok(transitions)
-    }
-}
-
-#[inline(always)]
-fn run(
-    states: &[u32],
-    is_shared: bool,
-    set: &mut KeySet,
-    budget: &Budget,
-    sign: impl Fn(&mut KeySet, u32) -> usize + Sync,
-) -> Result<usize, Limit> {
-    let sign_all = |set: &mut KeySet, chunk: &[u32]| {
-        if chunk.len() == SHARED {
-            budget.poll()?;
-        }
-        Ok(chunk.iter().map(|&state| sign(set, state)).sum::<usize>())
-    };
-    if is_shared {
-        states.par_chunks(SHARED).map_init(KeySet::default, sign_all).sum()
-    } else {
-        states.chunks(SHARED).map(|chunk| sign_all(set, chunk)).sum()
+        transitions
     }
 }
 
@@ -102,9 +100,33 @@ fn term(key: u64) -> u64 {
 }
 
 impl Table<'_> {
+    /// Signs states in order, or on all threads if they are many and independent.
+    #[inline(always)]
+    fn run(
+        &self,
+        states: &[u32],
+        are_independent: bool,
+        set: &mut KeySet,
+        sign: impl Fn(&mut KeySet, u32) -> usize + Sync,
+    ) -> usize {
+        let sign_all = |set: &mut KeySet, states: &[u32]| {
+            let mut transitions = 0;
+            for (position, &state) in states.iter().enumerate() {
+                self.steps.prefetch(states, position);
+                transitions += sign(set, state);
+            }
+            transitions
+        };
+        if are_independent && states.len() >= 2 * SHARED {
+            states.par_chunks(SHARED).map_init(KeySet::default, sign_all).sum()
+        } else {
+            sign_all(set, states)
+        }
+    }
+
     #[inline(always)]
     fn sign_strong(&self, set: &mut KeySet, state: u32, block: &[u32]) -> usize {
-        let steps = self.rows.successors(state);
+        let steps = self.steps.successors(state);
         let degree = steps.len();
         let (mut set, mut sum) = (set.start(degree), 0u64);
         for (label, target) in steps {
@@ -119,7 +141,7 @@ impl Table<'_> {
     #[inline(always)]
     fn offers(&self, state: u32, block: &[u32]) -> impl ExactSizeIterator<Item = (u64, u64)> {
         let own = block[state as usize];
-        self.rows.successors(state).map(move |(label, target)| {
+        self.steps.successors(state).map(move |(label, target)| {
             let to = block[target as usize];
             let is_inert = (label == Label::INTERNAL) & (to == own);
             // Any other step reads the state's own entries, which are at hand.
@@ -138,7 +160,7 @@ impl Table<'_> {
         block: &[u32],
         inclusion: &Inclusion,
     ) -> usize {
-        let degree = self.rows.row(state).len();
+        let degree = self.steps.row(state).len();
         let (mut set, mut sum, mut highest) = (set.start(degree), 0u64, 0);
         for (key, origin) in self.offers(state, block) {
             sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));

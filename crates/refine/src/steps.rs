@@ -1,0 +1,113 @@
+//! Rows at half their size: label and target in one word, where both fit.
+//!
+//! They nearly always do, and the half that is freed holds the index of sources.
+
+use std::ops::Range;
+
+use karri_lts::{Columns, Label, Limit, array};
+use rayon::prelude::*;
+
+const TASK: usize = 1 << 16;
+
+pub(crate) struct Packed {
+    /// If both fit, `labels` is empty and `targets` has the labels in its high bits.
+    rows: Columns,
+    target_bits: u32,
+}
+
+impl Packed {
+    /// Every label's index is below `labels`.
+    pub fn new(mut rows: Columns, labels: usize) -> Self {
+        let bits = |count: usize| count.next_power_of_two().trailing_zeros();
+        let target_bits = bits(rows.states());
+        if target_bits + bits(labels).max(1) > u32::BITS {
+            return Packed { rows, target_bits: u32::BITS };
+        }
+        let labels = std::mem::take(&mut rows.labels);
+        let tasks = rows.targets.par_chunks_mut(TASK).zip(labels.par_chunks(TASK));
+        tasks.for_each(|(words, labels)| {
+            let pairs = words.iter_mut().zip(labels);
+            pairs.for_each(|(word, label)| *word |= (label.index() as u32) << target_bits);
+        });
+        Packed { rows, target_bits }
+    }
+
+    pub fn unpack(self) -> Result<Columns, Limit> {
+        let Packed { mut rows, target_bits } = self;
+        if target_bits < u32::BITS {
+            let label = |&word| Label::from_index((word >> target_bits) as usize);
+            rows.labels = array::collect(rows.targets.iter().map(label))?;
+            rows.targets.iter_mut().for_each(|word| *word &= (1 << target_bits) - 1);
+        }
+        Ok(rows)
+    }
+
+    pub fn steps(&self) -> Steps<'_> {
+        Steps { target_bits: self.target_bits, ..Steps::of(&self.rows) }
+    }
+}
+
+/// Rows, packed or not, as slices that a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'a> {
+    starts: &'a [u32],
+    labels: &'a [Label],
+    words: &'a [u32],
+    target_bits: u32,
+}
+
+impl<'a> Steps<'a> {
+    pub fn of(Columns { starts, labels, targets }: &'a Columns) -> Self {
+        Steps { starts, labels, words: targets, target_bits: u32::BITS }
+    }
+
+    #[inline]
+    pub fn states(self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn transitions(self) -> usize {
+        self.words.len()
+    }
+
+    pub fn bytes(self) -> usize {
+        4 * (self.starts.len() + self.labels.len() + self.words.len())
+    }
+
+    /// The indices of the transitions that leave `state`.
+    #[inline(always)]
+    pub fn row(self, state: u32) -> Range<usize> {
+        let ends = &self.starts[state as usize..][..2];
+        ends[0] as usize..ends[1] as usize
+    }
+
+    /// The labels and targets of some transitions.
+    #[inline(always)]
+    pub fn read(
+        self,
+        indices: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = (Label, u32)> + Clone {
+        let mask = u32::MAX.unbounded_shr(u32::BITS - self.target_bits);
+        self.words[indices.clone()].iter().zip(indices).map(move |(&word, index)| {
+            let label = match self.target_bits {
+                u32::BITS => self.labels[index],
+                bits => Label::from_index((word >> bits) as usize),
+            };
+            (label, word & mask)
+        })
+    }
+
+    #[inline(always)]
+    pub fn successors(self, state: u32) -> impl ExactSizeIterator<Item = (Label, u32)> + Clone {
+        self.read(self.row(state))
+    }
+
+    /// Starts to fetch the rows of the states that come after `position` in a scattered list.
+    #[inline(always)]
+    pub fn prefetch(self, states: &[u32], position: usize) {
+        if let Some(&far) = states.get(position + 16) {
+            array::prefetch(self.starts, far as usize);
+            array::prefetch(self.words, self.starts[states[position + 8] as usize] as usize);
+        }
+    }
+}
