@@ -87,7 +87,7 @@ impl<'a> Steps<'a> {
         self,
         indices: Range<usize>,
     ) -> impl ExactSizeIterator<Item = (Label, u32)> + Clone {
-        let mask = u32::MAX.unbounded_shr(u32::BITS - self.target_bits);
+        let mask = self.target_mask();
         self.words[indices.clone()].iter().zip(indices).map(move |(&word, index)| {
             let label = match self.target_bits {
                 u32::BITS => self.labels[index],
@@ -102,12 +102,21 @@ impl<'a> Steps<'a> {
         self.read(self.row(state))
     }
 
-    /// Starts to fetch the rows of the states that come after `position` in a scattered list.
+    /// Starts to fetch the rows of the states that come after `position` in a list, and shows
+    /// `fetch` the first targets of a nearer one. Their number is fixed, which spares a branch.
     #[inline(always)]
-    pub fn prefetch(self, states: &[u32], position: usize) {
-        if let Some(&far) = states.get(position + 16) {
-            array::prefetch(self.starts, far as usize);
-            array::prefetch(self.words, self.starts[states[position + 8] as usize] as usize);
+    pub fn prefetch(self, states: &[u32], position: usize, fetch: impl Fn(usize)) {
+        let Some(ahead) = states.get(position..position + 25) else { return };
+        array::prefetch(self.starts, ahead[24] as usize);
+        array::prefetch(self.words, self.starts[ahead[16] as usize] as usize);
+        let start = self.starts[ahead[8] as usize] as usize;
+        if let Some(words) = self.words.get(start..start + 4) {
+            words.iter().for_each(|word| fetch((word & self.target_mask()) as usize));
         }
+    }
+
+    #[inline(always)]
+    fn target_mask(self) -> u32 {
+        ((1u64 << self.target_bits) - 1) as u32
     }
 }

@@ -1,11 +1,12 @@
 //! Groups states by signature, in a table that threads share without locks.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use karri_lts::{Limit, array};
 use rayon::prelude::*;
 
+use super::sign::Hashes;
 use crate::SHARED;
 
 /// How many states ahead a slot is fetched.
@@ -28,7 +29,7 @@ impl Grouper {
     /// Per position in `states`, that of its *leader*: one state of all that have its signature.
     /// With it comes as much zeroed memory, which the table needs no longer.
     #[inline]
-    pub fn group(&mut self, states: &[u32], hashes: &[AtomicU64]) -> (&[u32], &mut [AtomicU32]) {
+    pub fn group(&mut self, states: &[u32], hashes: Hashes) -> (&[u32], &mut [AtomicU32]) {
         self.leaders.clear();
         self.leaders.resize(states.len(), 0);
         if states.len() > 1 {
@@ -39,11 +40,11 @@ impl Grouper {
         (&self.leaders, scratch)
     }
 
-    fn find_leaders(&mut self, states: &[u32], hashes: &[AtomicU64]) {
+    fn find_leaders(&mut self, states: &[u32], hashes: Hashes) {
         let slots = &mut self.slots[..slots_for(states.len())];
         slots.fill_with(AtomicU32::default);
         let position_mask = u32::MAX >> (states.len() as u32).leading_zeros();
-        let hash_at = |position: usize| hashes[states[position] as usize].load(Relaxed);
+        let hash_at = |position: usize| hashes.get(states[position]);
         let (slots, len) = (&*slots, slots.len());
         let home = |hash: u64| ((u128::from(hash) * len as u128) >> 64) as usize;
         let lead = |(chunk, leaders): (usize, &mut [u32])| {

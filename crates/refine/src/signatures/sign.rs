@@ -8,6 +8,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use karri_lts::{Budget, Label, Limit, array};
 use rayon::prelude::*;
@@ -16,38 +17,55 @@ use crate::SHARED;
 use crate::keys::{Inclusion, KeySet, key, mix};
 use crate::steps::Steps;
 
+/// How many outcomes a thread remembers. Where signatures are few, that saves each inclusion test.
+const REMEMBERED: usize = 1 << 11;
+
 pub struct Signer<'a> {
-    table: Table<'a>,
+    steps: Steps<'a>,
     wide_layers: Option<&'a [Range<u32>]>,
-    set: KeySet,
+    /// Per state, its last signature. With inert steps, each is followed by an *origin*: 0, or if
+    /// the state was signed in this round, its signature's height and founder. The height is 1 more
+    /// than that of any signature in it.
+    records: Vec<AtomicU64>,
+    /// Per thread.
+    desks: Vec<Mutex<Desk>>,
+    rounds: u64,
     /// The work since the budget was last polled.
     unpolled: usize,
 }
 
-struct Table<'a> {
-    steps: Steps<'a>,
-    /// Per state, its last signature.
-    hashes: Vec<AtomicU64>,
-    /// Per state that was signed in this round, its signature's height and founder; else 0. The
-    /// height is 1 more than that of any signature in it.
-    origins: Vec<AtomicU64>,
+#[derive(Default)]
+#[repr(align(128))]
+struct Desk {
+    set: KeySet,
+    /// Each a hash of a round and of what a state offers, and the record that it got.
+    outcomes: Vec<[u64; 3]>,
+}
+
+/// Each state's last signature.
+#[derive(Clone, Copy)]
+pub struct Hashes<'a> {
+    records: &'a [AtomicU64],
+    shift: u32,
+}
+
+impl Hashes<'_> {
+    #[inline(always)]
+    pub fn get(self, state: u32) -> u64 {
+        self.records[(state as usize) << self.shift].load(Relaxed)
+    }
 }
 
 impl<'a> Signer<'a> {
     pub fn new(steps: Steps<'a>, wide_layers: Option<&'a [Range<u32>]>) -> Result<Self, Limit> {
-        let hashes = array::zeroed(steps.states())?;
-        let origins = array::zeroed(if wide_layers.is_some() { steps.states() } else { 0 })?;
-        Ok(Signer {
-            table: Table { steps, hashes, origins },
-            wide_layers,
-            set: KeySet::default(),
-            unpolled: 0,
-        })
+        let records = array::zeroed(steps.states() << u32::from(wide_layers.is_some()))?;
+        let desks = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        Ok(Signer { steps, wide_layers, records, desks, rounds: 0, unpolled: 0 })
     }
 
     #[inline]
-    pub fn hashes(&self) -> &[AtomicU64] {
-        &self.table.hashes
+    pub fn hashes(&self) -> Hashes<'_> {
+        Hashes { records: &self.records, shift: u32::from(self.wide_layers.is_some()) }
     }
 
     /// Signs states that are in order, and gives the work: their number and their transitions'.
@@ -55,7 +73,26 @@ impl<'a> Signer<'a> {
     /// Each state with an inert step to one of them must be one of them.
     #[inline]
     pub fn sign(&mut self, states: &[u32], block: &[u32], budget: &Budget) -> Result<usize, Limit> {
-        let work = states.len() + self.sign_all(states, block);
+        self.rounds += 1;
+        let round = Round { steps: self.steps, records: &self.records, block, number: self.rounds };
+        let mut work = 0;
+        if let Some(layers) = self.wide_layers {
+            let inclusion = Inclusion::default();
+            let sign = |desk: &mut Desk, states: &[u32]| round.branching(desk, states, &inclusion);
+            let mut rest = states;
+            while let Some(&first) = rest.first() {
+                let layer = layers.get(layers.partition_point(|layer| layer.end <= first));
+                let is_wide = layer.is_some_and(|layer| layer.start <= first);
+                let end =
+                    layer.map_or(u32::MAX, |layer| if is_wide { layer.end } else { layer.start });
+                let part;
+                (part, rest) = rest.split_at(rest.partition_point(|&state| state < end));
+                work += share(part, is_wide, &mut self.desks, sign);
+            }
+            states.iter().for_each(|&state| *self.records[2 * state as usize + 1].get_mut() = 0);
+        } else {
+            work = share(states, true, &mut self.desks, |desk, states| round.strong(desk, states));
+        }
         self.unpolled += work;
         if self.unpolled >= 1 << 16 {
             self.unpolled = 0;
@@ -63,28 +100,24 @@ impl<'a> Signer<'a> {
         }
         Ok(work)
     }
+}
 
-    #[inline]
-    fn sign_all(&mut self, states: &[u32], block: &[u32]) -> usize {
-        let table = &self.table;
-        let Some(layers) = self.wide_layers else {
-            let sign = |set: &mut KeySet, state| table.sign_strong(set, state, block);
-            return table.run(states, true, &mut self.set, sign);
-        };
-        let inclusion = Inclusion::default();
-        let sign = |set: &mut KeySet, state| table.sign_branching(set, state, block, &inclusion);
-        let (mut rest, mut transitions) = (states, 0);
-        while let Some(&first) = rest.first() {
-            let layer = layers.get(layers.partition_point(|layer| layer.end <= first));
-            let is_wide = layer.is_some_and(|layer| layer.start <= first);
-            let end = layer.map_or(u32::MAX, |layer| if is_wide { layer.end } else { layer.start });
-            let part;
-            (part, rest) = rest.split_at(rest.partition_point(|&state| state < end));
-            transitions += table.run(part, is_wide, &mut self.set, sign);
-        }
-        states.iter().for_each(|&state| table.origins[state as usize].store(0, Relaxed));
-        transitions
+/// Signs states in order, or on all threads if they are many and independent.
+#[inline(always)]
+fn share(
+    states: &[u32],
+    are_independent: bool,
+    desks: &mut [Mutex<Desk>],
+    sign: impl Fn(&mut Desk, &[u32]) -> usize + Sync,
+) -> usize {
+    if !are_independent || states.len() < 2 * SHARED {
+        return sign(desks[0].get_mut().unwrap_or_else(PoisonError::into_inner), states);
     }
+    let sign_chunk = |chunk| {
+        let desk = &desks[rayon::current_thread_index().unwrap_or(0)];
+        sign(&mut desk.lock().unwrap_or_else(PoisonError::into_inner), chunk)
+    };
+    states.par_chunks(SHARED).map(sign_chunk).sum()
 }
 
 /// Ties a sum of keys to the block, so that blocks only ever split.
@@ -99,87 +132,87 @@ fn term(key: u64) -> u64 {
     key ^ (key >> 29)
 }
 
-impl Table<'_> {
-    /// Signs states in order, or on all threads if they are many and independent.
-    #[inline(always)]
-    fn run(
-        &self,
-        states: &[u32],
-        are_independent: bool,
-        set: &mut KeySet,
-        sign: impl Fn(&mut KeySet, u32) -> usize + Sync,
-    ) -> usize {
-        let sign_all = |set: &mut KeySet, states: &[u32]| {
-            let mut transitions = 0;
-            for (position, &state) in states.iter().enumerate() {
-                self.steps.prefetch(states, position);
-                transitions += sign(set, state);
+#[derive(Clone, Copy)]
+struct Round<'a> {
+    steps: Steps<'a>,
+    records: &'a [AtomicU64],
+    block: &'a [u32],
+    number: u64,
+}
+
+impl Round<'_> {
+    #[inline(never)]
+    fn strong(self, desk: &mut Desk, states: &[u32]) -> usize {
+        let mut work = states.len();
+        for (position, &state) in states.iter().enumerate() {
+            self.steps.prefetch(states, position, |target| array::prefetch(self.block, target));
+            let steps = self.steps.successors(state);
+            work += steps.len();
+            let (mut set, mut sum) = (desk.set.start(steps.len()), 0u64);
+            for (label, target) in steps {
+                let key = key(label, self.block[target as usize]);
+                sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
             }
-            transitions
-        };
-        if are_independent && states.len() >= 2 * SHARED {
-            states.par_chunks(SHARED).map_init(KeySet::default, sign_all).sum()
-        } else {
-            sign_all(set, states)
+            self.records[state as usize].store(seal(sum, self.block[state as usize]), Relaxed);
         }
+        work
     }
 
     #[inline(always)]
-    fn sign_strong(&self, set: &mut KeySet, state: u32, block: &[u32]) -> usize {
-        let steps = self.steps.successors(state);
-        let degree = steps.len();
-        let (mut set, mut sum) = (set.start(degree), 0u64);
-        for (label, target) in steps {
-            let key = key(label, block[target as usize]);
-            sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
-        }
-        self.hashes[state as usize].store(seal(sum, block[state as usize]), Relaxed);
-        degree
+    fn record(&self, state: u32) -> &[AtomicU64; 2] {
+        &self.records.as_chunks().0[state as usize]
     }
 
     /// Per transition, its key; and the origin of its target if it is inert, else 0.
     #[inline(always)]
-    fn offers(&self, state: u32, block: &[u32]) -> impl ExactSizeIterator<Item = (u64, u64)> {
-        let own = block[state as usize];
+    fn offers(self, state: u32) -> impl ExactSizeIterator<Item = (u64, u64)> {
+        let own = self.block[state as usize];
         self.steps.successors(state).map(move |(label, target)| {
-            let to = block[target as usize];
+            let to = self.block[target as usize];
             let is_inert = (label == Label::INTERNAL) & (to == own);
-            // Any other step reads the state's own entries, which are at hand.
-            let read = select_unpredictable(is_inert, target, state) as usize;
-            let origin = select_unpredictable(is_inert, self.origins[read].load(Relaxed), 0);
-            let hash = self.hashes[read].load(Relaxed);
-            (select_unpredictable(origin == 0, key(label, to), hash), origin)
+            // Any other step reads the state's own record, which is at hand.
+            let [hash, origin] = self.record(select_unpredictable(is_inert, target, state));
+            let origin = select_unpredictable(is_inert, origin.load(Relaxed), 0);
+            (select_unpredictable(origin == 0, key(label, to), hash.load(Relaxed)), origin)
         })
     }
 
-    #[inline(always)]
-    fn sign_branching(
-        &self,
-        set: &mut KeySet,
-        state: u32,
-        block: &[u32],
-        inclusion: &Inclusion,
-    ) -> usize {
-        let degree = self.steps.row(state).len();
-        let (mut set, mut sum, mut highest) = (set.start(degree), 0u64, 0);
-        for (key, origin) in self.offers(state, block) {
-            sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
-            highest = highest.max(origin);
+    #[inline(never)]
+    fn branching(self, desk: &mut Desk, states: &[u32], inclusion: &Inclusion) -> usize {
+        desk.outcomes.resize(REMEMBERED, [0; 3]);
+        let (mut work, salt) = (states.len(), mix(self.number));
+        let keys = |state| self.offers(state).map(|(key, _)| key);
+        for (position, &state) in states.iter().enumerate() {
+            self.steps.prefetch(states, position, |target| {
+                array::prefetch(self.block, target);
+                array::prefetch(self.records, 2 * target);
+            });
+            let offers = self.offers(state);
+            work += offers.len();
+            let (mut set, mut sum, mut highest) = (desk.set.start(offers.len()), 0u64, 0);
+            for (key, origin) in offers {
+                sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
+                highest = highest.max(origin);
+            }
+            let founded = seal(sum, self.block[state as usize]);
+            let outcome = &mut desk.outcomes[(founded >> 32) as usize % REMEMBERED];
+            if outcome[0] != founded ^ salt {
+                // Only the highest signature can hold all the others.
+                let (founder, others) = (highest as u32, set.len().saturating_sub(1));
+                let joins = highest != 0
+                    && (others == 0
+                        || inclusion.shared(&mut set, keys(state), founder, keys(founder))
+                            == others);
+                *outcome = if joins {
+                    [founded ^ salt, self.record(founder)[0].load(Relaxed), highest]
+                } else {
+                    [founded ^ salt, founded, ((highest >> 32) + 1) << 32 | u64::from(state)]
+                };
+            }
+            let [hash, origin] = self.record(state);
+            hash.store(outcome[1], Relaxed);
+            origin.store(outcome[2], Relaxed);
         }
-        // Only the highest signature can hold all the others.
-        let founder = highest as u32;
-        let keys = |state| self.offers(state, block).map(|(key, _)| key);
-        let others = set.len().saturating_sub(1);
-        let joins = highest != 0
-            && (others == 0
-                || inclusion.shared(&mut set, keys(state), founder, keys(founder)) == others);
-        let (hash, origin) = if joins {
-            (self.hashes[founder as usize].load(Relaxed), highest)
-        } else {
-            (seal(sum, block[state as usize]), ((highest >> 32) + 1) << 32 | u64::from(state))
-        };
-        self.hashes[state as usize].store(hash, Relaxed);
-        self.origins[state as usize].store(origin, Relaxed);
-        degree
+        work
     }
 }

@@ -7,8 +7,6 @@
 //! Equivalent states are equally far from any set of blocks, internal steps not counted if they
 //! can be inert. So they share a level, and still get one colour.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use karri_lts::Limit;
 
 use super::Refinement;
@@ -56,7 +54,7 @@ impl Refinement<'_> {
                 signer.sign(states, colours, budget)?;
                 for (position, &state) in states.iter().enumerate() {
                     sources.prefetch(states, position);
-                    let hash = signer.hashes()[state as usize].load(Relaxed);
+                    let hash = signer.hashes().get(state);
                     colours[state as usize] = (mix(hash ^ level) >> 32) as u32;
                     sources.visible(state).iter().for_each(|&source| marks.add_if(source, true));
                 }
