@@ -2,7 +2,9 @@
 
 use std::io::{self, BufWriter, Write};
 
-use crate::aut;
+use crate::spellings::Name;
+use crate::text::{Counts, Dialect};
+use crate::{aut, seq};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TraceFormat {
@@ -19,23 +21,28 @@ pub fn write_trace(
     labels: &[impl AsRef<str>],
     ends_in_deadlock: bool,
 ) -> io::Result<()> {
-    let mut file = BufWriter::new(file);
-    match format {
-        TraceFormat::Seq => {
-            for label in labels {
-                writeln!(file, "\"{}\"", label.as_ref())?;
-            }
-            if ends_in_deadlock {
-                writeln!(file, "<deadlock>")?;
+    let (mut file, mut spelling) = (BufWriter::new(file), Vec::new());
+    if format == TraceFormat::Aut {
+        let steps = labels.len() as u32;
+        let counts = Counts { initial: 0, transitions: steps.into(), states: steps + 1 };
+        writeln!(file, "{}", aut::Writing::header(counts))?;
+    }
+    for (source, text) in labels.iter().map(AsRef::as_ref).enumerate() {
+        let name = Name { text, is_internal: text == "i" };
+        name.check()?;
+        spelling.clear();
+        match format {
+            TraceFormat::Seq => seq::spell(name, &mut spelling)?,
+            TraceFormat::Aut => {
+                write!(spelling, "({source}")?;
+                aut::Writing::spell(name, &mut spelling)?;
+                writeln!(spelling, "{})", source + 1)?;
             }
         }
-        TraceFormat::Aut => {
-            let steps = labels.len() as u64;
-            writeln!(file, "{}", aut::header(steps, steps + 1))?;
-            for (source, label) in labels.iter().enumerate() {
-                writeln!(file, "({source}{}{})", aut::middle(label.as_ref()), source + 1)?;
-            }
-        }
+        file.write_all(&spelling)?;
+    }
+    if format == TraceFormat::Seq && ends_in_deadlock {
+        writeln!(file, "{}", seq::DEADLOCK)?;
     }
     file.flush()
 }

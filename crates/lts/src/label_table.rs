@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use crate::Label;
+use crate::{Label, Limit};
 
 /// What [`Labels`](crate::Labels) holds, for one owner and so without the lock.
 #[derive(Clone, Debug)]
@@ -50,9 +50,9 @@ impl LabelTable {
     }
 
     /// Makes room for this many more labels.
-    pub fn reserve(&mut self, labels: usize) {
-        self.ends.reserve(labels);
-        self.numbers.reserve(labels, |&(hash, _)| widened(hash));
+    pub fn reserve(&mut self, labels: usize) -> Result<(), Limit> {
+        self.ends.try_reserve(labels).map_err(|_| Limit::Memory)?;
+        self.numbers.try_reserve(labels, |&(hash, _)| widened(hash)).map_err(|_| Limit::Memory)
     }
 
     #[inline]

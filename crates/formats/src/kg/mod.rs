@@ -1,0 +1,18 @@
+//! karri's binary format, which `docs/formats.md` specifies.
+//!
+//! A file is a chain of checksummed frames, each of which unpacks alone and to a bounded size.
+//! Numbers are stored a byte plane at a time, so that zstd finds their regularity and the reader
+//! joins them with no branch.
+
+mod frame;
+mod label_block;
+mod planes;
+mod read;
+mod row_block;
+mod write;
+
+pub use read::read;
+pub use write::Writer;
+
+/// The most rows, transitions or labels in a frame.
+const MAX_ITEMS: usize = 1 << 16;

@@ -1,0 +1,44 @@
+//! Reading a graph file of any format.
+
+use std::path::Path;
+
+use karri_lts::{Budget, Graph, Halt};
+use karri_source::{Files, Sources};
+
+use crate::failure::Failure;
+use crate::{Format, aut, fc2, kg, seq};
+
+/// Which label of a file is the internal action. By default it is `i` or `tau`, whichever occurs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    /// If this label occurs, it alone is internal. In any case it is the spelling that is kept.
+    pub internal: Option<String>,
+    /// Labels that are not taken for the internal action by default.
+    pub visible: Vec<String>,
+}
+
+/// The graph as the file has it: its state numbers and initial state, its duplicates and
+/// unreachable states, and the transitions of each state in their order.
+///
+/// A mistake in the file is a [`Halt::Fault`], and only the lines that it shows go into `sources`.
+pub fn read_graph(
+    path: &Path,
+    format: Format,
+    options: &ReadOptions,
+    files: &dyn Files,
+    sources: &mut Sources,
+    budget: &Budget,
+) -> Result<Graph, Halt> {
+    let name = path.display().to_string();
+    let graph = files.open(path).map_err(Failure::from).and_then(|content| match format {
+        Format::Aut => aut::read(&content, options, budget),
+        Format::Seq => seq::read(&content, options, budget),
+        Format::Fc2 => fc2::read(&content, options, budget),
+        Format::Kg => kg::read(&content, path, options, budget),
+        Format::Dot => Err(Failure::new(
+            "karri writes Graphviz files, but does not read them",
+            "give the graph as `.aut`, `.kg`, `.fc2` or `.seq`",
+        )),
+    });
+    graph.map_err(|failure| failure.into_halt(&name, sources))
+}
