@@ -12,43 +12,50 @@ use crate::rows::{grouped, label_bound, reversed};
 
 const ENDLESS: u32 = u32::MAX;
 
-/// Per state, the greatest length of a path; then the same with the commonest label alone.
-/// Steps with the `free` label are always taken and add nothing; they must form no cycle.
+/// Per state, the greatest length of a path; then the same without the rare labels, which are
+/// often what closes a ring. Steps with the `free` label are always taken and add nothing; they
+/// must form no cycle.
 pub fn depths(
     rows: &Columns,
     free: Option<Label>,
     budget: &Budget,
 ) -> Result<[Vec<u32>; 2], Limit> {
-    let counted = uses(rows).filter(|&(_, label)| Some(label) != free);
-    let commonest = counted.max_by_key(|&(count, _)| count).map(|(_, label)| label);
-    let is_common = |label| Some(label) == commonest || Some(label) == free;
-    Ok([depth(rows, |_| true, free, budget)?, depth(rows, is_common, free, budget)?])
+    let mut uses = uses(rows);
+    let most = uses.iter().copied().max().unwrap_or(0);
+    free.iter().for_each(|label| uses[label.index()] = most);
+    let through = |label, next: Option<u32>| {
+        next.map_or(ENDLESS, |depth| depth.saturating_add(u32::from(Some(label) != free)))
+    };
+    let is_common = |label: Label| uses[label.index()] >= most / 16;
+    Ok([greatest(rows, |_| true, through, budget)?, greatest(rows, is_common, through, budget)?])
 }
 
-fn depth(
+/// Per state, the greatest value of any step that it reaches along the labels to `follow`.
+/// `value` gets a step's label and the result for its target, or nothing if it is on a cycle.
+pub fn greatest(
     rows: &Columns,
     follow: impl Fn(Label) -> bool + Copy,
-    free: Option<Label>,
+    value: impl Fn(Label, Option<u32>) -> u32,
     budget: &Budget,
 ) -> Result<Vec<u32>, Limit> {
     let components = components(rows, follow, budget)?;
     let mut component = components.component;
-    let mut depth = array::zeroed::<u32>(components.count)?;
+    let mut greatest = array::zeroed::<u32>(components.count)?;
     for state in grouped(components.count, &component)?.1 {
         let own = component[state as usize] as usize;
         for (label, target) in rows.successors(state).filter(|step| follow(step.0)) {
             let next = component[target as usize] as usize;
-            let through = depth[next].saturating_add(u32::from(Some(label) != free));
-            depth[own] = depth[own].max(if next == own { ENDLESS } else { through });
+            greatest[own] = greatest[own].max(value(label, (next != own).then(|| greatest[next])));
         }
     }
-    component.iter_mut().for_each(|number| *number = depth[*number as usize]);
+    component.iter_mut().for_each(|number| *number = greatest[*number as usize]);
     Ok(component)
 }
 
 /// Per state, how many steps must precede one with the rarest label.
 pub fn distances_to_rarest(rows: &Columns) -> Result<Vec<u32>, Limit> {
-    let rarest = uses(rows).min_by_key(|&(count, _)| count).map(|(_, label)| label);
+    let uses = uses(rows);
+    let rarest = rows.labels.iter().copied().min_by_key(|label| uses[label.index()]);
     let mut distance = array::collect(std::iter::repeat_n(ENDLESS, rows.states()))?;
     let sources = rows.iter().filter(|step| Some(step.1) == rarest);
     let mut queue: VecDeque<u32> = sources.map(|(source, ..)| source).collect();
@@ -65,10 +72,9 @@ pub fn distances_to_rarest(rows: &Columns) -> Result<Vec<u32>, Limit> {
     Ok(distance)
 }
 
-/// How many transitions have each label, in the order in which labels first occur.
-fn uses(rows: &Columns) -> impl Iterator<Item = (u32, Label)> {
+/// How many transitions have each label.
+fn uses(rows: &Columns) -> Vec<u32> {
     let mut counts = vec![0; label_bound(rows)];
     rows.labels.iter().for_each(|label| counts[label.index()] += 1);
-    let once = move |&label: &Label| (std::mem::take(&mut counts[label.index()]), label);
-    rows.labels.iter().map(once).filter(|&(count, _)| count > 0)
+    counts
 }

@@ -97,7 +97,7 @@ impl Ranks {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Step {
     pub rank: u32,
     pub target: u32,
@@ -120,6 +120,10 @@ impl SortedRows {
         (0..rows.states() as u32).for_each(|state| steps[rows.row(state)].sort_unstable());
         let rows = array::collect(rows.starts.windows(2).map(|ends| ends[0]..ends[1]))?;
         Ok(SortedRows { ranks, steps, rows })
+    }
+
+    pub fn states(&self) -> usize {
+        self.rows.len()
     }
 
     pub fn bytes(&self) -> usize {

@@ -4,9 +4,10 @@
 //! PDMC 2003); [`Closure`] gives it as two numbers. A block is split by signature, and its largest
 //! part keeps its number. Only the states that can see a moved state are examined again.
 //!
-//! One move can concern a long internal chain, so the order matters. The block that was cheapest
-//! to examine goes first, and costly blocks wait until many moves have added up. A block of one
-//! state is never examined, and the first blocks are by depth, which settles chains.
+//! One move can concern a long internal chain, so the order matters. A round examines the blocks
+//! that were cheapest first, and ends before one that would cost much more than the round has:
+//! costly blocks wait until many moves have added up. A block of one state is never examined, and
+//! the first blocks are by depth, which settles chains.
 //!
 //! Invariant: the graph has no internal cycle. The members of a block that are not pending have
 //! one signature, and no pending member has it, since it names no block that is newer than it.
@@ -51,33 +52,41 @@ pub fn partition(rows: &Columns, relation: Relation, budget: &Budget) -> Result<
     let held = rows.bytes() + 56 * states;
     budget.afford(held + rows.bytes())?;
     let (mut blocks, mut block) = (Blocks::whole(states)?, array::zeroed(states)?);
-    let [deepest, commonest] = depths(rows, Some(Label::INTERNAL), budget)?;
-    let mut keyed = array::collect(deepest.into_iter().zip(commonest).zip(0..states as u32))?;
-    blocks.split(0, &mut keyed, &mut block, &mut Vec::new());
+    let [deepest, common] = depths(rows, Some(Label::INTERNAL), budget)?;
+    let mut keyed = array::collect(deepest.into_iter().zip(common).zip(0..states as u32))?;
+    let (mut moves, mut concerned) = (Vec::new(), Vec::new());
+    blocks.split(0, &mut keyed, &mut moves);
+    moves.drain(..).for_each(|(state, number)| block[state as usize] = number);
     (0..states as u32).for_each(|state| blocks.mark(state, block[state as usize]));
 
     let reversed = reversed(rows)?;
     let mut closure = Closure::new(rows, block, padding(relation), held, budget)?;
-    let (mut moved, mut concerned) = (Vec::new(), Vec::new());
     // About what the current signatures need. The rest of the sets are those of older partitions.
     let mut live_bytes = 2 * rows.bytes();
-    while let Some(Reverse((_, number))) = blocks.queue.pop() {
-        if closure.sets.bytes() > 3 * live_bytes {
+    while !blocks.queue.is_empty() {
+        if closure.sets.bytes() > 2 * live_bytes {
             closure.forget();
         }
-        let (work, bytes) = (closure.work(), closure.sets.bytes());
-        keyed.clear();
-        for &state in blocks.pending(number) {
-            let drift = match relation {
-                Relation::TauStarA => EMPTY,
-                _ => closure.answer(Question::Drift, state)?,
-            };
-            keyed.push(((drift, closure.answer(Question::Offers, state)?), state));
+        let (start, bytes) = (closure.work(), closure.sets.bytes());
+        while let Some(&Reverse((cost, number))) = blocks.queue.peek()
+            && (closure.work() == start || u64::from(cost) <= 2 * (closure.work() - start))
+        {
+            blocks.queue.pop();
+            let work = closure.work();
+            keyed.clear();
+            for &state in blocks.pending(number) {
+                let drift = match relation {
+                    Relation::TauStarA => EMPTY,
+                    _ => closure.answer(Question::Drift, state)?,
+                };
+                keyed.push(((drift, closure.answer(Question::Offers, state)?), state));
+            }
+            blocks.blocks[number as usize].cost = (closure.work() - work).min(NONE.into()) as u32;
+            blocks.split(number, &mut keyed, &mut moves);
         }
         live_bytes = live_bytes.max(closure.sets.bytes() - bytes);
-        blocks.blocks[number as usize].cost = (closure.work() - work).min(NONE.into()) as u32;
-        blocks.split(number, &mut keyed, &mut closure.block, &mut moved);
-        for state in moved.drain(..) {
+        for (state, number) in moves.drain(..) {
+            closure.block[state as usize] = number;
             closure.invalidate(state, &reversed, |state| concerned.push(state));
         }
         concerned.drain(..).for_each(|state| blocks.mark(state, closure.block[state as usize]));
@@ -121,14 +130,9 @@ impl Blocks {
         self.place(state, first_settled);
     }
 
-    /// Splits a block by the keys of its pending members; the others are one more part.
-    fn split(
-        &mut self,
-        number: u32,
-        keyed: &mut [((u32, u32), u32)],
-        block_of: &mut [u32],
-        moved: &mut Vec<u32>,
-    ) {
+    /// Splits a block by the keys of its pending members; the others are one more part. Adds to
+    /// `moves` each state that leaves, with its new block.
+    fn split(&mut self, number: u32, keyed: &mut [((u32, u32), u32)], moves: &mut Vec<(u32, u32)>) {
         let old = self.blocks[number as usize];
         keyed.sort_unstable();
         keyed.iter().zip(old.start..).for_each(|(&(_, state), at)| self.place(state, at));
@@ -144,8 +148,7 @@ impl Blocks {
                 continue;
             }
             let members = &self.members[part.start as usize..part.end as usize];
-            members.iter().for_each(|&state| block_of[state as usize] = self.blocks.len() as u32);
-            moved.extend_from_slice(members);
+            moves.extend(members.iter().map(|&state| (state, self.blocks.len() as u32)));
             self.blocks.push(part);
         }
     }

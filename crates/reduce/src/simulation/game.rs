@@ -17,6 +17,9 @@ use karri_lts::{Budget, Columns, Limit};
 use super::summary::Summary;
 use crate::rows::{NONE, SortedRows};
 
+/// The work of looking a pair up, which is mostly cache misses.
+const STEP_WORK: u64 = 32;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     /// Undecided, and not needed at present.
@@ -66,6 +69,10 @@ pub struct Game<'a> {
     /// Pairs that fell, and pairs that are no longer needed, whose effects are yet to be drawn.
     fallen: Vec<u32>,
     released: Vec<u32>,
+    /// The effort so far, in comparisons of summaries or the like.
+    pub work: u64,
+    /// What the caller holds meanwhile.
+    pub other_bytes: usize,
     openings: usize,
     budget: &'a Budget,
 }
@@ -83,6 +90,8 @@ impl<'a> Game<'a> {
             queue: VecDeque::new(),
             fallen: Vec::new(),
             released: Vec::new(),
+            work: 0,
+            other_bytes: 0,
             openings: 0,
             budget,
         })
@@ -92,11 +101,16 @@ impl<'a> Game<'a> {
         &self.summaries[state as usize]
     }
 
-    /// Whether `greater` simulates `lesser`.
-    pub fn is_below(&mut self, lesser: u32, greater: u32) -> Result<bool, Limit> {
+    /// Whether `greater` simulates `lesser`, or nothing if the work passes `max_work` first.
+    pub fn is_below(
+        &mut self,
+        [lesser, greater]: [u32; 2],
+        max_work: u64,
+    ) -> Result<Option<bool>, Limit> {
         let root = self.pair([lesser, greater]);
         self.need(root);
         while self.status(root) != Status::Fails
+            && self.work <= max_work
             && let Some(pair) = self.queue.pop_front()
         {
             self.check_budget()?;
@@ -106,19 +120,22 @@ impl<'a> Game<'a> {
             }
             self.draw_effects();
         }
-        let holds = self.status(root) != Status::Fails;
+        let verdict = match self.status(root) {
+            Status::Fails => Some(false),
+            _ => self.queue.is_empty().then_some(true),
+        };
         for pair in self.touched.drain(..) {
             let pair = &mut self.pairs[pair as usize];
             (pair.last_reliant, pair.reliance, pair.duties) = (NONE, 0, 0..0);
             pair.status = match pair.status {
-                Status::Open if holds => Status::Holds,
+                Status::Open if verdict == Some(true) => Status::Holds,
                 Status::Open | Status::Queued => Status::Idle,
                 status => status,
             };
         }
         self.queue.clear();
         self.duties.clear();
-        Ok(holds)
+        Ok(verdict)
     }
 
     fn check_budget(&mut self) -> Result<(), Limit> {
@@ -130,9 +147,13 @@ impl<'a> Game<'a> {
         if self.pairs.len().max(self.duties.len()) + self.rows.steps.len() >= NONE as usize {
             return Err(Limit::Memory);
         }
+        self.budget.afford(self.other_bytes + self.bytes())
+    }
+
+    pub fn bytes(&self) -> usize {
         let fixed = 2 * self.rows.bytes() + size_of_val(&self.summaries[..]);
         let pairs = size_of_val(&self.pairs[..]) + 16 * self.table.capacity();
-        self.budget.afford(fixed + pairs + size_of_val(&self.duties[..]) + 8 * self.touched.len())
+        fixed + pairs + size_of_val(&self.duties[..]) + 8 * self.touched.len()
     }
 
     fn status(&self, pair: u32) -> Status {
@@ -169,6 +190,7 @@ impl<'a> Game<'a> {
     fn open(&mut self, pair: u32) {
         let ([lesser, greater], start) = (self.pairs[pair as usize].states, self.duties.len());
         for challenge in self.rows.indices(lesser) {
+            self.work += STEP_WORK;
             let step = self.rows.steps[challenge];
             if self.rows.find(greater, step).is_some() {
                 continue;
@@ -205,6 +227,7 @@ impl<'a> Game<'a> {
     }
 
     fn rely(&mut self, number: u32) {
+        self.work += STEP_WORK;
         let Duty { challenge, answer, .. } = self.duties[number as usize];
         let pair = self.pair([challenge, answer].map(|step| self.rows.steps[step as usize].target));
         if self.need(pair) {

@@ -2,7 +2,7 @@
 
 use karri_lts::{Budget, Columns, Limit, array};
 
-use crate::measures::{depths, distances_to_rarest};
+use crate::measures::{depths, distances_to_rarest, greatest};
 use crate::rows::SortedRows;
 
 const LENGTHS: usize = 4;
@@ -12,8 +12,8 @@ const LENGTHS: usize = 4;
 pub struct Summary {
     /// Per length from 1, a Bloom filter of the traces.
     traces: [u64; LENGTHS],
-    /// The depths, and the nearness of the rarest label.
-    measures: [u32; 3],
+    /// The depths, the nearness of the rarest label, and the greatest hash of a label in reach.
+    measures: [u32; 4],
 }
 
 impl Summary {
@@ -22,12 +22,14 @@ impl Summary {
         sorted: &SortedRows,
         budget: &Budget,
     ) -> Result<Vec<Summary>, Limit> {
-        budget.afford(2 * rows.bytes() + sorted.bytes() + 64 * rows.states())?;
-        let ([deepest, commonest], distance) =
+        budget.afford(2 * rows.bytes() + sorted.bytes() + 72 * rows.states())?;
+        let ([deepest, common], distance) =
             (depths(rows, None, budget)?, distances_to_rarest(rows)?);
+        let hash = |label| sorted.ranks.of(label).wrapping_mul(0x9e37_79b9);
+        let hashes = greatest(rows, |_| true, |it, next| next.unwrap_or(0).max(hash(it)), budget)?;
         let mut summaries = array::collect((0..rows.states()).map(|state| Summary {
             traces: [0; LENGTHS],
-            measures: [deepest[state], commonest[state], !distance[state]],
+            measures: [deepest[state], common[state], !distance[state], hashes[state]],
         }))?;
         for length in 0..LENGTHS {
             budget.poll()?;
@@ -53,7 +55,7 @@ impl Summary {
     }
 
     /// No smaller for a state that simulates this one's.
-    pub fn size(&self) -> ([u32; 3], [u64; LENGTHS]) {
+    pub fn size(&self) -> ([u32; 4], [u64; LENGTHS]) {
         (self.measures, self.traces)
     }
 }
