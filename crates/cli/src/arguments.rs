@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use karri::SortRange;
+use karri::{Method, Reduction, Relation, SortRange};
 
+use crate::labels::LabelOptions;
 use crate::units::{parse_bytes, parse_count, parse_duration, parse_threads};
 
 const EXIT_STATUS: &str = "\
@@ -15,6 +16,9 @@ Exit status:
   1  the property fails
   2  bad input or usage, or a run-time error in the model
   3  a limit or an interrupt came first";
+
+const RELATIONS: &str = "strong, branching, divbranching, observational (or weak), delay, \
+                         tau-star-a, safety, simulation, trace, weak-trace";
 
 /// A verification toolbox for concurrent systems.
 #[derive(Parser)]
@@ -34,23 +38,54 @@ pub struct Arguments {
 pub enum Command {
     /// Check syntax and static semantics, and run nothing
     Check {
+        /// Specifications, libraries, graphs, hide files or rename files
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
         root: Root,
         #[command(flatten)]
-        common: Common,
+        reading: Reading,
     },
     /// Explore every state, and count or write the graph
     Generate {
-        /// Write the graph to this .aut file
-        #[arg(long, short, value_name = "GRAPH")]
-        output: Option<PathBuf>,
         #[command(flatten)]
-        search: Search,
+        output: Output,
+        #[command(flatten)]
+        subject: Subject,
     },
+    /// Print sizes, labels, deadlocks, branching and determinism
+    Info {
+        /// List the labels, each with its number of transitions
+        #[arg(long)]
+        labels: bool,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Write a graph in another format, with the same state numbers
+    #[command(mut_arg("output", |output| output.required(true)))]
+    Convert {
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Minimise the reachable part modulo an equivalence
+    Reduce {
+        #[arg(long = "equivalence", short = 'e', value_name = "REL")]
+        #[arg(help = format!("{RELATIONS}, tau-compression, tau-divergence, tau-confluence"))]
+        reduction: Reduction,
+        /// Print the states of the model that each state of the result stands for
+        #[arg(long)]
+        classes: bool,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Decide whether two models are equivalent, and if not, say why
+    Compare(Compare),
     /// Look for a deadlock, and give a shortest trace to it
-    Deadlock(Search),
+    Deadlock(Subject),
     /// Print the normal form of a data term
     Eval {
         /// The specification whose types the term uses
@@ -65,22 +100,72 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Search {
-    /// A LOTOS specification (.lotos, .lot)
+pub struct Compare {
+    /// A LOTOS specification (.lotos, .lot) or a graph (.aut, .kg, .bcg, .fc2, .seq)
+    pub first: PathBuf,
+    /// Another
+    pub second: PathBuf,
+    #[arg(long = "equivalence", short = 'e', value_name = "REL", help = RELATIONS)]
+    pub relation: Relation,
+    /// Ask only whether the first model is included in the second
+    #[arg(long)]
+    pub preorder: bool,
+    /// auto, partition or on-the-fly
+    #[arg(long, default_value_t)]
+    pub method: Method,
+    /// Use this process call in place of the main behaviour; give it twice for one on each side
+    #[arg(long = "root", value_name = "CALL")]
+    pub roots: Vec<String>,
+    /// The same, in the first model alone
+    #[arg(long, value_name = "CALL", conflicts_with = "roots")]
+    pub first_root: Option<String>,
+    /// The same, in the second model alone
+    #[arg(long, value_name = "CALL", conflicts_with = "roots")]
+    pub second_root: Option<String>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+/// One model, and how to search it.
+#[derive(Args)]
+pub struct Subject {
+    /// A LOTOS specification (.lotos, .lot) or a graph (.aut, .kg, .bcg, .fc2, .seq)
     pub model: PathBuf,
     #[command(flatten)]
     pub root: Root,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Write the graph to this .aut, .kg, .bcg, .fc2, .seq or .dot file
+    #[arg(id = "output", long, short, value_name = "GRAPH")]
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Search {
     /// Bound the open inputs of a sort, as in Nat=0..9; repeatable
     #[arg(long = "range", value_name = "SORT=LOW..HIGH")]
     pub ranges: Vec<SortRange>,
-    /// Write the trace to a deadlock or a run-time error to this .seq or .aut file
+    /// Write the trace to a deadlock, a difference or a run-time error to this .seq or .aut file
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub rewrites: Rewrites,
+}
+
+/// What reading a model needs.
+#[derive(Args)]
+pub struct Reading {
+    #[command(flatten)]
+    pub labels: LabelOptions,
     /// Stop rather than find more states than this
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
     pub max_states: Option<u64>,
-    #[command(flatten)]
-    pub rewrites: Rewrites,
     #[command(flatten)]
     pub common: Common,
 }
@@ -116,17 +201,35 @@ pub struct Common {
 }
 
 impl Command {
-    pub fn common(&self) -> &Common {
+    pub fn subject(&self) -> Option<&Subject> {
         match self {
-            Command::Check { common, .. } | Command::Eval { common, .. } => common,
-            Command::Generate { search, .. } | Command::Deadlock(search) => &search.common,
+            Command::Generate { subject, .. }
+            | Command::Info { subject, .. }
+            | Command::Convert { subject, .. }
+            | Command::Reduce { subject, .. }
+            | Command::Deadlock(subject) => Some(subject),
+            Command::Check { .. } | Command::Compare(_) | Command::Eval { .. } => None,
         }
     }
 
     pub fn search(&self) -> Option<&Search> {
         match self {
-            Command::Check { .. } | Command::Eval { .. } => None,
-            Command::Generate { search, .. } | Command::Deadlock(search) => Some(search),
+            Command::Compare(compare) => Some(&compare.search),
+            _ => self.subject().map(|subject| &subject.search),
+        }
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        match self {
+            Command::Check { reading, .. } => Some(reading),
+            _ => self.search().map(|search| &search.reading),
+        }
+    }
+
+    pub fn common(&self) -> &Common {
+        match self {
+            Command::Eval { common, .. } => common,
+            _ => &self.reading().expect("every other command reads models").common,
         }
     }
 }

@@ -2,29 +2,37 @@
 
 mod arguments;
 mod json;
+mod labels;
 mod machine;
 mod monitor;
+mod reason;
+mod run;
+mod text;
 mod units;
 mod view;
 
 use std::time::Instant;
 
-use clap::Parser;
-use karri::{Budget, Diagnostic, Loader, Outputs, Report};
+use clap::{CommandFactory, FromArgMatches};
+use karri::{Budget, Diagnostic, Report};
 
-use arguments::{Arguments, Command, Search};
-use monitor::{Monitor, Phase};
+use arguments::{Arguments, Command};
+use monitor::Monitor;
 use view::{BAD_INPUT, View};
 
 fn main() {
-    let Arguments { command, json, quiet } = Arguments::try_parse().unwrap_or_else(|e| refuse(&e));
+    let matches = Arguments::command().try_get_matches().unwrap_or_else(|error| refuse(&error));
+    let Arguments { command, json, quiet } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| refuse(&error));
+    let (_, matches) = matches.subcommand().expect("a command is required");
     let budget = budget(&command);
     machine::catch_signals(&budget.interrupt);
     let timeout = command.common().timeout.unwrap_or_default();
     let Budget { max_states, max_memory, .. } = budget;
-    let view = View { json, quiet, max_states, max_memory, timeout };
+    let lists_labels = matches!(command, Command::Info { labels: true, .. });
+    let view = View { json, quiet, lists_labels, max_states, max_memory, timeout };
     let monitor = Monitor::start(&budget, &view);
-    let report = run(&command, &budget, &monitor);
+    let report = run::run(&command, matches, &budget, &monitor);
     view.exit_with(&monitor.finish(report))
 }
 
@@ -46,7 +54,7 @@ fn budget(command: &Command) -> Budget {
     let threads = common.threads.or_else(|| std::thread::available_parallelism().ok());
     Budget {
         threads: threads.map_or(1, |threads| threads.get().min(machine::max_threads())),
-        max_states: command.search().and_then(|search| search.max_states).unwrap_or(u64::MAX),
+        max_states: command.reading().and_then(|reading| reading.max_states).unwrap_or(u64::MAX),
         max_memory: common.max_memory.unwrap_or_else(machine::default_max_memory),
         max_rewrites: match command {
             Command::Eval { rewrites, .. } => rewrites.max_rewrites,
@@ -54,33 +62,5 @@ fn budget(command: &Command) -> Budget {
         },
         deadline: common.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
         ..Budget::default()
-    }
-}
-
-fn run(command: &Command, budget: &Budget, monitor: &Monitor) -> Report {
-    let mut include = command.common().include.clone();
-    let path = std::env::var_os("KARRI_PATH").unwrap_or_default();
-    include.extend(std::env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty()));
-    let loader = Loader { include, ..Loader::default() };
-    let (search, graph) = match command {
-        Command::Check { files, root, .. } => {
-            return Loader { root: root.root.clone(), ..loader }.check(files);
-        }
-        Command::Eval { file, term, .. } => return loader.eval(file, term, budget),
-        Command::Generate { output, search } => (search, output.as_deref()),
-        Command::Deadlock(search) => (search, None),
-    };
-    let Search { model, root, ranges, evidence, .. } = search;
-    let opened =
-        match (Loader { root: root.root.clone(), ranges: ranges.clone(), ..loader }).open(model) {
-            Ok(opened) => opened,
-            Err(report) => return *report,
-        };
-    let outputs = Outputs { graph, evidence: evidence.as_deref() };
-    let has_files = outputs.graph.or(outputs.evidence).is_some();
-    monitor.enter(if has_files { Phase::SearchingIntoFiles } else { Phase::Searching });
-    match command {
-        Command::Deadlock(_) => opened.deadlock(budget, outputs),
-        _ => opened.generate(budget, outputs),
     }
 }

@@ -83,7 +83,8 @@ impl Monitor {
             if memory > ceiling && !budget.interrupt.swap(true, Relaxed) {
                 shared.is_out_of_memory = true;
             }
-            let counts = (shared.phase != Phase::Preparing).then(|| counts_so_far(budget));
+            // Work on a stored graph counts nothing.
+            let counts = Some(counts_so_far(budget)).filter(|counts| counts.states > 0);
             if let Err(limit) = budget.poll() {
                 ticks_interrupted += u64::from(limit == Limit::Interrupt);
                 let is_stuck =

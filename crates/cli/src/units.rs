@@ -56,6 +56,12 @@ pub fn counts(Counts { states, transitions, labels }: Counts) -> String {
     [plural(states, "state"), plural(transitions, "transition"), plural(labels, "label")].join(", ")
 }
 
+/// Some labels in quotes, and how many more there are.
+pub fn labels(named: &[impl AsRef<str>], more: usize) -> String {
+    let named: Vec<_> = named.iter().map(|label| format!("`{}`", label.as_ref())).collect();
+    if more == 0 { named.join(", ") } else { format!("{} and {more} more", named.join(", ")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,13 +2,12 @@
 //! error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
 use karri::explore::MAX_NUMBERED_STATES;
-use karri::{Engine, Limit, Outcome, Report};
+use karri::{Compared, Engine, Limit, Outcome, Report};
 
-use crate::{json, units};
+use crate::{json, text, units};
 
 pub const BAD_INPUT: i32 = 2;
 
@@ -22,6 +21,7 @@ pub fn is_on_terminal() -> bool {
 pub struct View {
     pub json: bool,
     pub quiet: bool,
+    pub lists_labels: bool,
     pub max_states: u64,
     pub max_memory: u64,
     pub timeout: Duration,
@@ -50,19 +50,11 @@ impl View {
     pub fn print_result(&self, report: &Report) -> io::Result<()> {
         let out = &mut BufWriter::new(io::stdout().lock());
         if self.json {
-            serde_json::to_writer(&mut *out, &json::Object::new(report))?;
+            serde_json::to_writer(&mut *out, &json::Object::new(report, self.lists_labels))?;
             writeln!(out)?;
             return out.flush();
         }
-        match (&report.outcome, report.counts.map(units::counts), &report.trace) {
-            (Outcome::Done, Some(counts), _) => writeln!(out, "{counts}")?,
-            (Outcome::Holds, Some(counts), _) => writeln!(out, "no deadlock in {counts}")?,
-            (Outcome::Fails, _, Some(trace)) => write_trace(out, "deadlock", trace)?,
-            (Outcome::Inconclusive(_), Some(counts), _) => {
-                writeln!(out, "inconclusive after {counts}")?;
-            }
-            _ => report.value.iter().try_for_each(|value| writeln!(out, "{value}"))?,
-        }
+        text::write_result(out, report, self.lists_labels)?;
         out.flush()
     }
 
@@ -77,7 +69,17 @@ impl View {
             && report.outcome != Outcome::Fails
             && !self.json
         {
-            write_trace(out, "this happens", trace)?;
+            let halted =
+                report.compared.as_ref().and_then(|it| Some(&it.names[it.halted?.index()]));
+            let place = halted.map_or(String::new(), |name| format!(" to {name}"));
+            text::write_trace(out, &format!("this happens{place}"), trace)?;
+        }
+        if let Some(Compared { reason: Some(Err(limit)), .. }) = &report.compared {
+            let limit = json::limit_name(limit);
+            writeln!(
+                out,
+                "note: the verdict stands, but a limit ({limit}) came before its reason"
+            )?;
         }
         if let Some(Engine::Interpreter(reason)) = &report.engine
             && !(self.quiet || self.json)
@@ -97,9 +99,9 @@ impl View {
         let shrink =
             if states.is_some() { ", or make the model's data or ranges smaller" } else { "" };
         match limit {
-            Limit::States if states < Some(self.max_states) => format!(
-                "stopped at {MAX_NUMBERED_STATES} states, the most that a graph file can number. \
-                 Count without `-o`{shrink}."
+            Limit::States if self.max_states > MAX_NUMBERED_STATES => format!(
+                "stopped at {MAX_NUMBERED_STATES} states, the most that a graph can number. \
+                 Count with `generate` and no `-o`{shrink}."
             ),
             Limit::States => format!(
                 "stopped at the limit of {}; no verdict. Raise `--max-states`{shrink}.",
@@ -118,12 +120,4 @@ impl View {
             Limit::Step(_) => format!("stopped at this limit{after}; no verdict."),
         }
     }
-}
-
-fn write_trace(out: &mut impl Write, what: &str, trace: &[Arc<str>]) -> io::Result<()> {
-    if trace.is_empty() {
-        return writeln!(out, "{what} in the initial state");
-    }
-    writeln!(out, "{what} after {}:", units::plural(trace.len() as u64, "step"))?;
-    trace.iter().try_for_each(|label| writeln!(out, "  {label}"))
 }

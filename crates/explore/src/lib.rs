@@ -55,6 +55,11 @@ impl Counts {
         let [states, transitions] = [graph.states(), graph.transitions()].map(|it| it as u64);
         Counts { states, transitions, labels: labels as u64 }
     }
+
+    /// How many transitions leave a state, on average.
+    pub fn branching_factor(self) -> f64 {
+        self.transitions as f64 / self.states as f64
+    }
 }
 
 /// Why a search ended. Each path is a shortest one, and has been replayed against the model.

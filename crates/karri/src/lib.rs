@@ -16,6 +16,10 @@
 //!
 //! Nothing here prints. A [`Report`] is data, and the command line is one view of it.
 //!
+//! A model may be a graph file too. [`Opened::generate`] and [`Opened::deadlock`] search it.
+//! [`Opened::info`], [`Opened::convert`], [`Opened::reduce`] and [`Opened::compare`] consume it,
+//! so that a large graph is never copied.
+//!
 //! To add a language, implement [`Model`] and pass it to [`Opened::new`]. To add a tool, take
 //! [`Opened::model`] and walk it yourself, or give a [`Sink`] to [`explore::generate`].
 //!
@@ -39,26 +43,39 @@
 //! assert_eq!((&*tossed.labels().text(step.label), &*step.unhidden), ("TOSS", "HEADS"));
 //! ```
 
+mod changes;
+mod compare;
 mod engine;
 mod loader;
+mod lotos;
 mod opened;
 mod outputs;
+mod pair;
 mod ranges;
 mod report;
+mod search;
 mod stack;
+mod stored;
 
 pub use karri_compose as compose;
+pub use karri_equiv::{Ability, Cause, Method, NoFormula, Question, Reason, Side};
 pub use karri_explore as explore;
+pub use karri_formats::ReadOptions;
+pub use karri_labels::{Matching, RenameMode};
 pub use karri_lts::{
-    Action, BitReader, BitWriter, Budget, Expander, ExplainedStep, Explanation, Graph, Halt, Label,
-    Labels, Lane, Limit, Model, Offer, Progress, Relabelled, Rows, Sink, States, Successors,
-    UnitState,
+    Action, BitReader, BitWriter, Budget, Columns, Expander, ExplainedStep, Explanation, Graph,
+    Halt, Label, Labels, Lane, Limit, Model, Offer, Progress, Relabel, Relabelled, Rows, Sink,
+    States, Successors, UnitState,
 };
-pub use karri_source::{Diagnostic, Disk, FileId, Files, Location, Severity, Sources, Span};
+pub use karri_reduce::{Classes, Reduced, Reduction, Relation};
+pub use karri_source::{
+    Content, Diagnostic, Disk, FileId, Files, Location, Severity, Sources, Span,
+};
 
+pub use changes::LabelChange;
 pub use engine::Engine;
 pub use loader::Loader;
 pub use opened::Opened;
 pub use outputs::Outputs;
 pub use ranges::SortRange;
-pub use report::{Outcome, Report};
+pub use report::{Compared, Outcome, Report};

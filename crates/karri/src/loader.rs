@@ -1,15 +1,14 @@
-//! From a file to a checked specification, a model or a value.
+//! From a file to a model, whatever its language.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use karri_data::Domains;
-use karri_lotos::{Request, Specification};
-use karri_lts::Budget;
+use karri_formats::{Format, ReadOptions, read_graph};
+use karri_labels::Relabelling;
+use karri_lts::{Budget, Graph, Halt, Limit};
 use karri_source::{Diagnostic, Disk, Files, Sources};
 
-use crate::stack::on_large_stack;
-use crate::{Opened, Outcome, Report, SortRange, engine};
+use crate::opened::Source;
+use crate::{Engine, LabelChange, Opened, Outputs, Report, SortRange, changes};
 
 /// Where files are found, and how a model is set up.
 #[derive(Clone)]
@@ -21,12 +20,23 @@ pub struct Loader<'a> {
     pub root: Option<String>,
     /// They override the model's own bounds, and a later one an earlier one.
     pub ranges: Vec<SortRange>,
+    /// Applied in this order.
+    pub changes: Vec<LabelChange>,
+    /// Which label is the internal action.
+    pub spelling: ReadOptions,
 }
 
 impl Default for Loader<'_> {
     /// Reads from the disk.
     fn default() -> Self {
-        Loader { files: &Disk, include: Vec::new(), root: None, ranges: Vec::new() }
+        Loader {
+            files: &Disk,
+            include: Vec::new(),
+            root: None,
+            ranges: Vec::new(),
+            changes: Vec::new(),
+            spelling: ReadOptions::default(),
+        }
     }
 }
 
@@ -35,117 +45,180 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Refuses, by name, every language but LOTOS.
-fn require_lotos(path: &Path) -> Result<(), Diagnostic> {
-    let extension = extension(path);
-    let kind = match extension.as_str() {
-        "lotos" | "lot" | "lib" => return Ok(()),
-        "lnt" => Some("LNT"),
-        "exp" => Some("EXP networks"),
-        "seq" => Some("SEQ traces"),
-        "disco" => Some("DisCo"),
-        "c" => Some("C programs"),
-        "aut" | "kg" | "bcg" | "fc2" => Some("graph files"),
-        _ => None,
-    };
-    let reason = match kind {
-        Some(kind) => format!("this version of karri does not read {kind} (`.{extension}`)"),
-        None => "its extension names no known language".to_string(),
-    };
-    Err(Diagnostic::error(format!("cannot open `{}`: {reason}", path.display()))
-        .help("give a LOTOS specification, named `.lotos` or `.lot`"))
+#[derive(Clone, Copy)]
+pub(crate) enum Language {
+    Lotos,
+    Graph(Format),
+}
+
+impl Language {
+    /// Refuses, by name, what karri does not read.
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
+        let extension = extension(path);
+        let unread = |kind| format!("this version of karri does not read {kind} (`.{extension}`)");
+        let reason = match (extension.as_str(), Format::of_extension(&extension)) {
+            ("lotos" | "lot" | "lib", _) => return Ok(Language::Lotos),
+            (_, Some(Format::Dot)) => unread("drawings"),
+            (_, Some(format)) => return Ok(Language::Graph(format)),
+            ("lnt", _) => unread("LNT"),
+            ("exp", _) => unread("EXP networks"),
+            ("disco", _) => unread("DisCo"),
+            ("c", _) => unread("C programs"),
+            _ => "its extension names no known language".to_string(),
+        };
+        Err(Diagnostic::error(format!("cannot open `{}`: {reason}", path.display())).help(
+            "give a LOTOS specification (`.lotos`, `.lot`) or a graph (`.aut`, `.kg`, `.bcg`, \
+             `.fc2`, `.seq`)",
+        ))
+    }
+}
+
+/// What reading files has gathered so far.
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    pub limit: Option<Limit>,
+}
+
+impl Reading {
+    /// The value, if there is one. An error is kept for the report.
+    pub fn accept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    /// Bad input comes before a limit.
+    pub fn into_report(self) -> Report {
+        let has_error = self.diagnostics.iter().any(Diagnostic::is_error);
+        let report = Report::of_reading(self.sources, self.diagnostics);
+        self.limit.filter(|_| !has_error).into_iter().map(Halt::Cut).fold(report, Report::halted)
+    }
+}
+
+/// A model before its labels are changed.
+pub(crate) struct Loaded {
+    pub source: Source,
+    pub engine: Option<Engine>,
+    /// Per range of the loader, an error if the model has no such sort.
+    pub unknown_sorts: Vec<Option<Diagnostic>>,
 }
 
 impl Loader<'_> {
     /// Checks the syntax and static semantics of each file, and runs nothing.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
-        let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
-        on_large_stack(|| {
-            for path in paths {
-                self.load(path.as_ref(), None, &mut sources, &mut diagnostics);
+        self.check_within(paths, &Budget::default())
+    }
+
+    /// As [`Self::check`], with threads and limits for the reading of graphs.
+    pub fn check_within(&self, paths: &[impl AsRef<Path>], budget: &Budget) -> Report {
+        let mut reading = Reading::default();
+        self.relabelling(&self.changes, &mut reading);
+        for path in paths.iter().map(AsRef::as_ref) {
+            if let Some(change) = LabelChange::of_file(path) {
+                self.relabelling(&[change], &mut reading);
+                continue;
             }
-        });
-        report(sources, diagnostics)
+            match reading.accept(Language::of(path)) {
+                Some(Language::Lotos) => self.check_lotos(path, &mut reading),
+                Some(Language::Graph(format)) => {
+                    drop(self.graph(path, format, &mut reading, budget))
+                }
+                None => {}
+            }
+        }
+        reading.into_report()
     }
 
     /// Makes a file ready for any operation, or reports why it cannot run.
     pub fn open(&self, path: &Path) -> Result<Opened, Box<Report>> {
-        if extension(path) == "lib" && self.root.is_none() {
-            let error = Diagnostic::error(format!("`{}` is a library", path.display()))
-                .help("give a specification that imports it, or pick a process with `--root`");
-            return Err(Box::new(Report::default().failed(error)));
+        self.open_within(path, &Budget::default())
+    }
+
+    /// As [`Self::open`], with threads and limits for the reading of a graph.
+    pub fn open_within(&self, path: &Path, budget: &Budget) -> Result<Opened, Box<Report>> {
+        let mut reading = Reading::default();
+        let relabelling = self.relabelling(&self.changes, &mut reading);
+        let loaded = relabelling.as_ref().and_then(|_| self.load(path, &mut reading, budget));
+        if let Some(loaded) = &loaded {
+            reading.diagnostics.extend(loaded.unknown_sorts.iter().flatten().cloned());
         }
-        on_large_stack(|| {
-            let (Specification { program, bounds, .. }, report) = self.runnable(path, None)?;
-            let (signature, mut domains) = (&program.signature, Domains::default());
-            let own = bounds.iter().try_for_each(|&(sort, low, high)| {
-                domains.restrict(signature, sort, low, high).map_err(|reason| {
-                    Diagnostic::error(format!("cannot apply a bound of the `.t` file: {reason}"))
-                })
-            });
-            let apply = |range: &SortRange| range.apply(signature, &mut domains);
-            if let Err(error) = own.and_then(|()| self.ranges.iter().try_for_each(apply)) {
-                return Err(Box::new(report.failed(error)));
+        match (loaded.zip(relabelling), reading.into_report()) {
+            (Some((loaded, relabelling)), report) if report.is_done() => {
+                Ok(self.finish(path, loaded, relabelling, report))
             }
-            let (model, engine) = engine::model(program, domains);
-            Ok(Opened::loaded(model, path, Report { engine: Some(engine), ..report }))
-        })
-    }
-
-    /// Rewrites a closed term to its normal form, with the data types of a file.
-    pub fn eval(&self, path: &Path, term: &str, budget: &Budget) -> Report {
-        on_large_stack(|| {
-            let (specification, report) = match self.runnable(path, Some(term)) {
-                Ok(loaded) => loaded,
-                Err(report) => return *report,
-            };
-            let signature = &specification.program.signature;
-            let (term, sort, span) = specification.term.as_ref().expect("a term was requested");
-            let (value, engine) = engine::evaluate(signature, term, *sort, budget);
-            let report = Report { engine: Some(engine), ..report };
-            match value {
-                Ok(value) => Report { value: Some(value.text(signature)), ..report },
-                Err(failure) => report.halted(failure.halt(signature, *span)),
-            }
-        })
-    }
-
-    fn load(
-        &self,
-        path: &Path,
-        term: Option<&str>,
-        sources: &mut Sources,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<Specification> {
-        require_lotos(path).map_err(|error| diagnostics.push(error)).ok()?;
-        let request = Request { path, include: &self.include, root: self.root.as_deref(), term };
-        let loaded = karri_lotos::load(&request, self.files, sources);
-        diagnostics.extend(loaded.diagnostics);
-        loaded.specification
-    }
-
-    /// A specification that karri can run, and a report of its warnings.
-    fn runnable(
-        &self,
-        path: &Path,
-        term: Option<&str>,
-    ) -> Result<(Specification, Report), Box<Report>> {
-        let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
-        match self.load(path, term, &mut sources, &mut diagnostics) {
-            Some(mut specification) if specification.unsupported.is_empty() => {
-                specification.program.signature.share_repeated_calls();
-                Ok((specification, report(sources, diagnostics)))
-            }
-            refused => {
-                diagnostics.extend(refused.into_iter().flat_map(|refused| refused.unsupported));
-                Err(Box::new(report(sources, diagnostics)))
-            }
+            (_, report) => Err(Box::new(report)),
         }
     }
-}
 
-fn report(sources: Sources, diagnostics: Vec<Diagnostic>) -> Report {
-    let has_error = diagnostics.iter().any(Diagnostic::is_error);
-    let outcome = if has_error { Outcome::Error } else { Outcome::Done };
-    Report { outcome, diagnostics, sources: Arc::new(sources), ..Report::default() }
+    /// Fails now if an operation on these models could not write its outputs. Operations check
+    /// that too, but opening a large graph takes long.
+    pub fn check_outputs(&self, models: &[&Path], outputs: Outputs) -> Result<(), Diagnostic> {
+        let inputs: Vec<_> = models.iter().flat_map(|model| self.inputs(model)).collect();
+        outputs.start(&inputs).map(drop)
+    }
+
+    fn inputs(&self, model: &Path) -> Vec<PathBuf> {
+        let files = self.changes.iter().filter_map(LabelChange::path);
+        files.chain([model]).map(Path::to_path_buf).collect()
+    }
+
+    pub(crate) fn relabelling(
+        &self,
+        changes: &[LabelChange],
+        reading: &mut Reading,
+    ) -> Option<Relabelling> {
+        let read = changes::read(changes, self.files, &mut reading.sources);
+        read.map_err(|errors| reading.diagnostics.extend(errors)).ok()
+    }
+
+    pub(crate) fn load(
+        &self,
+        path: &Path,
+        reading: &mut Reading,
+        budget: &Budget,
+    ) -> Option<Loaded> {
+        let Language::Graph(format) = reading.accept(Language::of(path))? else {
+            return self.lotos_model(path, reading);
+        };
+        let needless = |option: &str, what: &str| {
+            Diagnostic::error(format!("`{}` is a graph, which has no {what}", path.display()))
+                .help(format!("leave out `{option}`"))
+        };
+        if self.root.is_some() {
+            return reading.accept(Err(needless("--root", "processes")));
+        }
+        let unknown_sorts = vec![Some(needless("--range", "open inputs")); self.ranges.len()];
+        let graph = self.graph(path, format, reading, budget)?;
+        Some(Loaded { source: Source::Stored(graph), engine: None, unknown_sorts })
+    }
+
+    fn graph(
+        &self,
+        path: &Path,
+        format: Format,
+        reading: &mut Reading,
+        budget: &Budget,
+    ) -> Option<Graph> {
+        match read_graph(path, format, &self.spelling, self.files, &mut reading.sources, budget) {
+            Ok(graph) => return Some(graph),
+            Err(Halt::Fault(error)) => reading.diagnostics.push(*error),
+            Err(Halt::Cut(limit)) => reading.limit = Some(limit),
+        }
+        None
+    }
+
+    pub(crate) fn finish(
+        &self,
+        path: &Path,
+        Loaded { source, engine, .. }: Loaded,
+        relabelling: Relabelling,
+        preface: Report,
+    ) -> Opened {
+        let mut opened = Opened::relabelled(source, relabelling, self.spelling.internal.as_deref());
+        let root = self.root.as_ref().map_or(String::new(), |root| format!(" ({root})"));
+        opened.name = Some(format!("{}{root}", path.display()));
+        opened.inputs = self.inputs(path);
+        opened.preface = Report { engine, ..preface };
+        opened
+    }
 }

@@ -1,109 +1,122 @@
-//! A model that is ready to run, and the operations on it.
+//! A model that is ready to run.
 
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use karri_explore::{Ending, Exploration};
-use karri_formats::AutWriter;
-use karri_lts::{Budget, Halt, Model};
+use karri_labels::{Coverage, Relabelling, idle_patterns};
+use karri_lts::{Graph, Label, Labels, Model, Relabelled};
 use karri_source::Diagnostic;
 
-use crate::outputs::Draft;
+use crate::Report;
 use crate::stack::on_large_stack;
-use crate::{Outcome, Outputs, Report};
+
+/// A model before any hiding or renaming.
+pub(crate) enum Source {
+    Stored(Graph),
+    Implicit(Implicit),
+}
+
+/// The model is taken only to be dropped, which may recurse on its syntax.
+pub(crate) struct Implicit(Option<Box<dyn Model>>);
+
+impl Drop for Implicit {
+    fn drop(&mut self) {
+        on_large_stack(|| self.0 = None);
+    }
+}
+
+impl Source {
+    pub fn implicit(model: Box<dyn Model>) -> Self {
+        Source::Implicit(Implicit(Some(model)))
+    }
+}
+
+impl Deref for Source {
+    type Target = dyn Model;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Source::Stored(graph) => graph,
+            Source::Implicit(model) => model.0.as_deref().expect("it is there until the drop"),
+        }
+    }
+}
 
 /// A model, with what reports need to know of its source.
 pub struct Opened {
-    /// Taken only to be dropped.
-    model: Option<Box<dyn Model>>,
-    /// The file that it came from, which no output may replace.
-    path: Option<PathBuf>,
+    pub(crate) relabelled: Relabelled<Source, Relabelling>,
+    /// If not, the source serves as it is.
+    pub(crate) is_relabelled: bool,
+    pub(crate) name: Option<String>,
+    /// The files that it came from, which no output may replace.
+    pub(crate) inputs: Vec<PathBuf>,
     /// The warnings, sources and engine that every report starts from.
-    preface: Report,
+    pub(crate) preface: Report,
 }
 
 impl Opened {
     /// Makes every operation available on a model of your own.
     pub fn new(model: Box<dyn Model>) -> Self {
-        Opened { model: Some(model), path: None, preface: Report::default() }
+        Self::relabelled(Source::implicit(model), Relabelling::default(), None)
     }
 
-    pub(crate) fn loaded(model: Box<dyn Model>, path: &Path, preface: Report) -> Self {
-        Opened { model: Some(model), path: Some(path.to_path_buf()), preface }
+    /// The same for a graph, which operations then use in place.
+    pub fn from_graph(graph: Graph) -> Self {
+        Self::relabelled(Source::Stored(graph), Relabelling::default(), None)
     }
 
-    pub fn model(&self) -> &dyn Model {
-        self.model.as_deref().expect("the model is there until the drop")
-    }
-
-    /// Explores every reachable state. Without [`Outputs::graph`] it only counts, which is faster.
-    pub fn generate(&self, budget: &Budget, outputs: Outputs) -> Report {
-        self.run(outputs, Outcome::Done, |taken| {
-            let Some(path) = outputs.graph else {
-                return Ok(karri_explore::count(self.model(), budget));
-            };
-            let draft = Draft::create(path, &["aut"], taken)?;
-            let writer = AutWriter::new(self.model().labels(), draft.output.blocks());
-            let exploration = karri_explore::generate(self.model(), budget, &writer)
-                .map_err(|error| draft.error(error))?;
-            if let Ending::Complete = exploration.ending {
-                writer.finish().map_err(|error| draft.error(error))?;
-                draft.commit()?;
-            }
-            Ok(exploration)
-        })
-    }
-
-    /// Looks for a deadlock, and gives a shortest trace to one.
-    ///
-    /// A deadlock is a state without successors that is initial, or that a label other than
-    /// `exit` enters.
-    pub fn deadlock(&self, budget: &Budget, outputs: Outputs) -> Report {
-        self.run(outputs, Outcome::Holds, |_| Ok(karri_explore::deadlock(self.model(), budget)))
-    }
-
-    /// Runs a search, which is told the files that it must not write.
-    fn run(
-        &self,
-        outputs: Outputs,
-        if_complete: Outcome,
-        search: impl FnOnce(&mut Vec<PathBuf>) -> Result<Exploration, Diagnostic>,
-    ) -> Report {
-        let mut taken: Vec<_> = self.path.iter().flat_map(|path| path.canonicalize()).collect();
-        let evidence =
-            outputs.evidence.map(|path| Draft::create(path, &["seq", "aut"], &mut taken));
-        let (evidence, report) = match evidence
-            .transpose()
-            .and_then(|evidence| Ok((evidence, self.report(search(&mut taken)?, if_complete))))
-        {
-            Ok(searched) => searched,
-            Err(error) => return self.preface.clone().failed(error),
-        };
-        let written = match (evidence, &report.trace, &report.outcome) {
-            (Some(draft), Some(trace), Outcome::Fails) => draft.commit_trace(trace, true),
-            (Some(draft), Some(trace), Outcome::Error) => draft.commit_trace(trace, false),
-            _ => Ok(()),
-        };
-        match written {
-            Ok(()) => report,
-            Err(error) => report.failed(error),
+    /// `internal` respells the internal action.
+    pub(crate) fn relabelled(
+        source: Source,
+        relabelling: Relabelling,
+        internal: Option<&str>,
+    ) -> Self {
+        let own = source.labels().text(Label::INTERNAL);
+        let internal = internal.unwrap_or(&own);
+        Opened {
+            is_relabelled: !relabelling.steps.is_empty() || internal != &*own,
+            relabelled: Relabelled::into_table(
+                source,
+                relabelling,
+                Labels::with_internal(internal),
+            ),
+            name: None,
+            inputs: Vec::new(),
+            preface: Report::default(),
         }
     }
 
-    fn report(&self, Exploration { counts, ending }: Exploration, if_complete: Outcome) -> Report {
-        let report = Report { counts: Some(counts), ..self.preface.clone() };
-        let (report, path) = match ending {
-            Ending::Complete => (Report { outcome: if_complete, ..report }, None),
-            Ending::Deadlock(path) => (Report { outcome: Outcome::Fails, ..report }, Some(path)),
-            Ending::Fault(error, path) => (report.halted(Halt::Fault(error)), path),
-            Ending::Cut(limit, path) => (report.halted(Halt::Cut(limit)), path),
-        };
-        let text = |label| self.model().labels().text(label);
-        Report { trace: path.map(|path| path.labels.into_iter().map(text).collect()), ..report }
+    /// The model, with its labels hidden and renamed.
+    pub fn model(&self) -> &dyn Model {
+        if self.is_relabelled { &self.relabelled } else { self.source() }
+    }
+
+    /// The model before that.
+    pub(crate) fn source(&self) -> &dyn Model {
+        &**self.relabelled.inner()
+    }
+
+    pub(crate) fn is_stored(&self) -> bool {
+        matches!(self.relabelled.inner(), Source::Stored(_))
+    }
+
+    /// The warnings for patterns that match no label, once the whole model has been seen.
+    pub(crate) fn idle_patterns(&self) -> Vec<Diagnostic> {
+        let names = self.source().labels();
+        if self.is_relabelled {
+            // A search may have skipped the relabelling, or the labels of unreachable states.
+            all_labels(names).for_each(|label| drop(self.relabelled.renamed(label)));
+        }
+        idle_patterns(&[self.relabelled.function()], Coverage::Complete, || visible_texts(names))
     }
 }
 
-impl Drop for Opened {
-    fn drop(&mut self) {
-        on_large_stack(|| self.model = None);
-    }
+fn all_labels(names: &Labels) -> impl Iterator<Item = Label> {
+    (0..names.count()).map(Label::from_index)
+}
+
+pub(crate) fn visible_texts(names: &Labels) -> Vec<Arc<str>> {
+    let visible = all_labels(names).filter(|&label| label != Label::INTERNAL);
+    visible.map(|label| names.text(label)).collect()
 }

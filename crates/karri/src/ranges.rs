@@ -36,25 +36,26 @@ impl fmt::Display for SortRange {
 }
 
 impl SortRange {
-    /// Restricts every sort of this name.
+    /// Restricts every sort of this name. If there is none, that is the error in `Ok`: the range
+    /// may be meant for the other model of a comparison.
     pub(crate) fn apply(
         &self,
         signature: &Signature,
         domains: &mut Domains,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
         let error =
             |reason| Diagnostic::error(format!("cannot apply the range `{self}`: {reason}"));
         let mut named = (signature.sorts.iter())
             .filter(|(_, sort)| sort.name.eq_ignore_ascii_case(&self.sort))
             .peekable();
         if named.peek().is_none() {
-            return Err(
-                error(format!("there is no sort `{}`", self.sort)).help(self.hint(signature))
-            );
+            let unknown = error(format!("there is no sort `{}`", self.sort));
+            return Ok(Some(unknown.help(self.hint(signature))));
         }
-        named.try_for_each(|(sort, _)| {
-            domains.restrict(signature, sort, self.low, self.high).map_err(error)
-        })
+        for (sort, _) in named {
+            domains.restrict(signature, sort, self.low, self.high).map_err(error)?;
+        }
+        Ok(None)
     }
 
     fn hint(&self, signature: &Signature) -> String {

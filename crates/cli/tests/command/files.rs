@@ -44,7 +44,7 @@ fn a_bad_target_is_reported_before_the_search() {
     for (options, part) in [
         ("-o absent/m.aut", "absent/m.aut"),
         ("-o folder.aut", "folder"),
-        ("-o m.bcg", "`.bcg`"),
+        ("-o m.pdf", "`.pdf`"),
         ("-o m.lotos", "`.lotos`"),
         ("-o /dev/stdout", "/dev/stdout"),
         ("--evidence e.svg", "`.svg`"),

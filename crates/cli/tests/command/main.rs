@@ -1,7 +1,10 @@
 //! The promises of the `karri` command, tested on the real binary.
 
+mod compare;
 mod errors;
 mod files;
+mod graphs;
+mod labels;
 mod limits;
 #[cfg(target_os = "linux")]
 mod process;
@@ -46,6 +49,13 @@ impl From<Output> for Run {
 impl Folder {
     fn new() -> Self {
         Folder(tempfile::tempdir().unwrap())
+    }
+
+    /// With files of these names and texts.
+    fn of(files: &[(&str, &str)]) -> Self {
+        let folder = Self::new();
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
     }
 
     /// With `m.lotos`, whose behaviour starts on line 3.

@@ -1,0 +1,116 @@
+//! From a command to the library's report.
+
+use std::path::Path;
+
+use clap::ArgMatches;
+use karri::{Budget, Diagnostic, Loader, Opened, Outputs, Question, Report};
+
+use crate::arguments::{Command, Compare};
+use crate::monitor::{Monitor, Phase};
+
+/// `matches` are the command's own.
+pub fn run(command: &Command, matches: &ArgMatches, budget: &Budget, monitor: &Monitor) -> Report {
+    let loader = loader(command, matches);
+    let outputs = Outputs {
+        graph: match command {
+            Command::Generate { output, .. }
+            | Command::Convert { output, .. }
+            | Command::Reduce { output, .. } => output.path.as_deref(),
+            _ => None,
+        },
+        evidence: command.search().and_then(|search| search.evidence.as_deref()),
+    };
+    let job = Job { loader, outputs, budget, monitor };
+    let report = match command {
+        Command::Check { files, .. } => Ok(job.loader.check_within(files, budget)),
+        Command::Eval { file, term, .. } => Ok(job.loader.eval(file, term, budget)),
+        Command::Compare(compare) => job.compare(compare),
+        Command::Generate { subject, .. } => {
+            job.open(&subject.model).map(|model| model.generate(budget, outputs))
+        }
+        Command::Info { subject, .. } => {
+            job.open(&subject.model).map(|model| model.info(budget, outputs))
+        }
+        Command::Convert { subject, .. } => {
+            job.open(&subject.model).map(|model| model.convert(budget, outputs))
+        }
+        Command::Reduce { reduction, classes, subject, .. } => job
+            .open(&subject.model)
+            .map(|model| model.reduce(*reduction, *classes, budget, outputs)),
+        Command::Deadlock(subject) => {
+            job.open(&subject.model).map(|model| model.deadlock(budget, outputs))
+        }
+    };
+    report.unwrap_or_else(|report| *report)
+}
+
+fn loader(command: &Command, matches: &ArgMatches) -> Loader<'static> {
+    let mut include = command.common().include.clone();
+    let path = std::env::var_os("KARRI_PATH").unwrap_or_default();
+    include.extend(std::env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty()));
+    let labels = command.reading().map(|reading| &reading.labels);
+    Loader {
+        include,
+        root: match command {
+            Command::Check { root, .. } => root.root.clone(),
+            _ => command.subject().and_then(|subject| subject.root.root.clone()),
+        },
+        ranges: command.search().map(|search| search.ranges.clone()).unwrap_or_default(),
+        changes: labels.map(|labels| labels.changes(matches)).unwrap_or_default(),
+        spelling: labels.map(|labels| labels.spelling()).unwrap_or_default(),
+        ..Loader::default()
+    }
+}
+
+struct Job<'a> {
+    loader: Loader<'a>,
+    outputs: Outputs<'a>,
+    budget: &'a Budget,
+    monitor: &'a Monitor,
+}
+
+fn refusal(error: Diagnostic) -> Box<Report> {
+    Box::new(Report::default().failed(error))
+}
+
+impl Job<'_> {
+    fn open(&self, model: &Path) -> Result<Opened, Box<Report>> {
+        self.prepare(&[model], || self.loader.open_within(model, self.budget))
+    }
+
+    /// Checks the outputs, opens the models, and tells the monitor that the search begins.
+    fn prepare<T>(
+        &self,
+        models: &[&Path],
+        open: impl FnOnce() -> Result<T, Box<Report>>,
+    ) -> Result<T, Box<Report>> {
+        self.loader.check_outputs(models, self.outputs).map_err(refusal)?;
+        let opened = open()?;
+        let has_files = self.outputs.graph.or(self.outputs.evidence).is_some();
+        self.monitor.enter(if has_files { Phase::SearchingIntoFiles } else { Phase::Searching });
+        Ok(opened)
+    }
+
+    fn compare(&self, compare: &Compare) -> Result<Report, Box<Report>> {
+        let (root, roots) = match &compare.roots[..] {
+            [] => (None, [compare.first_root.as_deref(), compare.second_root.as_deref()]),
+            [both] => (Some(both.clone()), [None; 2]),
+            [first, second] => (None, [Some(&**first), Some(&**second)]),
+            _ => {
+                let error = Diagnostic::error("there are more `--root` options than models");
+                return Err(refusal(error.help("give one for both models, or one for each")));
+            }
+        };
+        let (loader, paths) =
+            (Loader { root, ..self.loader.clone() }, [&*compare.first, &compare.second]);
+        let [first, second] =
+            self.prepare(&paths, || loader.open_pair(paths, roots, self.budget))?;
+        let Compare { relation, preorder: is_preorder, method, .. } = *compare;
+        Ok(first.compare(
+            second,
+            Question { relation, is_preorder, method },
+            self.budget,
+            self.outputs,
+        ))
+    }
+}

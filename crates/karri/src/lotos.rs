@@ -1,0 +1,95 @@
+//! From a LOTOS file to a checked specification, a model or a value.
+
+use std::path::Path;
+
+use karri_data::Domains;
+use karri_lotos::{Request, Specification};
+use karri_lts::Budget;
+use karri_source::Diagnostic;
+
+use crate::loader::{Language, Loaded, Reading, extension};
+use crate::opened::Source;
+use crate::stack::on_large_stack;
+use crate::{Loader, Report, engine};
+
+impl Loader<'_> {
+    /// Rewrites a closed term to its normal form, with the data types of a file.
+    pub fn eval(&self, path: &Path, term: &str, budget: &Budget) -> Report {
+        match Language::of(path) {
+            Ok(Language::Lotos) => {}
+            Ok(Language::Graph(_)) => {
+                let message = format!("`{}` is a graph, which has no data types", path.display());
+                let error = Diagnostic::error(message).help("give a LOTOS specification");
+                return Report::default().failed(error);
+            }
+            Err(error) => return Report::default().failed(error),
+        }
+        on_large_stack(|| {
+            let mut reading = Reading::default();
+            let specification = self.runnable(path, Some(term), &mut reading);
+            let report = reading.into_report();
+            let Some(specification) = specification else { return report };
+            let signature = &specification.program.signature;
+            let (term, sort, span) = specification.term.as_ref().expect("a term was requested");
+            let (value, engine) = engine::evaluate(signature, term, *sort, budget);
+            let report = Report { engine: Some(engine), ..report };
+            match value {
+                Ok(value) => Report { value: Some(value.text(signature)), ..report },
+                Err(failure) => report.halted(failure.halt(signature, *span)),
+            }
+        })
+    }
+
+    pub(crate) fn check_lotos(&self, path: &Path, reading: &mut Reading) {
+        on_large_stack(|| drop(self.specification(path, None, reading)));
+    }
+
+    pub(crate) fn lotos_model(&self, path: &Path, reading: &mut Reading) -> Option<Loaded> {
+        if extension(path) == "lib" && self.root.is_none() {
+            let error = Diagnostic::error(format!("`{}` is a library", path.display()))
+                .help("give a specification that imports it, or pick a process with `--root`");
+            return reading.accept(Err(error));
+        }
+        on_large_stack(|| {
+            let Specification { program, bounds, .. } = self.runnable(path, None, reading)?;
+            let (signature, mut domains) = (&program.signature, Domains::default());
+            reading.accept(bounds.iter().try_for_each(|&(sort, low, high)| {
+                domains.restrict(signature, sort, low, high).map_err(|reason| {
+                    Diagnostic::error(format!("cannot apply a bound of the `.t` file: {reason}"))
+                })
+            }))?;
+            let applied = self.ranges.iter().map(|range| range.apply(signature, &mut domains));
+            let unknown_sorts = reading.accept(applied.collect())?;
+            let (model, engine) = engine::model(program, domains);
+            Some(Loaded { source: Source::implicit(model), engine: Some(engine), unknown_sorts })
+        })
+    }
+
+    fn specification(
+        &self,
+        path: &Path,
+        term: Option<&str>,
+        reading: &mut Reading,
+    ) -> Option<Specification> {
+        let request = Request { path, include: &self.include, root: self.root.as_deref(), term };
+        let loaded = karri_lotos::load(&request, self.files, &mut reading.sources);
+        reading.diagnostics.extend(loaded.diagnostics);
+        loaded.specification
+    }
+
+    /// A specification that karri can run.
+    fn runnable(
+        &self,
+        path: &Path,
+        term: Option<&str>,
+        reading: &mut Reading,
+    ) -> Option<Specification> {
+        let mut specification = self.specification(path, term, reading)?;
+        if !specification.unsupported.is_empty() {
+            reading.diagnostics.append(&mut specification.unsupported);
+            return None;
+        }
+        specification.program.signature.share_repeated_calls();
+        Some(specification)
+    }
+}

@@ -1,0 +1,84 @@
+//! Opening the two models of a comparison, so that they agree on what is internal.
+
+use std::path::Path;
+
+use karri_lts::{Budget, Graph, Label, Model};
+
+use crate::loader::{Language, Loaded, Reading};
+use crate::opened::Source;
+use crate::{Loader, Opened, Report};
+
+impl Loader<'_> {
+    /// Opens two models for [`Opened::compare`], or reports the errors of both.
+    ///
+    /// Each may have a root of its own. The loader's root and ranges go to those that they fit.
+    pub fn open_pair(
+        &self,
+        paths: [&Path; 2],
+        roots: [Option<&str>; 2],
+        budget: &Budget,
+    ) -> Result<[Opened; 2], Box<Report>> {
+        let is_graph = paths.map(|path| matches!(Language::of(path), Ok(Language::Graph(_))));
+        let mut loaders = [0, 1].map(|side| {
+            let shared = self.root.clone().filter(|_| !is_graph[side] || is_graph[1 - side]);
+            Loader { root: roots[side].map(String::from).or(shared), ..self.clone() }
+        });
+        let mut reading = Reading::default();
+        let mut relabelling = || self.relabelling(&self.changes, &mut reading);
+        let relabellings = relabelling().and_then(|first| Some([first, relabelling()?]));
+        let loaded = relabellings
+            .as_ref()
+            .and_then(|_| load_both(&mut loaders, paths, &mut reading, budget));
+        if let Some([first, second]) = &loaded {
+            let errors = first.unknown_sorts.iter().zip(&second.unknown_sorts);
+            let in_neither =
+                errors.filter_map(|(first, second)| second.as_ref().and(first.clone()));
+            reading.diagnostics.extend(in_neither);
+        }
+        let mut report = reading.into_report();
+        report.remove_repeated_diagnostics();
+        match loaded.zip(relabellings) {
+            Some(([first, second], [first_labels, second_labels])) if report.is_done() => Ok([
+                loaders[0].finish(paths[0], first, first_labels, report.clone()),
+                loaders[1].finish(paths[1], second, second_labels, report),
+            ]),
+            _ => Err(Box::new(report)),
+        }
+    }
+}
+
+fn load_both(
+    loaders: &mut [Loader; 2],
+    paths: [&Path; 2],
+    reading: &mut Reading,
+    budget: &Budget,
+) -> Option<[Loaded; 2]> {
+    let mut loaded = [None, None];
+    let mut is_due = [true, true];
+    // A spelling that is visible in one file is visible in the other, which may then be read again.
+    while let Some(side) = is_due.iter().position(|&is_due| is_due) {
+        (is_due[side], loaded[side]) = (false, None);
+        let held = stored(&loaded[1 - side]).map_or(0, |graph| graph.rows().bytes() as u64);
+        let budget =
+            Budget { max_memory: budget.max_memory.saturating_sub(held), ..budget.clone() };
+        loaded[side] = loaders[side].load(paths[side], reading, &budget);
+        for spelling in ["i", "tau"].map(String::from) {
+            let label = stored(&loaded[side]).and_then(|graph| graph.labels().find(&spelling));
+            if label.is_some_and(|label| label != Label::INTERNAL)
+                && !loaders[side].spelling.visible.contains(&spelling)
+            {
+                loaders.iter_mut().for_each(|it| it.spelling.visible.push(spelling.clone()));
+                is_due[1 - side] |= stored(&loaded[1 - side]).is_some();
+            }
+        }
+    }
+    let [first, second] = loaded;
+    Some([first?, second?])
+}
+
+fn stored(loaded: &Option<Loaded>) -> Option<&Graph> {
+    match &loaded.as_ref()?.source {
+        Source::Stored(graph) => Some(graph),
+        Source::Implicit(_) => None,
+    }
+}

@@ -1,0 +1,151 @@
+//! The operations on a whole graph. One from a file is used in place; any other model is explored
+//! first.
+
+use std::sync::Arc;
+
+use karri_explore::{Counts, Reach, Survey};
+use karri_labels::{Coverage, Relabelling, idle_patterns};
+use karri_lts::{Budget, Graph, Halt, Label, Labels, Limit, Model, Relabel};
+use karri_reduce::Reduction;
+use karri_source::Diagnostic;
+
+use crate::opened::{Source, visible_texts};
+use crate::outputs::Draft;
+use crate::search::Searched;
+use crate::{Opened, Outcome, Outputs, Report};
+
+impl Opened {
+    /// Gives [`Report::survey`]: deadlocks, branching, determinism, labels and more.
+    ///
+    /// ```
+    /// use karri::{Budget, Loader, Outputs};
+    ///
+    /// let folder = tempfile::tempdir().unwrap();
+    /// let path = folder.path().join("choice.aut");
+    /// std::fs::write(&path, "des (0, 2, 4)\n(0, a, 1)\n(0, a, 2)\n").unwrap();
+    ///
+    /// let graph = Loader::default().open(&path).unwrap();
+    /// let survey = graph.info(&Budget::default(), Outputs::default()).survey.unwrap();
+    /// assert_eq!((survey.deadlocks, survey.unreachable_states), (2, 1));
+    /// assert!(!survey.labels[0].is_deterministic);
+    /// ```
+    pub fn info(self, budget: &Budget, outputs: Outputs) -> Report {
+        let outputs = outputs.without_graph();
+        self.on_graph(budget, outputs, Reach::of, |graph, reach, _, report| {
+            report.survey = Some(Survey::of(&graph, reach, budget)?);
+            Ok(())
+        })
+    }
+
+    /// Writes [`Outputs::graph`]. A graph from a file keeps its state numbers, its unreachable
+    /// states and, unless its labels are changed, its duplicates.
+    pub fn convert(self, budget: &Budget, outputs: Outputs) -> Report {
+        if !self.is_stored() {
+            return self.generate(budget, outputs);
+        }
+        self.on_graph(budget, outputs, nothing, |graph, (), draft, _| {
+            draft.map_or(Ok(()), |draft| draft.commit_graph(&graph, budget))
+        })
+    }
+
+    /// Reduces the reachable part. The result is [`Report::reduced`], and [`Outputs::graph`].
+    ///
+    /// Classes are in a file's own state numbers, or else in those that [`Self::generate`] gives.
+    ///
+    /// ```
+    /// use karri::{Budget, Loader, Outputs, Relation};
+    ///
+    /// let folder = tempfile::tempdir().unwrap();
+    /// let path = folder.path().join("slow.aut");
+    /// std::fs::write(&path, "des (0, 2, 3)\n(0, i, 1)\n(1, DONE, 2)\n").unwrap();
+    ///
+    /// let (graph, budget) = (Loader::default().open(&path).unwrap(), Budget::default());
+    /// let report = graph.reduce(Relation::Branching.into(), true, &budget, Outputs::default());
+    /// let reduced = report.reduced.unwrap();
+    /// assert_eq!((reduced.graph.states(), reduced.graph.transitions()), (2, 1));
+    /// assert_eq!(reduced.classes.as_ref().unwrap().members(0), [0, 1]);
+    /// ```
+    pub fn reduce(
+        self,
+        reduction: Reduction,
+        wants_classes: bool,
+        budget: &Budget,
+        outputs: Outputs,
+    ) -> Report {
+        self.on_graph(budget, outputs, nothing, |graph, (), draft, report| {
+            report.source_counts = report.counts.take();
+            let reduced = karri_reduce::reduce(graph, reduction, wants_classes, budget)?;
+            draft.map_or(Ok(()), |draft| draft.commit_graph(&reduced.graph, budget))?;
+            report.counts = Some(Counts::of(&reduced.graph));
+            report.reduced = Some(Arc::new(reduced));
+            Ok(())
+        })
+    }
+
+    /// Gives `work` the relabelled graph, what `before_hiding` found, and a report with its size.
+    fn on_graph<T>(
+        self,
+        budget: &Budget,
+        outputs: Outputs,
+        before_hiding: impl FnOnce(&Graph, &Budget) -> Result<T, Limit>,
+        work: impl FnOnce(Graph, T, Option<Draft>, &mut Report) -> Result<(), Halt>,
+    ) -> Report {
+        outputs.around(&self.inputs.clone(), self.preface.clone(), |draft| {
+            let mut explored = None;
+            if !self.is_stored() {
+                let (exploration, graph) = karri_explore::graph(self.source(), budget)
+                    .map_err(|error| Diagnostic::error(error.to_string()))?;
+                if graph.is_none() {
+                    return Ok(self.report(exploration, Searched::BeforeHiding, Outcome::Done));
+                }
+                explored = graph;
+            }
+            let internal = self.new_internal();
+            let (mut report, (source, relabelling)) = (self.preface, self.relabelled.into_parts());
+            let graph = source.into_graph().or(explored).expect("it is stored, or was explored");
+            let run = || {
+                let found = before_hiding(&graph, budget)?;
+                let (graph, labels) = relabel(graph, &relabelling, internal, budget)?;
+                let warnings = idle_patterns(&[&relabelling], Coverage::Complete, || labels);
+                report.diagnostics.extend(warnings);
+                report.counts = Some(Counts::of(&graph));
+                work(graph, found, draft, &mut report)
+            };
+            Ok(match run() {
+                Ok(()) => report,
+                Err(halt) => report.halted(halt),
+            })
+        })
+    }
+
+    /// How the internal action is spelled after relabelling, if there is any to do.
+    pub(crate) fn new_internal(&self) -> Option<Arc<str>> {
+        self.is_relabelled.then(|| self.relabelled.labels().text(Label::INTERNAL))
+    }
+}
+
+impl Source {
+    fn into_graph(self) -> Option<Graph> {
+        if let Source::Stored(graph) = self { Some(graph) } else { None }
+    }
+}
+
+fn nothing(_: &Graph, _: &Budget) -> Result<(), Limit> {
+    Ok(())
+}
+
+/// Relabels a graph in place, if [`Opened::new_internal`] says so. The texts are then those of its
+/// old visible labels.
+pub(crate) fn relabel(
+    graph: Graph,
+    relabelling: &Relabelling,
+    internal: Option<Arc<str>>,
+    budget: &Budget,
+) -> Result<(Graph, Vec<Arc<str>>), Halt> {
+    let Some(internal) = internal else { return Ok((graph, Vec::new())) };
+    let texts = visible_texts(graph.labels());
+    let rename = |label, old: &Labels, new: &Labels| {
+        relabelling.relabel(label, old, new).map_err(|error| Halt::Fault(error.into()))
+    };
+    Ok((karri_explore::relabel(graph, Labels::with_internal(&internal), rename, budget)?, texts))
+}
