@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
+use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use karri_lts::{Budget, Columns, Limit, array};
+use karri_lts::{Budget, Columns, Limit};
 
-use crate::rows::{NONE, Ranks, SortedRows, Step};
+use crate::rows::{NONE, Ranks, SortedRows, Step, label_bound};
 use crate::sets::spread;
 
 /// A deterministic graph whose states are sets of states, numbered as they are met.
@@ -23,8 +24,10 @@ pub struct Subsets<'a> {
     table: HashTable<(u32, u32)>,
     /// Per subset, its closed list.
     lists: Vec<u32>,
-    is_met: Vec<bool>,
-    steps: Vec<Step>,
+    /// The members after the last list.
+    is_met: FixedBitSet,
+    /// Per rank, the targets of the subset that is being expanded.
+    targets: Vec<Vec<u32>>,
     /// How many steps and members were handled.
     pub work: usize,
     budget: &'a Budget,
@@ -40,8 +43,8 @@ impl<'a> Subsets<'a> {
             subset_of_list: Vec::new(),
             table: HashTable::new(),
             lists: Vec::new(),
-            is_met: array::zeroed(rows.states())?,
-            steps: Vec::new(),
+            is_met: FixedBitSet::with_capacity(rows.states()),
+            targets: vec![Vec::new(); label_bound(rows)],
             work: 0,
             budget,
         })
@@ -57,12 +60,12 @@ impl<'a> Subsets<'a> {
             return Err(Limit::States);
         }
         let lists = 4 * self.members.len() + 16 * self.starts.len() + 27 * self.table.capacity();
-        self.budget.afford(other_bytes + 2 * self.rows.bytes() + lists)
+        self.budget.afford(other_bytes + 2 * self.rows.bytes() + 40 * self.targets.len() + lists)
     }
 
-    /// The subset that these states, in increasing order, start.
-    pub fn subset(&mut self, states: impl Iterator<Item = u32>) -> Result<u32, Limit> {
-        self.members.extend(states);
+    /// The subset that these states start. They may come in any order, and twice.
+    pub fn subset(&mut self, states: &[u32]) -> Result<u32, Limit> {
+        self.members.extend(states.iter().filter(|&&state| !self.is_met.put(state as usize)));
         let seeds = self.end_list()?;
         if self.subset_of_list[seeds] == NONE {
             let closed = if self.is_weak { self.close(seeds)? } else { seeds };
@@ -78,21 +81,25 @@ impl<'a> Subsets<'a> {
 
     /// Sets `row` to the steps of a subset, in the order of their ranks.
     pub fn expand(&mut self, subset: u32, row: &mut Vec<Step>) -> Result<(), Limit> {
-        let mut steps = std::mem::take(&mut self.steps);
-        for &state in self.list(self.lists[subset as usize] as usize) {
-            let row = self.rows.row(state).iter();
-            steps.extend(row.skip_while(|step| self.is_weak && step.rank == Ranks::INTERNAL));
-        }
-        self.spend(1 + steps.len())?;
-        steps.sort_unstable_by_key(|step| u64::from(step.rank) << 32 | u64::from(step.target));
-        steps.dedup();
+        let (mut targets, mut work) = (std::mem::take(&mut self.targets), 1);
         row.clear();
-        for siblings in steps.chunk_by(|left, right| left.rank == right.rank) {
-            let target = self.subset(siblings.iter().map(|step| step.target))?;
-            row.push(Step { rank: siblings[0].rank, target });
+        for &state in self.list(self.lists[subset as usize] as usize) {
+            work += 1 + self.rows.row(state).len();
+            let steps = self.rows.row(state).iter();
+            for step in steps.skip_while(|step| self.is_weak && step.rank == Ranks::INTERNAL) {
+                if targets[step.rank as usize].is_empty() {
+                    row.push(*step);
+                }
+                targets[step.rank as usize].push(step.target);
+            }
         }
-        steps.clear();
-        self.steps = steps;
+        self.spend(work)?;
+        row.sort_unstable();
+        for step in row {
+            step.target = self.subset(&targets[step.rank as usize])?;
+            targets[step.rank as usize].clear();
+        }
+        self.targets = targets;
         Ok(())
     }
 
@@ -110,25 +117,31 @@ impl<'a> Subsets<'a> {
     fn close(&mut self, seeds: usize) -> Result<usize, Limit> {
         let start = self.members.len();
         self.members.extend_from_within(self.starts[seeds]..self.starts[seeds + 1]);
-        self.members[start..].iter().for_each(|&state| self.is_met[state as usize] = true);
+        self.members[start..].iter().for_each(|&state| self.is_met.insert(state as usize));
         let mut next = start;
         while let Some(&state) = self.members.get(next) {
             next += 1;
             for step in self.rows.row(state).iter().take_while(|it| it.rank == Ranks::INTERNAL) {
-                if !std::mem::replace(&mut self.is_met[step.target as usize], true) {
+                if !self.is_met.put(step.target as usize) {
                     self.members.push(step.target);
                 }
             }
         }
-        self.members[start..].iter().for_each(|&state| self.is_met[state as usize] = false);
-        self.members[start..].sort_unstable();
         self.spend(next - start)?;
         self.end_list()
     }
 
-    /// Interns the members after the last list.
+    /// Sorts and interns the members after the last list.
     fn end_list(&mut self) -> Result<usize, Limit> {
         let (number, start) = (self.starts.len() - 1, self.starts[self.starts.len() - 1]);
+        let members = &mut self.members[start..];
+        if members.len() > self.is_met.len() / 256 {
+            members.iter_mut().zip(self.is_met.ones()).for_each(|(it, state)| *it = state as u32);
+            self.is_met.clear();
+        } else {
+            members.iter().for_each(|&state| self.is_met.remove(state as usize));
+            members.sort_unstable();
+        }
         let hash = FixedState::default().hash_one(&self.members[start..]) as u32;
         let is_same =
             |it: &(u32, u32)| it.0 == hash && self.list(it.1 as usize) == &self.members[start..];

@@ -3,6 +3,8 @@
 //! Both searches give up after a given amount of work, so that the caller can shrink the graph
 //! before it pays for more.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
 use karri_lts::{Budget, Columns, Graph, Label, Limit};
 
@@ -14,7 +16,7 @@ pub fn determinise(
     initial: u32,
     max_work: usize,
 ) -> Result<Option<Columns>, Limit> {
-    subsets.subset([initial].into_iter())?;
+    subsets.subset(&[initial])?;
     let (mut result, mut row) = (Columns::default(), Vec::new());
     while result.states() < subsets.count() {
         if subsets.work > max_work {
@@ -37,8 +39,8 @@ pub fn have_same_traces(
     states: [u32; 2],
     max_work: usize,
 ) -> Result<Option<bool>, Limit> {
-    let [first, second] = states.map(|state| subsets.subset([state].into_iter()));
-    let mut queue = std::collections::VecDeque::from([[first?, second?]]);
+    let [first, second] = states.map(|state| subsets.subset(&[state]));
+    let mut queue = VecDeque::from([[first?, second?]]);
     let (mut parents, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
     while let Some(pair) = queue.pop_front() {
         parents.extend(parents.len() as u32..subsets.count() as u32);

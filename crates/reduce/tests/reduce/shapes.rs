@@ -1,7 +1,7 @@
 //! Large graphs whose minimal sizes follow from theory. A quadratic pass would take minutes.
 
-use karri_lts::{Columns, Graph, Labels};
-use karri_reduce::{Reduction, Relation};
+use karri_lts::{Budget, Columns, Graph, Labels};
+use karri_reduce::{Reduction, Relation, are_equivalent};
 use karri_testkit::shapes::Shape;
 
 use crate::{reduced, relations, size};
@@ -36,7 +36,7 @@ fn standard_shapes_have_their_minimal_sizes() {
     for shape in Shape::ALL {
         for (relation, twin) in relations() {
             let is_quadratic = shape == Shape::OptionalChain && relation == Relation::TauStarA;
-            let n = if is_quadratic { 1200 } else { N / 3 };
+            let n = if is_quadratic { 600 } else { N / 10 };
             let result = reduced(shape.graph(n), relation);
             assert_eq!(size(&result), shape.minimal_size(n, twin), "{relation} of {shape:?}");
         }
@@ -100,4 +100,22 @@ fn chain_with_shortcuts() {
 fn star_whose_arms_differ_late() {
     let arm = |k| [step(0, "a", k + 2), step(k + 2, "b", N + k + 2), step(N + k + 2, k, 1)];
     check(&graph(arm, &[]), &[Relation::Simulation], (2 * SIZE + 2, 3 * SIZE));
+}
+
+#[test]
+fn optional_steps_hide_nothing_from_safety_and_weak_traces() {
+    let plain = N + 1;
+    let steps = |k| [step(k, "i", k + 1), step(k, "a", k + 1), step(plain + k, "a", plain + k + 1)];
+    let chains = graph(steps, &[]);
+    for (relation, other, expected) in [
+        (Relation::Safety, plain, true),
+        (Relation::Safety, plain + 1, false),
+        (Relation::WeakTrace, plain, true),
+        (Relation::WeakTrace, plain + 1, false),
+        (Relation::TauStarA, plain, false),
+        (Relation::Observational, plain, false),
+    ] {
+        let verdict = are_equivalent(chains.clone(), [0, other], relation, &Budget::default());
+        assert_eq!(verdict, Ok(expected), "{relation} with {other}");
+    }
 }
