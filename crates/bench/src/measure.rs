@@ -11,6 +11,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+/// Runs of a few milliseconds are noisy, and cheap to repeat.
+pub const SHORT_RUN_REPEATS: u32 = 10;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
     pub seconds: f64,

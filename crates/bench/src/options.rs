@@ -29,7 +29,7 @@ pub struct Options {
     /// The same for the peers that minimise and compare; 0 leaves them out
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub peer_repeats: u32,
-    /// End a run on a stored graph after this long [default: 10, and 5 more for each million
+    /// End a run on a stored graph after this long [default: 6, and 3 more for each million
     /// transitions]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
     pub timeout: Option<u32>,

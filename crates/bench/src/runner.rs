@@ -10,14 +10,11 @@ use tempfile::TempDir;
 
 use crate::family::{Instance, Text};
 use crate::karri::{Karri, declared_size};
-use crate::measure::{self, Cost, best_of, capture};
+use crate::measure::{self, Cost, SHORT_RUN_REPEATS, best_of, capture};
 use crate::options::Options;
 use crate::size::Size;
 use crate::spin::{self, Order, Pan};
 use crate::{checkout, templates};
-
-/// Runs of a few milliseconds are noisy, and cheap to repeat.
-const SHORT_RUN_REPEATS: u32 = 10;
 
 pub struct Runner {
     pub karri: Karri,

@@ -11,12 +11,12 @@ use super::Source;
 use super::figure::{Figure, Ratios};
 use super::source::Stored;
 use super::timer::Timer;
-use crate::report::{Table, count, duration, geometric_mean, megabytes};
+use crate::report::{Table, count, duration, geometric_mean};
 
 pub fn read(graphs: &[Stored], timer: &Timer) -> Result<Table> {
     let mut table = Table::new(
         "Reading `.aut` on one thread",
-        &["Graph", "File", "karri", "karri, MB/s", "`wc -l`, MB/s", "`wc -l`'s time / karri's"],
+        &["Graph", "Bytes", "karri", "karri, MB/s", "`wc -l`, MB/s", "`wc -l`'s time / karri's"],
     );
     let (mut ratios, mut speeds) = (Ratios::default(), Vec::new());
     for graph in graphs {
@@ -30,7 +30,7 @@ pub fn read(graphs: &[Stored], timer: &Timer) -> Result<Table> {
         let speed = |seconds| (graph.bytes as f64 / 1e6 / seconds) as u64;
         table.row([
             graph.source.to_string(),
-            megabytes(graph.bytes),
+            count(graph.bytes),
             duration(karri),
             count(speed(karri)),
             count(speed(lines)),

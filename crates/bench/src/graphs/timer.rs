@@ -11,11 +11,13 @@ use super::figure::Figure;
 use super::source::Stored;
 use super::tool::Peer;
 use crate::karri::declared_size;
-use crate::measure::{Cost, best_of, read_back, run_within};
+use crate::measure::{Cost, SHORT_RUN_REPEATS, best_of, read_back, run_within};
 use crate::options::Options;
 use crate::report::{duration, megabytes};
 use crate::runner::Runner;
 use crate::size::Size;
+
+const SHORT_RUN_SECONDS: f64 = 0.1;
 
 /// A run. If its time ran out it has no answer, and the whole would have cost more.
 #[derive(Clone, Copy)]
@@ -55,12 +57,15 @@ impl<T> fmt::Display for Timed<T> {
 pub struct Timer<'a> {
     pub runner: &'a Runner,
     pub peer_repeats: u32,
+    short_run_repeats: u32,
     timeout: Option<u32>,
 }
 
 impl<'a> Timer<'a> {
     pub fn new(options: &Options, runner: &'a Runner) -> Self {
-        Timer { runner, peer_repeats: options.peer_repeats, timeout: options.timeout }
+        let Options { peer_repeats, timeout, quick, .. } = *options;
+        let short_run_repeats = if quick { 1 } else { SHORT_RUN_REPEATS };
+        Timer { runner, peer_repeats, short_run_repeats, timeout }
     }
 
     /// Those of the peers that can be run. Names the others.
@@ -80,7 +85,7 @@ impl<'a> Timer<'a> {
         repeats: u32,
         command: impl Fn(&Path) -> Command,
     ) -> Result<Timed<Size>> {
-        best(repeats, || {
+        best(repeats, self.short_run_repeats, || {
             // Each run gets a new folder, so that it does not pay for deleting the last run's file.
             let folder = TempDir::new_in(&self.runner.scratch)?;
             let result = folder.path().join("minimal.aut");
@@ -96,7 +101,7 @@ impl<'a> Timer<'a> {
         repeats: u32,
         command: impl Fn() -> Command,
     ) -> Result<Timed<bool>> {
-        best(repeats, || {
+        best(repeats, self.short_run_repeats, || {
             let (status, cost) = self.run(command().stdout(Stdio::null()), graph, &[0, 1])?;
             Ok(Timed { answer: status.map(|status| status == 0), cost })
         })
@@ -108,7 +113,7 @@ impl<'a> Timer<'a> {
         graph: &Stored,
         command: impl Fn() -> Command,
     ) -> Result<Timed<bool>> {
-        best(self.peer_repeats, || {
+        best(self.peer_repeats, self.short_run_repeats, || {
             let mut output = tempfile::tempfile()?;
             let (status, cost) = self.run(command().stdout(output.try_clone()?), graph, &[0])?;
             let answer = match (status, read_back(&mut output)?.split_whitespace().next_back()) {
@@ -123,8 +128,8 @@ impl<'a> Timer<'a> {
 
     /// The seconds that a command takes, which must finish.
     pub fn seconds(&self, graph: &Stored, command: impl Fn() -> Command) -> Result<f64> {
-        let attempt = || Ok(((), self.finish(graph, command())?));
-        Ok(best_of(self.runner.repeats, attempt)?.1.seconds)
+        let attempt = || Ok(Timed { answer: Some(()), cost: self.finish(graph, command())? });
+        Ok(best(self.runner.repeats, self.short_run_repeats, attempt)?.cost.seconds)
     }
 
     /// Runs a command once, which must finish.
@@ -135,7 +140,7 @@ impl<'a> Timer<'a> {
     }
 
     fn run(&self, command: &mut Command, on: &Stored, ends: &[i32]) -> Result<(Option<i32>, Cost)> {
-        let usual = 10 + (5 * on.size.transitions / 1_000_000) as u32;
+        let usual = 6 + (3 * on.size.transitions / 1_000_000) as u32;
         run_within(command, self.timeout.unwrap_or(usual), ends)
     }
 }
@@ -143,10 +148,13 @@ impl<'a> Timer<'a> {
 /// The fastest of the runs that finish. If the first does not, it is the only one.
 fn best<T: PartialEq + Debug + Copy>(
     repeats: u32,
+    short_run_repeats: u32,
     mut attempt: impl FnMut() -> Result<Timed<T>>,
 ) -> Result<Timed<T>> {
     let first = attempt()?;
     let Some(answer) = first.answer else { return Ok(first) };
+    let is_short = first.cost.seconds < SHORT_RUN_SECONDS;
+    let repeats = if is_short { repeats.max(short_run_repeats) } else { repeats };
     let mut unused = Some(first);
     let (answer, cost) = best_of(repeats, || {
         let run = unused.take().map_or_else(&mut attempt, Ok)?;
@@ -164,7 +172,7 @@ mod tests {
         let timed =
             |&(answer, seconds)| Timed { answer, cost: Cost { seconds, peak_bytes: 5 << 20 } };
         let mut left = runs.iter().map(timed);
-        best(3, || Ok(left.next().expect("no more runs are made")))
+        best(3, 4, || Ok(left.next().expect("no more runs are made")))
     }
 
     #[test]
@@ -172,6 +180,12 @@ mod tests {
         assert_eq!(best_run(&[(None, 9.0)]).unwrap().to_string(), "≥ 9.00 s, ≥ 5 MB");
         let runs = [(Some(1), 8.0), (None, 9.0), (Some(1), 7.0)];
         assert_eq!(best_run(&runs).unwrap().to_string(), "7.00 s, 5 MB");
+    }
+
+    #[test]
+    fn a_short_run_is_repeated_more_often() {
+        let runs = [0.05, 0.04, 0.03, 0.02].map(|seconds| (Some(1), seconds));
+        assert_eq!(best_run(&runs).unwrap().cost.seconds, 0.02);
     }
 
     #[test]
