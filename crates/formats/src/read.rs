@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use karri_lts::{Budget, Graph, Halt};
-use karri_source::{Files, Sources};
+use karri_source::{Diagnostic, Files, Severity, Sources};
 
 use crate::failure::Failure;
 use crate::{Format, aut, fc2, kg, seq};
@@ -29,10 +29,22 @@ pub fn read_graph(
     sources: &mut Sources,
     budget: &Budget,
 ) -> Result<Graph, Halt> {
-    let name = path.display().to_string();
+    read_graph_and_warning(path, format, options, files, sources, budget).map(|(graph, _)| graph)
+}
+
+/// As [`read_graph`], with a warning if the file may not be what its author meant.
+pub fn read_graph_and_warning(
+    path: &Path,
+    format: Format,
+    options: &ReadOptions,
+    files: &dyn Files,
+    sources: &mut Sources,
+    budget: &Budget,
+) -> Result<(Graph, Option<Diagnostic>), Halt> {
+    let (name, mut doubt) = (path.display().to_string(), None);
     let graph = files.open(path).map_err(Failure::from).and_then(|content| match format {
-        Format::Aut => aut::read(&content, options, budget),
-        Format::Seq => seq::read(&content, options, budget),
+        Format::Aut => aut::read(&content, options, &mut doubt, budget),
+        Format::Seq => seq::read(&content, options, &mut doubt, budget),
         Format::Fc2 => fc2::read(&content, options, budget),
         Format::Kg => kg::read(&content, path, options, budget),
         Format::Dot => Err(Failure::new(
@@ -40,5 +52,10 @@ pub fn read_graph(
             "give the graph as `.aut`, `.kg`, `.fc2` or `.seq`",
         )),
     });
-    graph.map_err(|failure| failure.into_halt(&name, sources))
+    let graph = graph.map_err(|failure| failure.into_halt(&name, sources))?;
+    let warning = match doubt.map(|doubt| doubt.into_halt(&name, sources)) {
+        Some(Halt::Fault(error)) => Some(Diagnostic { severity: Severity::Warning, ..*error }),
+        _ => None,
+    };
+    Ok((graph, warning))
 }

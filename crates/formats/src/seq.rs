@@ -26,11 +26,17 @@ const FRAMES: [&str; 2] = ["<initial state>", "<goal state>"];
 /// These bytes open and close a comment, which may span lines.
 const COMMENT: [u8; 2] = [1, 2];
 
-pub fn read(content: &Content, options: &ReadOptions, budget: &Budget) -> Result<Graph, Failure> {
+pub fn read(
+    content: &Content,
+    options: &ReadOptions,
+    doubt: &mut Option<Failure>,
+    budget: &Budget,
+) -> Result<Graph, Failure> {
     let mut lines = Lines::new(content.reader(0), budget)?;
     let mut vocabulary = Vocabulary::new(options, &USUAL_SPELLINGS);
     let mut assembly = Assembly::new(budget);
     let (mut source, mut states, mut has_ended, mut open_comment) = (0, 1, false, None);
+    let mut first_remark = None;
     while lines.advance()? {
         let line = lines.line();
         let range = outside_comments(line, &mut open_comment);
@@ -58,11 +64,19 @@ pub fn read(content: &Content, options: &ReadOptions, budget: &Budget) -> Result
             vocabulary.locate(text, || line.place(range));
             assembly.push(source, vocabulary.intern(text), states, vocabulary.table.bytes())?;
             (source, states) = (states, states + 1);
+        } else if !item.is_empty() && !FRAMES.into_iter().any(is) {
+            first_remark.get_or_insert_with(|| line.place(range));
         }
     }
     if let Some(place) = open_comment {
         return Err(place.mistake("this comment never ends", "end it with the byte 0x02"));
     }
+    *doubt = first_remark.filter(|_| states == 1).map(|place| {
+        place.mistake(
+            "this line is a comment, and the file has no label",
+            "put each label in straight quotes",
+        )
+    });
     assembly.into_graph(0, states, vocabulary)
 }
 

@@ -24,12 +24,17 @@ const SHORTEST_LINE: u64 = "(0,a,0)\n".len() as u64;
 struct Tally<'a> {
     lines: usize,
     transitions: u64,
-    /// Dropped once the header is sure to be wrong: the rest is only checked and counted.
+    /// None if the file is too short for its header. It is then only checked and counted.
     assembly: Option<Assembly<'a>>,
     spellings: Vec<(&'static str, Place)>,
 }
 
-pub fn read(content: &Content, options: &ReadOptions, budget: &Budget) -> Result<Graph, Failure> {
+pub fn read(
+    content: &Content,
+    options: &ReadOptions,
+    doubt: &mut Option<Failure>,
+    budget: &Budget,
+) -> Result<Graph, Failure> {
     let mut lines = Lines::new(content.reader(0), budget)?;
     if !lines.advance()? {
         return Err(lines.line().place(0..0).mistake("the file is empty", HEADER_HELP));
@@ -51,23 +56,27 @@ pub fn read(content: &Content, options: &ReadOptions, budget: &Budget) -> Result
             let hand_in = |tally: &mut Tally| {
                 outcome.map_err(|failure| failure.after_lines(tally.lines))?;
                 budget.poll()?;
-                tally.add(&mut parser, transitions)
+                tally.add(&mut parser)
             };
             if !turns.take(number, hand_in) {
                 break;
             }
         }
     })?;
-    let Some(assembly) = tally.assembly.filter(|_| tally.transitions == transitions) else {
+    // Missing lines may be lost ones. Extra lines lose nothing, and some tools write them.
+    let Some(assembly) = tally.assembly.filter(|_| tally.transitions >= transitions) else {
         return Err(miscount(transitions_place, transitions, tally.transitions));
     };
+    if tally.transitions > transitions {
+        *doubt = Some(miscount(transitions_place, transitions, tally.transitions));
+    }
     let mut vocabulary = unlocked(vocabulary);
     tally.spellings.into_iter().for_each(|(text, place)| vocabulary.locate(text, || place));
     assembly.into_graph(initial, states, vocabulary)
 }
 
 impl Tally<'_> {
-    fn add(&mut self, parser: &mut Parser, promised: u64) -> Result<(), Failure> {
+    fn add(&mut self, parser: &mut Parser) -> Result<(), Failure> {
         let parsed = &mut parser.parsed;
         for (text, mut place) in parsed.spellings.drain(..) {
             place.line += self.lines;
@@ -75,7 +84,6 @@ impl Tally<'_> {
         }
         self.lines += parsed.lines;
         self.transitions += parsed.labels.len() as u64;
-        self.assembly.take_if(|_| self.transitions > promised);
         let Some(assembly) = &mut self.assembly else { return Ok(()) };
         assembly.extend(&parsed.sources, &parsed.labels, &parsed.targets, parser.table_bytes)
     }
@@ -83,7 +91,11 @@ impl Tally<'_> {
 
 fn miscount(place: Place, promised: u64, found: u64) -> Failure {
     let plural = if promised == 1 { "" } else { "s" };
-    let cause = if found < promised { "the file may be cut short; if not, " } else { "" };
+    let cause = if found < promised {
+        "the file may be cut short; if not, "
+    } else {
+        "all of them are read; "
+    };
     place.mistake(
         format!("the header promises {promised} transition{plural}, but the file has {found}"),
         format!("{cause}correct the header, which counts the transitions and then the states"),

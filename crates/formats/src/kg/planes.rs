@@ -47,16 +47,13 @@ impl Packer {
 }
 
 /// Each method reads from the start of `input` and moves it on, or finds it malformed.
+#[derive(Default)]
 pub struct Unpacker {
     decompressor: Decompressor<'static>,
     planes: [Vec<u8>; 4],
 }
 
 impl Unpacker {
-    pub fn new() -> io::Result<Self> {
-        Ok(Unpacker { decompressor: Decompressor::new()?, planes: Default::default() })
-    }
-
     /// Fills `items` with what `convert` makes of each number.
     #[inline]
     pub fn column<T>(

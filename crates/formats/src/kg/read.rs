@@ -62,8 +62,9 @@ pub fn read(
     let (states, transitions) = (index.states, index.transitions);
     budget.afford(4 * states + 8 * transitions + LABEL_BYTES * index.labels + index.text_bytes)?;
     let mut vocabulary = Vocabulary::new(options, &[&index.internal]);
-    let by_code = index.read_labels(content, &mut vocabulary, budget)?;
-    let mut rows = index.read_rows(content, budget)?;
+    let mut unpacker = Unpacker::default();
+    let by_code = index.read_labels(content, &mut vocabulary, &mut unpacker, budget)?;
+    let mut rows = index.read_rows(content, unpacker, budget)?;
     if by_code.iter().enumerate().any(|(code, label)| code != label.index()) {
         rows.labels.iter_mut().for_each(|label| *label = by_code[label.index()]);
     }
@@ -118,9 +119,10 @@ impl Index {
         &self,
         content: &Content,
         vocabulary: &mut Vocabulary,
+        unpacker: &mut Unpacker,
         budget: &Budget,
     ) -> Result<Vec<Label>, Failure> {
-        let (mut unpacker, mut buffer) = (Unpacker::new()?, Vec::new());
+        let mut buffer = Vec::new();
         let mut by_code = vec![vocabulary.intern(&self.internal)];
         vocabulary.table.reserve(self.labels)?;
         for frame in &self.frames {
@@ -128,14 +130,20 @@ impl Index {
                 budget.poll()?;
                 let payload = frame.payload.read(content, &mut buffer)?;
                 let define = |text: &str| by_code.push(vocabulary.intern(text));
-                label_block::unpack(payload, count, bytes, &mut unpacker, define)
+                label_block::unpack(payload, count, bytes, unpacker, define)
                     .ok_or_else(malformed)?;
             }
         }
         Ok(by_code)
     }
 
-    fn read_rows(&self, content: &Content, budget: &Budget) -> Result<Columns, Failure> {
+    /// One thread takes over the `unpacker`: making one is much of the time of a small file.
+    fn read_rows(
+        &self,
+        content: &Content,
+        unpacker: Unpacker,
+        budget: &Budget,
+    ) -> Result<Columns, Failure> {
         let mut rows = Columns {
             starts: array::zeroed(self.states + 1)?,
             labels: array::zeroed(self.transitions)?,
@@ -146,8 +154,9 @@ impl Index {
         let threads = budget.threads.min(jobs.len() / 2);
         let (jobs, failure) = (Mutex::new(jobs.into_iter()), OnceLock::new());
         let next_job = || lock(&jobs).next().filter(|_| failure.get().is_none());
+        let spare = Mutex::new(Some(unpacker));
         let work = || -> Result<(), Failure> {
-            let (mut unpacker, mut buffer) = (Unpacker::new()?, Vec::new());
+            let (mut unpacker, mut buffer) = (lock(&spare).take().unwrap_or_default(), Vec::new());
             while let Some((frame, destination)) = next_job() {
                 budget.poll()?;
                 let payload = frame.payload.read(content, &mut buffer)?;

@@ -74,7 +74,11 @@ impl Guess {
         match self {
             Guess::Highest => {
                 let mut highest = first;
-                items.iter_mut().for_each(|item| highest = highest.max(step(highest, item)));
+                for item in items {
+                    // In this form, each step of the reader waits for one addition only.
+                    let distance = step(highest, item).wrapping_sub(highest) as i32;
+                    highest = highest.wrapping_add(distance.max(0) as u32);
+                }
             }
             Guess::LastOfLabel => {
                 let mut last = [first; CONTEXTS];

@@ -1,0 +1,11 @@
+//! The readers and writers, through their public functions.
+
+mod aut;
+mod fc2;
+mod internal;
+mod kg;
+mod mutation;
+mod round_trip;
+mod seq;
+mod support;
+mod writing;
