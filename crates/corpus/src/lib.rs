@@ -5,8 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
-use karri::{Budget, Loader, Opened};
+use karri::{Budget, Loader, Opened, Outcome, Outputs, Relation, Report};
 use karri_testkit::naive::{self, NaiveGraph};
+
+/// States and transitions.
+pub type Size = (usize, usize);
 
 /// A path from the root of the workspace.
 pub fn in_checkout(path: impl AsRef<Path>) -> PathBuf {
@@ -37,4 +40,18 @@ pub fn graph(opened: &Opened) -> NaiveGraph {
     let graph = naive::explore_within(opened.model(), &Budget::default()).expect("no limit is met");
     assert!(!graph.has_fault(), "the model has a run-time error");
     graph
+}
+
+/// The size that a report gives. Its operation must have run to the end.
+#[track_caller]
+pub fn size(report: &Report) -> Size {
+    assert_eq!(report.outcome, Outcome::Done, "{:#?}", report.diagnostics);
+    let counts = report.counts.expect("the operation counts");
+    (counts.states as usize, counts.transitions as usize)
+}
+
+/// The size of what `reduce` gives.
+#[track_caller]
+pub fn minimal_size(opened: Opened, relation: Relation) -> Size {
+    size(&opened.reduce(relation.into(), false, &Budget::default(), Outputs::default()))
 }

@@ -2,12 +2,9 @@
 
 use std::process::Command;
 
-use karri::{Budget, Opened, Outcome, Outputs};
-use karri_corpus::{graph, open, shared};
+use karri::{Budget, Opened, Outcome, Outputs, Relation};
+use karri_corpus::{Size, graph, open, shared, size};
 use karri_testkit::naive::minimal_size;
-
-/// States and transitions.
-type Size = (usize, usize);
 
 fn model(family: &str, size: u32) -> Opened {
     let printed = Command::new("python3")
@@ -22,10 +19,7 @@ fn model(family: &str, size: u32) -> Opened {
 }
 
 fn count(model: &Opened) -> Size {
-    let report = model.generate(&Budget::default(), Outputs::default());
-    assert_eq!(report.outcome, Outcome::Done, "{:#?}", report.diagnostics);
-    let counts = report.counts.unwrap();
-    (counts.states as usize, counts.transitions as usize)
+    size(&model.generate(&Budget::default(), Outputs::default()))
 }
 
 /// The raw graph may be smaller than a peer's; the strongly minimal one must be the same.
@@ -72,6 +66,26 @@ fn a_wider_window_has_the_minimal_size_of_the_peers() {
     let graph = graph(&model("window", 3));
     assert!(graph.state_count() <= 408_936, "{} states", graph.state_count());
     assert_eq!(minimal_size(&graph), (11_195, 48_132));
+}
+
+#[test]
+fn reduction_gives_the_minimal_sizes_of_the_peers() {
+    for (family, size, strong, branching) in [
+        ("scheduler", 5, (240, 720), (160, 480)),
+        ("scheduler", 15, (737_280, 5_898_240), (491_520, 3_932_160)),
+        ("philosophers", 5, (392, 1250), (392, 1250)),
+        ("philosophers", 8, (14_158, 72_336), (14_158, 72_336)),
+        ("chain", 5, (1024, 2304), (364, 726)),
+        ("chain", 10, (1_048_576, 3_342_336), (88_573, 177_144)),
+        ("fifo", 9, (29_524, 59_046), (29_524, 59_046)),
+        ("window", 1, (501, 1697), (3, 4)),
+        ("window", 3, (11_195, 48_132), (41, 101)),
+    ] {
+        for (relation, expected) in [(Relation::Strong, strong), (Relation::Branching, branching)] {
+            let found = karri_corpus::minimal_size(model(family, size), relation);
+            assert_eq!(found, expected, "{family} {size}, {relation}");
+        }
+    }
 }
 
 #[test]
