@@ -17,6 +17,8 @@ Exit status:
   2  bad input or usage, or a run-time error in the model
   3  a limit or an interrupt came first";
 
+const OUTPUT: &str = "Write the graph to this .aut, .kg, .bcg, .fc2, .seq or .dot file";
+
 const RELATIONS: &str = "strong, branching, divbranching, observational (or weak), delay, \
                          tau-star-a, safety, simulation, trace, weak-trace";
 
@@ -34,7 +36,9 @@ pub struct Arguments {
     pub quiet: bool,
 }
 
+// Only the chosen command builds its options, as a small run takes a millisecond in all.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check syntax and static semantics, and run nothing
     Check {
@@ -62,10 +66,9 @@ pub enum Command {
         subject: Subject,
     },
     /// Write a graph in another format, with the same state numbers
-    #[command(mut_arg("output", |output| output.required(true)))]
     Convert {
-        #[command(flatten)]
-        output: Output,
+        #[arg(long, short, value_name = "GRAPH", help = OUTPUT)]
+        output: PathBuf,
         #[command(flatten)]
         subject: Subject,
     },
@@ -126,7 +129,6 @@ pub struct Compare {
     pub search: Search,
 }
 
-/// One model, and how to search it.
 #[derive(Args)]
 pub struct Subject {
     /// A LOTOS specification (.lotos, .lot) or a graph (.aut, .kg, .bcg, .fc2, .seq)
@@ -139,8 +141,7 @@ pub struct Subject {
 
 #[derive(Args)]
 pub struct Output {
-    /// Write the graph to this .aut, .kg, .bcg, .fc2, .seq or .dot file
-    #[arg(id = "output", long, short, value_name = "GRAPH")]
+    #[arg(long = "output", short = 'o', value_name = "GRAPH", help = OUTPUT)]
     pub path: Option<PathBuf>,
 }
 
@@ -158,7 +159,6 @@ pub struct Search {
     pub rewrites: Rewrites,
 }
 
-/// What reading a model needs.
 #[derive(Args)]
 pub struct Reading {
     #[command(flatten)]

@@ -13,9 +13,10 @@ pub fn run(command: &Command, matches: &ArgMatches, budget: &Budget, monitor: &M
     let loader = loader(command, matches);
     let outputs = Outputs {
         graph: match command {
-            Command::Generate { output, .. }
-            | Command::Convert { output, .. }
-            | Command::Reduce { output, .. } => output.path.as_deref(),
+            Command::Generate { output, .. } | Command::Reduce { output, .. } => {
+                output.path.as_deref()
+            }
+            Command::Convert { output, .. } => Some(output),
             _ => None,
         },
         evidence: command.search().and_then(|search| search.evidence.as_deref()),

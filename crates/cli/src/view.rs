@@ -96,8 +96,11 @@ impl View {
         let states = report.counts.map(|counts| counts.states);
         let after =
             states.map_or(String::new(), |n| format!(" after {}", units::plural(n, "state")));
-        let shrink =
-            if states.is_some() { ", or make the model's data or ranges smaller" } else { "" };
+        let shrink = if states.is_some() && report.engine.is_some() {
+            ", or make the model's data or ranges smaller"
+        } else {
+            ""
+        };
         match limit {
             Limit::States if self.max_states > MAX_NUMBERED_STATES => format!(
                 "stopped at {MAX_NUMBERED_STATES} states, the most that a graph can number. \

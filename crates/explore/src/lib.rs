@@ -8,6 +8,8 @@
 //!
 //! Counting one-word states takes 8 bytes each in the queue, and 10 to 20 in the table.
 //!
+//! A graph that is already stored needs no such search: see [`Survey`] and [`relabel`].
+//!
 //! Tested against a naive search, on random models and several thread counts.
 
 mod batch;
@@ -51,9 +53,9 @@ pub struct Counts {
 impl Counts {
     /// Of a stored graph as it is, with any duplicates and unreachable states.
     pub fn of(graph: &Graph) -> Self {
-        let labels = rows::label_counts(graph).into_iter().filter(|&count| count > 0).count();
-        let [states, transitions] = [graph.states(), graph.transitions()].map(|it| it as u64);
-        Counts { states, transitions, labels: labels as u64 }
+        let counts = [graph.states(), graph.transitions(), rows::used_labels(graph)];
+        let [states, transitions, labels] = counts.map(|count| count as u64);
+        Counts { states, transitions, labels }
     }
 
     /// How many transitions leave a state, on average.

@@ -53,11 +53,23 @@ impl Repeats {
     }
 }
 
-/// Per label, how many transitions have it.
-pub fn label_counts(graph: &Graph) -> Vec<u32> {
-    let mut counts = vec![0; graph.labels().count()];
-    graph.rows().labels.iter().for_each(|label| counts[label.index()] += 1);
-    counts
+/// How many labels are on some transition.
+pub fn used_labels(graph: &Graph) -> usize {
+    let mut is_seen = vec![false; graph.labels().count()];
+    let (mut unseen_visible, mut labels) = (is_seen.len() - 1, graph.rows().labels.iter());
+    // A file's table has no visible label to spare, so this seldom reads far.
+    while unseen_visible > 0
+        && let Some(&label) = labels.find(|label| !is_seen[label.index()])
+    {
+        is_seen[label.index()] = true;
+        unseen_visible -= usize::from(label != Label::INTERNAL);
+    }
+    // Without an early exit, a block is tested by vector instructions.
+    let has_internal =
+        |block: &[Label]| block.iter().fold(false, |has, &it| has | (it == Label::INTERNAL));
+    let has_internal =
+        is_seen[Label::INTERNAL.index()] || labels.as_slice().chunks(256).any(has_internal);
+    is_seen.len() - 1 - unseen_visible + usize::from(has_internal)
 }
 
 /// Replaces each label by one of the table `names`, then removes duplicates. States keep their

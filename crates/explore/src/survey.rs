@@ -7,7 +7,10 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use karri_lts::{Action, Budget, Graph, Label, Labels, Limit, Model, array};
 
-use crate::rows::{POLL_GAP, Repeats, label_counts};
+use crate::rows::{POLL_GAP, Repeats};
+
+/// What a survey holds for each label, beside its text.
+const BYTES_PER_LABEL: usize = 64;
 
 /// A graph as it is stored, with its duplicates and its unreachable states.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,7 +56,7 @@ impl Reach {
     pub fn of(graph: &Graph, budget: &Budget) -> Result<Self, Limit> {
         let (rows, names, initial) = (graph.rows(), graph.labels(), graph.initial_state());
         budget.afford(rows.bytes() + 5 * rows.states())?;
-        let is_exit = |label| Action::read(&names.text(Label::from_index(label))).is_exit();
+        let is_exit = |label| Action::read(names.table().text(Label::from_index(label))).is_exit();
         let is_exit: Vec<bool> = (0..names.count()).map(is_exit).collect();
         let mut queue = array::with_capacity(rows.states())?;
         let mut seen = FixedBitSet::with_capacity(rows.states());
@@ -81,7 +84,11 @@ impl Reach {
 
 impl Survey {
     pub fn of(graph: &Graph, reach: Reach, budget: &Budget) -> Result<Self, Limit> {
-        let (rows, names, counts) = (graph.rows(), graph.labels(), label_counts(graph));
+        let (rows, names) = (graph.rows(), graph.labels());
+        budget
+            .afford(rows.bytes() + 2 * names.table().bytes() + BYTES_PER_LABEL * names.count())?;
+        let mut counts = vec![0u32; names.count()];
+        rows.labels.iter().for_each(|label| counts[label.index()] += 1);
         let mut survey = Survey {
             initial_state: graph.initial_state(),
             unreachable_states: (rows.states() - reach.states) as u64,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use karri_explore::{Ending, LabelUse, Reach, Survey, deadlock, relabel};
+use karri_explore::{Counts, Ending, LabelUse, Reach, Survey, deadlock, relabel};
 use karri_lts::{Budget, Columns, Graph, Label, Labels, Model};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -78,6 +78,7 @@ fn a_survey_agrees_with_the_definitions_and_with_the_search() {
         let graph = random_graph(seed);
         let survey = Survey::of(&graph, Reach::of(&graph, &budget).unwrap(), &budget).unwrap();
         assert_eq!(survey, naive_survey(&graph), "seed {seed}");
+        assert_eq!(Counts::of(&graph).labels, survey.labels.len() as u64, "seed {seed}");
         let is_stuck = matches!(deadlock(&graph, &budget).ending, Ending::Deadlock(_));
         assert_eq!(survey.deadlocks > 0, is_stuck, "seed {seed}");
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use karri_equiv::{Ability, Comparison, Operand, Question, Reason, Side};
 use karri_labels::{Coverage, Relabelling, idle_patterns};
-use karri_lts::{Budget, Graph, Halt, Limit};
+use karri_lts::{Budget, Graph, Halt, Labels, Limit};
 use karri_source::{Diagnostic, Sources};
 
 use crate::opened::{Source, visible_texts};
@@ -63,8 +63,8 @@ impl Opened {
 
 /// One side, with its labels changed.
 enum Ready {
-    /// With the texts of its labels before that.
-    Stored(Graph, Relabelling, Vec<Arc<str>>),
+    /// With its labels before that.
+    Stored(Box<Graph>, Relabelling, Labels),
     Implicit(Box<Opened>),
 }
 
@@ -77,8 +77,8 @@ impl Ready {
         let (Source::Stored(graph), relabelling) = opened.relabelled.into_parts() else {
             unreachable!("it is stored")
         };
-        let (graph, texts) = relabel(graph, &relabelling, internal, budget)?;
-        Ok(Ready::Stored(graph, relabelling, texts))
+        let (graph, old_names) = relabel(graph, &relabelling, internal, budget)?;
+        Ok(Ready::Stored(Box::new(graph), relabelling, old_names))
     }
 
     fn operand(&self) -> Operand<'_> {
@@ -97,7 +97,7 @@ impl Ready {
 
     fn old_texts(&self) -> Vec<Arc<str>> {
         match self {
-            Ready::Stored(.., texts) => texts.clone(),
+            Ready::Stored(.., old_names) => visible_texts(old_names),
             Ready::Implicit(opened) => visible_texts(opened.source().labels()),
         }
     }
@@ -117,7 +117,10 @@ fn warnings(sides: &[Ready; 2], comparison: &Comparison, question: Question) -> 
             idle_patterns(&relabellings, Coverage::Complete, texts)
         }
         Comparison::Different(Ok(reason)) => {
-            idle_patterns(&relabellings, Coverage::Partial, || trace(reason))
+            // Which other labels were met may depend on the threads.
+            let instead = reason.instead.iter().map(|label| label.as_str().into());
+            let shown = || trace(reason).into_iter().chain(instead).collect();
+            idle_patterns(&relabellings, Coverage::Partial, shown)
         }
         _ => Vec::new(),
     }

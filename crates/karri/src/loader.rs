@@ -200,7 +200,8 @@ impl Loader<'_> {
         budget: &Budget,
     ) -> Option<Graph> {
         match read_graph(path, format, &self.spelling, self.files, &mut reading.sources, budget) {
-            Ok(graph) => return Some(graph),
+            Ok(graph) if graph.states() as u64 <= budget.max_states => return Some(graph),
+            Ok(_) => reading.limit = Some(Limit::States),
             Err(Halt::Fault(error)) => reading.diagnostics.push(*error),
             Err(Halt::Cut(limit)) => reading.limit = Some(limit),
         }

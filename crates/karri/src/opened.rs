@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use karri_labels::{Coverage, Relabelling, idle_patterns};
-use karri_lts::{Graph, Label, Labels, Model, Relabelled};
+use karri_lts::{Budget, Graph, Halt, Label, Labels, Model, Relabelled};
 use karri_source::Diagnostic;
 
 use crate::Report;
@@ -102,13 +102,16 @@ impl Opened {
     }
 
     /// The warnings for patterns that match no label, once the whole model has been seen.
-    pub(crate) fn idle_patterns(&self) -> Vec<Diagnostic> {
+    pub(crate) fn idle_patterns(&self, budget: &Budget) -> Result<Vec<Diagnostic>, Halt> {
         let names = self.source().labels();
-        if self.is_relabelled {
-            // A search may have skipped the relabelling, or the labels of unreachable states.
-            all_labels(names).for_each(|label| drop(self.relabelled.renamed(label)));
+        // A search may have skipped the relabelling, or the labels of unreachable states.
+        for label in all_labels(names).take_while(|_| self.is_relabelled) {
+            budget.poll()?;
+            self.relabelled.renamed(label)?;
         }
-        idle_patterns(&[self.relabelled.function()], Coverage::Complete, || visible_texts(names))
+        Ok(idle_patterns(&[self.relabelled.function()], Coverage::Complete, || {
+            visible_texts(names)
+        }))
     }
 }
 

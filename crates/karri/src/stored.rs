@@ -96,7 +96,12 @@ impl Opened {
                 let (exploration, graph) = karri_explore::graph(self.source(), budget)
                     .map_err(|error| Diagnostic::error(error.to_string()))?;
                 if graph.is_none() {
-                    return Ok(self.report(exploration, Searched::BeforeHiding, Outcome::Done));
+                    return Ok(self.report(
+                        exploration,
+                        Searched::BeforeHiding,
+                        Outcome::Done,
+                        budget,
+                    ));
                 }
                 explored = graph;
             }
@@ -105,8 +110,9 @@ impl Opened {
             let graph = source.into_graph().or(explored).expect("it is stored, or was explored");
             let run = || {
                 let found = before_hiding(&graph, budget)?;
-                let (graph, labels) = relabel(graph, &relabelling, internal, budget)?;
-                let warnings = idle_patterns(&[&relabelling], Coverage::Complete, || labels);
+                let (graph, old_names) = relabel(graph, &relabelling, internal, budget)?;
+                let texts = || visible_texts(&old_names);
+                let warnings = idle_patterns(&[&relabelling], Coverage::Complete, texts);
                 report.diagnostics.extend(warnings);
                 report.counts = Some(Counts::of(&graph));
                 work(graph, found, draft, &mut report)
@@ -134,18 +140,20 @@ fn nothing(_: &Graph, _: &Budget) -> Result<(), Limit> {
     Ok(())
 }
 
-/// Relabels a graph in place, if [`Opened::new_internal`] says so. The texts are then those of its
-/// old visible labels.
+/// Relabels a graph in place, if [`Opened::new_internal`] says so. Its old labels then come beside it.
 pub(crate) fn relabel(
     graph: Graph,
     relabelling: &Relabelling,
     internal: Option<Arc<str>>,
     budget: &Budget,
-) -> Result<(Graph, Vec<Arc<str>>), Halt> {
-    let Some(internal) = internal else { return Ok((graph, Vec::new())) };
-    let texts = visible_texts(graph.labels());
+) -> Result<(Graph, Labels), Halt> {
+    let Some(internal) = internal else { return Ok((graph, Labels::default())) };
+    let old_names = graph.labels().clone();
     let rename = |label, old: &Labels, new: &Labels| {
         relabelling.relabel(label, old, new).map_err(|error| Halt::Fault(error.into()))
     };
-    Ok((karri_explore::relabel(graph, Labels::with_internal(&internal), rename, budget)?, texts))
+    Ok((
+        karri_explore::relabel(graph, Labels::with_internal(&internal), rename, budget)?,
+        old_names,
+    ))
 }

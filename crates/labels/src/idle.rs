@@ -13,9 +13,6 @@ const MAX_WARNINGS: usize = 20;
 /// How many labels, in alphabetical order, are searched for a suggestion.
 const MAX_CANDIDATES: usize = 20_000;
 
-/// The least similarity, out of 1, that is worth a suggestion.
-const ALIKE: f64 = 0.7;
-
 /// How much of the models a run saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
@@ -87,13 +84,12 @@ fn advice(pattern: &Pattern, labels: &[Arc<str>]) -> Option<String> {
         return Some(format!("it must match the whole of `{label:.200}`: {help}"));
     }
     case_advice(pattern, labels).or_else(|| {
-        let plain = |text: &str| format!("{text:.200}").to_lowercase();
+        let plain = |text: &str| format!("{text:.60}").to_lowercase();
         let wanted = plain(&pattern.text);
-        let candidates = labels.iter().rev().map(|label| counterpart(pattern, label));
-        let (_, nearest) = candidates
-            .map(|candidate| (strsim::jaro_winkler(&plain(candidate), &wanted), candidate))
-            .filter(|&(likeness, _)| likeness >= ALIKE)
-            .max_by(|left, right| left.0.total_cmp(&right.0))?;
+        let (_, nearest) = (labels.iter().map(|label| counterpart(pattern, label)))
+            .map(|candidate| (strsim::osa_distance(&plain(candidate), &wanted), candidate))
+            .filter(|&(edits, _)| 2 * edits <= wanted.len())
+            .min()?;
         Some(format!("did you mean `{nearest:.200}`?"))
     })
 }
