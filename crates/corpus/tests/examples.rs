@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use karri::{Budget, Loader, Opened, Outcome, Outputs, Report};
+use karri::{
+    Budget, LabelChange, Loader, Method, Opened, Outcome, Outputs, Question, Relation, Report,
+};
 use karri_corpus::{graph, in_checkout, open};
 use karri_testkit::naive::NaiveGraph;
 
@@ -82,6 +84,23 @@ fn the_sliding_window_is_branching_bisimilar_to_a_queue() {
         graph(&loader.open(&in_checkout("examples/sliding-window.lotos")).unwrap())
     };
     assert_implements(&from("Protocol [PUT, GET] (2, 1)"), &from("Service [PUT, GET] (2, nil)"));
+}
+
+#[test]
+fn without_its_bit_the_protocol_delivers_a_message_twice() {
+    let (folder, budget) = (in_checkout("examples"), Budget::default());
+    let rules = ["stop-and-wait.ren", "service.hid"];
+    let changes = rules.map(|file| LabelChange::of_file(&folder.join(file)).unwrap()).into();
+    let [protocol, service] =
+        ["stop-and-wait.lotos", "abp-service.lotos"].map(|it| folder.join(it));
+    let loader = Loader { changes, ..Loader::default() };
+    let [protocol, service] = loader.open_pair([&protocol, &service], [None; 2], &budget).unwrap();
+    let question =
+        Question { relation: Relation::Branching, is_preorder: false, method: Method::Auto };
+    let report = protocol.compare(service, question, &budget, Outputs::default());
+    assert!(report.outcome == Outcome::Fails && report.diagnostics.is_empty());
+    let story = |m| format!("PUT !{m}, i, GET !{m}, i, i, GET !{m}");
+    assert!(["RED", "GREEN", "BLUE"].map(story).contains(&report.trace.unwrap().join(", ")));
 }
 
 /// The service is deterministic and has no internal step. So the pairs that the same visible trace
