@@ -7,10 +7,10 @@
 //! The idea is Paige and Tarjan's (1987), as Jansen, Groote, Keiren and Wijs (TACAS 2020) and
 //! Groote and Jansen (CONCUR 2025) carry it over to branching bisimulation.
 //!
-//! Here constellations are not stored. When a block splits, its lighter part gets the next number,
-//! and blocks take their turns by number. So a constellation is one block that has had its turn,
-//! with the parts that left it since and await theirs. New bottom states are sorted by signature,
-//! rather than checked against one splitter after another.
+//! Here constellations are not stored. When a block splits, its lighter part gets a new number and
+//! awaits a turn. So a constellation is one block that has had its turn, with the parts that left
+//! it since and have not. New bottom states are sorted by signature, rather than checked against
+//! one splitter after another.
 //!
 //! Each piece of work is paid for by the transitions of a lighter part, or by those of a state
 //! that becomes a bottom state, which it does once.
@@ -27,6 +27,7 @@ mod slices;
 mod splitting;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use karri_lts::{Budget, Columns, Limit};
 
@@ -35,6 +36,10 @@ use bundles::Bundles;
 use grouping::Grouping;
 use settling::Signatures;
 use splitting::Splitter;
+use turns::Turns;
+
+/// How many states ahead memory is fetched, so that cache misses overlap.
+const LOOKAHEAD: usize = 8;
 
 /// Refines `block`, whose numbers are all those below `blocks`, to the coarsest bisimulation within
 /// it, numbered densely. With `has_inert_steps` that is branching bisimulation, and internal steps
@@ -59,8 +64,8 @@ pub(crate) fn refine(
     let transitions = rows_that_matter.map(|state| rows.row(state).len()).sum();
     let labels = rows.labels.iter().map(|label| label.index() + 1).max().unwrap_or(0);
     held += Bundles::bytes(states, transitions) + Splitter::bytes(&partition, transitions);
-    // Two groupings, and the list that they sort.
-    held += 12 * (labels + states) + 8 * transitions;
+    // Two groupings, the lists that they sort, and the turns.
+    held += 12 * labels + 20 * states + 8 * transitions;
     budget.afford(held)?;
 
     let bundles = Bundles::new(rows, has_inert_steps, &partition, budget)?;
@@ -77,18 +82,21 @@ pub(crate) fn refine(
         (Vec::new(), Grouping::new(labels)?, Grouping::new(states)?);
 
     let mut departures = Vec::new();
-    let mut turn = 0;
-    while (turn as usize) < refiner.splitter.blocks.count()
-        && refiner.splitter.blocks.count() < states
-    {
-        if Some(turn) != largest {
-            refiner.splitter.detach(turn, &mut arrivals, &mut departures)?;
-            refiner.split_each_block(&mut departures)?;
-            refiner.restore_stability(&mut arrivals)?;
+    let (mut turns, mut known) = (Turns::default(), 0);
+    loop {
+        let partition = &refiner.splitter.blocks;
+        if partition.count() == states {
+            return Ok(());
         }
-        turn += 1;
+        for block in (known..partition.count() as u32).filter(|&block| Some(block) != largest) {
+            turns.push(block, partition.size(block));
+        }
+        known = partition.count() as u32;
+        let Some(turn) = turns.pop() else { return Ok(()) };
+        refiner.splitter.detach(turn, &mut arrivals, &mut departures)?;
+        refiner.split_each_block(&mut departures)?;
+        refiner.restore_stability(&mut arrivals)?;
     }
-    Ok(())
 }
 
 struct Refiner<'a> {

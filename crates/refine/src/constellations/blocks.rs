@@ -25,6 +25,14 @@ pub(super) struct Blocks<'a> {
     alone: FixedBitSet,
 }
 
+/// The source and target of each internal step that stays in its block.
+fn steps_within(rows: &Columns, block: &[u32]) -> impl Iterator<Item = (u32, u32)> + Clone {
+    rows.iter().filter_map(|(source, label, target)| {
+        (label == Label::INTERNAL && block[source as usize] == block[target as usize])
+            .then_some((source, target))
+    })
+}
+
 impl<'a> Blocks<'a> {
     pub(super) const BYTES_PER_STATE: usize = 17 + size_of::<Block>();
 
@@ -36,12 +44,9 @@ impl<'a> Blocks<'a> {
     ) -> Result<Self, Limit> {
         let states = block.len();
         let mut inert_steps = Vec::new();
-        let is_inert = |&(source, label, target): &(u32, Label, u32)| {
-            label == Label::INTERNAL && block[source as usize] == block[target as usize]
-        };
-        if has_inert_steps && rows.iter().any(|step| is_inert(&step)) {
+        if has_inert_steps && steps_within(rows, block).next().is_some() {
             inert_steps = array::zeroed(states)?;
-            rows.iter().filter(is_inert).for_each(|step| inert_steps[step.0 as usize] += 1);
+            steps_within(rows, block).for_each(|(source, _)| inert_steps[source as usize] += 1);
         }
         let starts = {
             let mut groups = array::Groups::count(count, block.iter().copied())?;
@@ -104,6 +109,20 @@ impl<'a> Blocks<'a> {
 
     pub(super) fn inert_steps(&self, state: u32) -> u32 {
         self.inert_steps.get(state as usize).copied().unwrap_or(0)
+    }
+
+    /// The source and target of every inert step, for branching bisimulation.
+    pub(super) fn all_inert_steps(
+        &self,
+        rows: &Columns,
+    ) -> impl Iterator<Item = (u32, u32)> + Clone {
+        steps_within(rows, self.block)
+    }
+
+    /// Prepares for questions on the block of `state` and on its inert steps.
+    pub(super) fn prefetch(&self, state: u32) {
+        array::prefetch(self.block, state as usize);
+        array::prefetch(&self.inert_steps, state as usize);
     }
 
     pub(super) fn is_bottom(&self, state: u32) -> bool {

@@ -6,13 +6,14 @@
 //!
 //! Invariant: a state owns as many numbers as it has transitions, and a bundle of `size`
 //! transitions owns `size` of them from its own on. So a bundle can be cut in two in place, and a
-//! state's bundles are found by hopping. Internal ones come first.
+//! state's bundles are found by hopping.
 
 use std::iter::from_fn;
 use std::ops::Range;
 
-use karri_lts::{Budget, Columns, Label, Limit, array};
+use karri_lts::{Budget, Columns, Limit, array};
 
+use super::LOOKAHEAD;
 use super::blocks::Blocks;
 
 const INTERNAL: u32 = 0;
@@ -36,7 +37,7 @@ pub(super) struct Bundles {
     bundles: Vec<Bundle>,
     /// Per state, its first number; then the end. They begin at 1, as lists have no item 0.
     starts: Vec<u32>,
-    /// The bundle of each transition, by target, with internal steps first.
+    /// The bundle of each transition, by target.
     incoming: Vec<u32>,
     incoming_starts: Vec<u32>,
     has_homes: bool,
@@ -62,38 +63,24 @@ impl Bundles {
         let mut incoming = array::zeroed(by_target.total())?;
         let mut bundles = array::zeroed::<Bundle>(by_target.total() + 1)?;
         let mut starts = array::with_capacity(rows.states() + 1)?;
-        budget.poll()?;
-
-        let is_home = |index: usize| has_homes && rows.labels[index] == Label::INTERNAL;
-        let mut next = 1;
-        for source in states.clone() {
-            starts.push(next);
-            for index in row(source).filter(|&index| is_home(index)) {
-                incoming[by_target.place(rows.targets[index])] = next;
-                let size = bundles[next as usize].size + 1;
-                bundles[next as usize] = Bundle { source, label: HOME, size, arrived: 0 };
-            }
-            next += row(source).len() as u32;
-        }
-        starts.push(next);
-
-        let mut steps = Vec::new();
+        let (mut next, mut steps) = (1, Vec::new());
         for source in states {
             if source % 4096 == 0 {
                 budget.poll()?;
             }
-            let others = row(source).filter(|&index| !is_home(index));
+            starts.push(next);
             steps.clear();
-            steps.extend(others.map(|at| (rows.labels[at].index() as u32, rows.targets[at])));
+            steps.extend(row(source).map(|at| (rows.labels[at].index() as u32, rows.targets[at])));
             steps.sort_unstable_by_key(|&(label, _)| label);
-            let mut next = starts[source as usize + 1] - steps.len() as u32;
             for steps in steps.chunk_by(|one, other| one.0 == other.0) {
-                let (label, size) = (steps[0].0, steps.len() as u32);
+                let label = if has_homes && steps[0].0 == INTERNAL { HOME } else { steps[0].0 };
+                let size = steps.len() as u32;
                 bundles[next as usize] = Bundle { source, label, size, arrived: 0 };
                 steps.iter().for_each(|&(_, target)| incoming[by_target.place(target)] = next);
                 next += size;
             }
         }
+        starts.push(next);
         let incoming_starts = by_target.into_starts();
         Ok(Bundles { bundles, starts, incoming, incoming_starts, has_homes })
     }
@@ -138,19 +125,26 @@ impl Bundles {
         Ok(all)
     }
 
-    /// A bound on the work of searching through `state`, and of moving it to another block.
-    pub(super) fn weight(&self, state: u32) -> u64 {
+    /// How many transitions leave or enter `state`.
+    pub(super) fn degree(&self, state: u32) -> usize {
         let outgoing = self.starts[state as usize + 1] - self.starts[state as usize];
-        1 + u64::from(outgoing) + self.entering(state).len() as u64
+        outgoing as usize + self.entering(state).len()
     }
 
-    /// The source of each internal step into `state` from its own constellation.
-    pub(super) fn home_predecessors(&self, state: u32) -> impl Iterator<Item = u32> {
-        self.incoming[self.entering(state)]
-            .iter()
-            .map(|&bundle| &self.bundles[bundle as usize])
-            .take_while(|bundle| matches!(bundle.label, HOME | INTERNAL))
-            .filter_map(|bundle| (bundle.label == HOME).then_some(bundle.source))
+    /// Starts to fetch the bundles of `state` and the list of what enters it. Returns the number
+    /// of its first bundle.
+    pub(super) fn prefetch(&self, state: u32) -> u32 {
+        let first = self.starts[state as usize];
+        array::prefetch(&self.bundles, first as usize);
+        array::prefetch(&self.incoming, self.incoming_starts[state as usize] as usize);
+        first
+    }
+
+    /// Starts to fetch the first few bundles that enter `state`.
+    pub(super) fn prefetch_entering(&self, state: u32) {
+        for &bundle in self.incoming[self.entering(state)].iter().take(LOOKAHEAD) {
+            array::prefetch(&self.bundles, bundle as usize);
+        }
     }
 
     /// Makes `block` a constellation of its own. `arrivals` gets the bundles that enter it, and
@@ -200,7 +194,11 @@ impl Bundles {
     fn count_arrivals(&mut self, blocks: &Blocks, targets: &[u32], arrivals: &mut Vec<u32>) {
         arrivals.clear();
         let mut partial_bundles = 0;
-        for &target in targets {
+        for (index, &target) in targets.iter().enumerate() {
+            if let Some(&later) = targets.get(index + LOOKAHEAD) {
+                array::prefetch(&self.incoming, self.entering(later).start);
+                self.prefetch_entering(targets[index + LOOKAHEAD / 2]);
+            }
             for &number in &self.incoming[self.entering(target)] {
                 let bundle = &mut self.bundles[number as usize];
                 if !blocks.is_alone(bundle.source) {

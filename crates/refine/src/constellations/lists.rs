@@ -33,6 +33,10 @@ impl<T: Zeroable> Lists<T> {
         *(if before == NONE { first } else { &mut self.0[before as usize].2 }) = after;
     }
 
+    pub(super) fn prefetch(&self, item: u32) {
+        array::prefetch(&self.0, item as usize);
+    }
+
     pub(super) fn iter(&self, first: u32) -> impl Iterator<Item = u32> {
         successors(Some(first), |&item| Some(self.0[item as usize].2))
             .take_while(|&item| item != NONE)

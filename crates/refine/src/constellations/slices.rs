@@ -71,6 +71,10 @@ impl Slices {
         Some(self.bundles[bundle]).filter(|&slice| slice != NONE)
     }
 
+    pub(super) fn prefetch(&self, bundle: u32) {
+        self.bundles.prefetch(bundle);
+    }
+
     pub(super) fn of(&self, block: u32) -> impl Iterator<Item = u32> {
         self.slices.iter(self.first_slice[block as usize])
     }

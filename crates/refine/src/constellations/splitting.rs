@@ -4,8 +4,9 @@
 //! among `new_bottom`. No split parts two bisimilar states.
 
 use fixedbitset::FixedBitSet;
-use karri_lts::{Budget, Columns, Label, Limit};
+use karri_lts::{Budget, Columns, Label, Limit, array};
 
+use super::LOOKAHEAD;
 use super::blocks::Blocks;
 use super::bundles::Bundles;
 use super::race::{Race, Side};
@@ -38,7 +39,8 @@ impl<'a> Splitter<'a> {
         if blocks.were_all_flat() {
             return 3 * states;
         }
-        (9 + Race::BYTES_PER_STATE) * states
+        9 * states
+            + Race::bytes(states, transitions)
             + Slices::bytes(states, transitions)
             + Signatures::bytes(states, transitions)
     }
@@ -56,13 +58,13 @@ impl<'a> Splitter<'a> {
         deep_blocks.for_each(|block| slices.track(block));
         Ok(Splitter {
             rows,
+            race: Race::new(rows, &blocks, &bundles)?,
             marked_states: FixedBitSet::with_capacity(blocks.states()),
             marked_slices: FixedBitSet::with_capacity(numbers + 1),
             blocks,
             bundles,
             slices,
             new_bottom: Vec::new(),
-            race: Race::new(states)?,
             part: Vec::new(),
             budget,
             work_since_poll: WORK_BETWEEN_POLLS,
@@ -125,7 +127,7 @@ impl<'a> Splitter<'a> {
             part.extend(others);
             Side::Avoiding
         } else {
-            race.run((blocks, bundles), block, goals.clone(), others, is_goal, part)
+            race.run(blocks, block, goals.clone(), others, is_goal, part)
         };
         goals.for_each(|goal| marked.remove(goal as usize));
         self.divide(block, side);
@@ -155,7 +157,7 @@ impl<'a> Splitter<'a> {
         } else if let Some(rest) = rest {
             let goals = slices.members(rest).map(|bundle| bundles.source(bundle));
             let is_goal = |state| bundles.of(state).any(|own| slices.holding(own) == Some(rest));
-            let side = race.run((blocks, bundles), block, goals, lacking, is_goal, part);
+            let side = race.run(blocks, block, goals, lacking, is_goal, part);
             self.divide(block, side);
         }
     }
@@ -177,7 +179,7 @@ impl<'a> Splitter<'a> {
             let goals = goals.map(|bundle| bundles.source(bundle));
             let bottom = blocks.bottom(block).iter().copied();
             let is_goal = |state| slices_of(state).any(is_missing);
-            race.run((blocks, bundles), block, goals, bottom, is_goal, part)
+            race.run(blocks, block, goals, bottom, is_goal, part)
         });
         slices_of(sample).for_each(|slice| marked.remove(slice as usize));
         if let Some(side) = side {
@@ -187,9 +189,19 @@ impl<'a> Splitter<'a> {
 
     /// Moves `part`, which is that side of `old`, to a new block.
     fn divide(&mut self, old: u32, side: Side) {
-        let Splitter { rows, blocks, bundles, slices, new_bottom, part, .. } = self;
+        let Splitter { rows, blocks, bundles, slices, new_bottom, race, part, .. } = self;
         let was_flat = blocks.is_flat(old);
+        // Most parts are tiny, and have their turn next.
+        let first_few = &part[..part.len().min(4 * LOOKAHEAD)];
+        for &state in first_few {
+            slices.prefetch(bundles.prefetch(state));
+            if !was_flat && side == Side::Reaching {
+                array::prefetch(&rows.labels, rows.row(state).start);
+                array::prefetch(&rows.targets, rows.row(state).start);
+            }
+        }
         let new = blocks.split_off(old, part);
+        first_few.iter().for_each(|&state| bundles.prefetch_entering(state));
         if !was_flat {
             // Inert steps lead from the reaching side to the avoiding one, never back.
             let mut cut = |source: u32, other_end: u32| {
@@ -204,7 +216,7 @@ impl<'a> Splitter<'a> {
                         .filter(|&(label, _)| label == Label::INTERNAL)
                         .for_each(|(_, target)| cut(state, target)),
                     Side::Avoiding => {
-                        bundles.home_predecessors(state).for_each(|source| cut(source, source));
+                        race.predecessors(state).iter().for_each(|&source| cut(source, source));
                     }
                 }
             }
