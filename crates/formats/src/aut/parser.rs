@@ -1,8 +1,8 @@
 //! Turns a chunk of lines into transitions.
 //!
 //! The fast path reads a line from both ends, eight digits at a time, and finds what is left in a
-//! cache. Any other line goes to [`syntax`], which alone decides what is valid. New labels wait
-//! to be interned together, so that threads seldom meet at the table's lock.
+//! cache, or else takes it for a new label in the usual spacing. Any other line goes to [`syntax`].
+//! New labels wait to be interned together, so that threads seldom meet at the table's lock.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -112,20 +112,31 @@ impl<'a, 'b> Parser<'a, 'b> {
         if range.len() > MAX_LINE {
             return Err(line.too_long());
         }
-        if line.content().is_empty() {
-            return Ok(None);
-        }
-        let (source, label, target) = syntax::transition(line, self.states)?;
-        let before = line.text[..label.start].iter().rposition(u8::is_ascii_digit);
-        let after = line.text[label.end..].iter().position(u8::is_ascii_digit);
-        let (before, after) = before.zip(after).expect("a label stands between two numbers");
-        let middle = range.start + before + 1..range.start + label.end + after;
-        let known = self.cache.get(&bytes[middle.start..], middle.len());
+        let usual = split(bytes, range.clone()).and_then(|(source, middle, target)| {
+            let around = match bytes[middle.clone()] {
+                [b',', b' ', b'"', .., b'"', b',', b' '] => 2,
+                [b',', b'"', .., b'"', b','] => 1,
+                _ => return None,
+            };
+            let label = middle.start + around - range.start..middle.end - around - range.start;
+            (source.max(target) < self.states).then_some((source, middle, label, target))
+        });
         let transition = self.parsed.labels.len();
-        self.parsed.push(source, known.unwrap_or(Label::INTERNAL), target);
-        if known.is_some() {
-            return Ok(None);
-        }
+        let (source, middle, label, target) = match usual {
+            Some(fields) => fields,
+            None if line.content().is_empty() => return Ok(None),
+            None => {
+                let (source, label, target) = syntax::transition(line, self.states)?;
+                let middle =
+                    middle_around(bytes, range.start + label.start..range.start + label.end);
+                if let Some(known) = self.cache.get(&bytes[middle.start..], middle.len()) {
+                    self.parsed.push(source, known, target);
+                    return Ok(None);
+                }
+                (source, middle, label, target)
+            }
+        };
+        self.parsed.push(source, Label::INTERNAL, target);
         let text = line.label(label.clone())?;
         if let Some(index) = self.unmet_spellings.iter().position(|&unmet| unmet == text) {
             self.parsed.spellings.push((self.unmet_spellings.remove(index), line.place(label)));
@@ -161,6 +172,14 @@ impl Parsed {
         self.labels.push(label);
         self.targets.push(target);
     }
+}
+
+/// All between the numbers on either side of a label.
+fn middle_around(bytes: &[u8], label: Range<usize>) -> Range<usize> {
+    let before = bytes[..label.start].iter().rposition(u8::is_ascii_digit);
+    let after = bytes[label.end..].iter().position(u8::is_ascii_digit);
+    let (before, after) = before.zip(after).expect("a label stands between two numbers");
+    before + 1..label.end + after
 }
 
 /// The index of the next line break. Most lines fit one block, and then no branch depends on them.

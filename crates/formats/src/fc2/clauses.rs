@@ -161,6 +161,7 @@ impl<'a, R: Read> Clauses<'a, R> {
                 }
                 [] | [b'%', ..] => return Ok(false),
                 [b'-', b'>', ..] => 2,
+                [0x80..=0xff, ..] => run(|byte| !byte.is_ascii()),
                 [b'"', ..] => string_len(rest).unwrap_or(1),
                 [b'0'..=b'9', ..] => run(u8::is_ascii_digit),
                 _ => run(u8::is_ascii_alphabetic).max(1),
@@ -180,6 +181,12 @@ impl<'a, R: Read> Clauses<'a, R> {
             }
             _ if text.eq_ignore_ascii_case(b"tau") => Token::Tau,
             byte if byte.is_ascii_alphabetic() => Token::Word,
+            byte if !byte.is_ascii_graphic() => {
+                let message = "outside a string or a comment, FC2 has only plain ASCII";
+                return Err(self
+                    .position
+                    .mistake(message, "remove this character, which may be invisible"));
+            }
             byte => decimal::read(text).map_or(Token::Symbol(byte), Token::Number),
         })
     }

@@ -144,8 +144,9 @@ impl<R: Read> FrameReader<R> {
         Ok(*self.bytes.last_chunk().expect("that many were just read"))
     }
 
-    /// The buffer grows only as bytes come, whatever a damaged length says.
+    /// A large buffer grows only as bytes come, whatever a damaged length says.
     fn read(&mut self, len: usize) -> Result<(), Failure> {
+        self.bytes.reserve(len.min(MAX_COLUMNS));
         match self.file.by_ref().take(len as u64).read_to_end(&mut self.bytes)? {
             count if count == len => Ok(()),
             _ => Err(cut_short(self.offset)),

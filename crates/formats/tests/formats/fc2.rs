@@ -49,6 +49,7 @@ fn each_mistake_has_its_place_and_cause() {
         ("behav 1", "behav 2", "14:13: `behavs` has no such entry"),
         ("behav 1", "behav 0.1", "14:13: karri does not read FC2's compound actions"),
         ("behav 1", "", "14:14: this cannot stand here"),
+        ("+ 2", "+\u{a0}2", "18:27: outside a string"),
         ("+ 2", "+ 3", "18:21: this vertex is out of range"),
         ("\"COIN\"", "\"COIN", "9:8: this label does not end in a quote"),
     ] {

@@ -67,18 +67,24 @@ fn kg_frames_under_right_checksums() {
     });
 }
 
-/// The first line of a file is always read in full, so it is the twin of the fast path.
+/// A line that starts with a blank is always read in full, so it is the twin of the fast path.
 #[test]
 fn an_aut_line_means_the_same_after_others_like_it() {
     let mut random = ChaCha8Rng::seed_from_u64(2);
-    for clean in ["(10, \"A, 1\", 2)", "(1,7,20)", "(00000001, i, 00000002)"].repeat(2000) {
+    for clean in
+        ["(10, \"A, 1\", 2)", "(1,7,20)", "(3,\"\",4)", "(00000001, i, 00000002)"].repeat(2000)
+    {
         let mut line = clean.into();
         mutate(&mut line, &mut random);
         line.retain(|&byte| byte != b'\n');
         let last = |before: usize| {
             let start =
                 format!("des (0, {}, 500)\n{}", before + 1, format!("{clean}\n").repeat(before));
-            let graph = read("x.aut", [start.as_bytes(), &line].concat()).ok()?;
+            let graph = read(
+                "x.aut",
+                [start.as_bytes(), if before == 0 { b" " } else { b"" }, &line].concat(),
+            )
+            .ok()?;
             Some(Plain::of(&graph).transitions)
         };
         match (last(0), last(2)) {
