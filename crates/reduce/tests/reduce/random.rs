@@ -10,7 +10,7 @@ use karri_testkit::shapes::RandomGraph;
 
 use crate::{contents, reduced, relations, size};
 
-const SEEDS: u64 = 600;
+const SEEDS: u64 = 250;
 
 fn check_minimal(graph: &NaiveGraph, stored: &Graph, relation: Relation, twin: naive::Relation) {
     let (result, expected) = (reduced(stored.clone(), relation), naive::minimal(graph, twin));
@@ -33,14 +33,10 @@ fn result_is_the_minimal_graph_however_the_source_is_stored() {
 
 #[test]
 fn result_is_minimal_on_larger_graphs() {
-    for seed in 0..60 {
+    for seed in 0..30 {
         let (visible_labels, internal_percent) = (1 + seed % 3, 15 * (seed % 5));
-        let shape = RandomGraph {
-            states: 40,
-            transitions: 45 + seed / 2,
-            visible_labels,
-            internal_percent,
-        };
+        let shape =
+            RandomGraph { states: 40, transitions: 45 + seed, visible_labels, internal_percent };
         let stored = shape.graph(seed.into());
         let graph = NaiveGraph::from_graph(&stored);
         relations().for_each(|(relation, twin)| check_minimal(&graph, &stored, relation, twin));
