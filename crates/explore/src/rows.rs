@@ -8,6 +8,9 @@ pub const POLL_GAP: u32 = 1 << 16;
 /// In a row no longer than this, comparing all pairs beats sorting.
 const SHORT_ROW: usize = 16;
 
+/// What relabelling holds for each old label, beside the tables of texts.
+const BYTES_PER_LABEL: usize = 17;
+
 /// Looks at rows in increasing order.
 pub struct Repeats {
     /// Per label: one more than the last state that had it, and its first target there.
@@ -74,25 +77,30 @@ pub fn used_labels(graph: &Graph) -> usize {
 
 /// Replaces each label by one of the table `names`, then removes duplicates. States keep their
 /// numbers, and transitions their order. `rename` is called once for each label that occurs.
+///
+/// The old table comes back beside the graph.
 pub fn relabel(
     graph: Graph,
     names: Labels,
     rename: impl Fn(Label, &Labels, &Labels) -> Result<Label, Halt>,
     budget: &Budget,
-) -> Result<Graph, Halt> {
+) -> Result<(Graph, Labels), Halt> {
     let (old_names, initial, mut rows) = graph.into_parts();
+    let held = rows.bytes() + old_names.table().bytes() + BYTES_PER_LABEL * old_names.count();
+    budget.afford(held)?;
     let mut known = vec![None; old_names.count()];
     for label in &mut rows.labels {
         *label = match known[label.index()] {
             Some(renamed) => renamed,
             None => {
                 budget.poll()?;
+                budget.afford(held + names.table().bytes())?;
                 *known[label.index()].insert(rename(*label, &old_names, &names)?)
             }
         };
     }
     remove_duplicates(&mut rows, names.count(), budget)?;
-    Ok(Graph::new(names, initial, rows))
+    Ok((Graph::new(names, initial, rows), old_names))
 }
 
 fn remove_duplicates(rows: &mut Columns, labels: usize, budget: &Budget) -> Result<(), Limit> {

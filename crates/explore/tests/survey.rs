@@ -94,7 +94,8 @@ fn relabelling_keeps_the_first_of_equal_transitions() {
         let (mut expected, mut seen) = (steps(&graph), BTreeSet::new());
         expected.iter_mut().for_each(|step| step.1 = renamed(&step.1));
         expected.retain(|step| seen.insert(step.clone()));
-        let result = relabel(graph.clone(), Labels::default(), rename, &Budget::default()).unwrap();
+        let (result, _) =
+            relabel(graph.clone(), Labels::default(), rename, &Budget::default()).unwrap();
         assert_eq!(steps(&result), expected, "seed {seed}");
         assert_eq!(result.initial_state(), graph.initial_state());
     }

@@ -114,6 +114,7 @@ impl Opened {
                 let texts = || visible_texts(&old_names);
                 let warnings = idle_patterns(&[&relabelling], Coverage::Complete, texts);
                 report.diagnostics.extend(warnings);
+                drop(old_names);
                 report.counts = Some(Counts::of(&graph));
                 work(graph, found, draft, &mut report)
             };
@@ -148,12 +149,8 @@ pub(crate) fn relabel(
     budget: &Budget,
 ) -> Result<(Graph, Labels), Halt> {
     let Some(internal) = internal else { return Ok((graph, Labels::default())) };
-    let old_names = graph.labels().clone();
     let rename = |label, old: &Labels, new: &Labels| {
         relabelling.relabel(label, old, new).map_err(|error| Halt::Fault(error.into()))
     };
-    Ok((
-        karri_explore::relabel(graph, Labels::with_internal(&internal), rename, budget)?,
-        old_names,
-    ))
+    karri_explore::relabel(graph, Labels::with_internal(&internal), rename, budget)
 }
