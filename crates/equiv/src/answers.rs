@@ -1,12 +1,15 @@
 //! What a node can do once hidden steps are skipped, listed in full.
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use karri_lts::Label;
 
 use crate::nodes::Nodes;
 use crate::rules::Answering;
 use crate::space::Stop;
 
-/// The node that takes the answering step, and the node where the answer ends.
+/// The node that takes the answering step, and the node where the answer ends. Where internal
+/// steps may follow, each target comes once, and its source means nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Answer {
     pub source: u32,
@@ -50,11 +53,17 @@ impl Nodes<'_> {
         label: Option<Label>,
     ) -> Result<Option<Vec<Answer>>, Stop> {
         self.space.budget.poll()?;
-        let (mut sources, mut answers) = (vec![node], Vec::new());
-        if !self.saturate(&mut sources)? {
-            return Ok(None);
-        }
-        let answering = self.rules.answering;
+        let mut sources = vec![node];
+        if self.saturate(&mut sources)? { self.answers_from(sources, label) } else { Ok(None) }
+    }
+
+    /// The same, given the nodes that may take the answering step.
+    pub fn answers_from(
+        &mut self,
+        sources: impl IntoIterator<Item = u32>,
+        label: Option<Label>,
+    ) -> Result<Option<Vec<Answer>>, Stop> {
+        let (answering, mut answers) = (self.rules.answering, Vec::new());
         for source in sources {
             if label.map_or(self.is_divergent(source), |label| self.rules.skips(label)) {
                 answers.push(Answer { source, target: source });
@@ -69,22 +78,22 @@ impl Nodes<'_> {
         if answering != Answering::Weak {
             return Ok(Some(answers));
         }
+        let Some(&first) = answers.first() else { return Ok(Some(answers)) };
         let mut targets = answers.iter().map(|answer| answer.target).collect();
         let is_whole = self.saturate(&mut targets)?;
-        Ok(is_whole
-            .then(|| targets.iter().map(|&target| Answer { source: node, target }).collect()))
+        Ok(is_whole.then(|| targets.iter().map(|&target| Answer { target, ..first }).collect()))
     }
 
-    /// The labels that a node can show next.
-    pub fn offers(&mut self, node: u32) -> Result<Vec<Label>, Stop> {
-        let (mut sources, mut labels) = (vec![node], Vec::new());
+    /// Each label that a node can show next, with the nodes that have a step with it.
+    pub fn offers(&mut self, node: u32) -> Result<IndexMap<Label, Vec<u32>, RandomState>, Stop> {
+        let (mut sources, mut offers) = (vec![node], IndexMap::<_, Vec<_>, _>::default());
         self.saturate(&mut sources)?;
         for source in sources {
-            labels.extend(self.row(source)?.map(|step| self.label(step)));
+            for step in self.row(source)?.filter(|&step| !self.rules.skips(self.label(step))) {
+                let sources = offers.entry(self.label(step)).or_default();
+                sources.extend((sources.last() != Some(&source)).then_some(source));
+            }
         }
-        labels.retain(|&label| !self.rules.skips(label));
-        labels.sort_unstable_by_key(|label| label.index());
-        labels.dedup();
-        Ok(labels)
+        Ok(offers)
     }
 }

@@ -13,12 +13,12 @@ use karri_bes::Height;
 use karri_lts::{Budget, Graph, Label, Limit, array};
 use karri_refine::components;
 
-use crate::NONE;
 use crate::answers::Answer;
 use crate::nodes::Nodes;
 use crate::rules::{Answering, Challenge, Position, Rules};
 use crate::space::Stop;
 use crate::strategy::Strategy;
+use crate::{NONE, Side};
 
 /// A block keeps its number for one of its parts. The others are its children.
 #[derive(Clone, Copy)]
@@ -180,25 +180,43 @@ impl Strategy for Levels<'_> {
             let before = is_branching.then(|| self.block_after(nodes, answer.source, round));
             (before, self.block_after(nodes, answer.target, round))
         };
+        let offers = [nodes.offers(position.nodes[0])?, nodes.offers(position.nodes[1])?];
+        let answers = |nodes: &mut Nodes, side: Side, label: Option<Label>| {
+            let found = match label.filter(|&label| !self.rules.skips(label)) {
+                Some(shown) => {
+                    let sources = offers[side.index()].get(&shown).into_iter().flatten();
+                    nodes.answers_from(sources.copied(), label)
+                }
+                None => nodes.answers(position.nodes[side.index()], label),
+            };
+            found.map(Option::unwrap_or_default)
+        };
+        let is_answered = !matches!(self.rules.answering, Answering::Strong | Answering::Leading);
         let mut best: Option<(usize, Challenge)> = None;
         for side in position.challengers() {
-            let node = position.nodes[side.index()];
-            let mut labels: Vec<_> = nodes.offers(node)?.into_iter().map(Some).collect();
-            let is_answered =
-                !matches!(self.rules.answering, Answering::Strong | Answering::Leading);
-            labels.extend(is_answered.then_some(Some(Label::INTERNAL)));
-            labels.extend(self.rules.sees_divergence.then_some(None));
-            for label in labels {
-                let theirs = nodes.answers(position.defender(side), label)?.unwrap_or_default();
+            let labels =
+                offers[side.index()].keys().copied().chain(is_answered.then_some(Label::INTERNAL));
+            for label in labels.map(Some).chain(self.rules.sees_divergence.then_some(None)) {
+                nodes.space.budget.poll()?;
+                // Before the first round, all targets are alike.
+                if round == 0
+                    && label.is_some_and(|it| offers[side.other().index()].contains_key(&it))
+                {
+                    continue;
+                }
+                let theirs = answers(nodes, side.other(), label)?;
                 if best.is_some_and(|(fewest, _)| fewest <= theirs.len()) {
                     continue;
                 }
                 let matched: HashSet<_> = theirs.iter().map(|it| blocks(nodes, it)).collect();
-                let mut ours = nodes.answers(node, label)?.into_iter().flatten();
-                if let Some(Answer { source, target }) =
-                    ours.find(|it| !matched.contains(&blocks(nodes, it)))
-                {
-                    best = Some((theirs.len(), Challenge { side, source, label, target }));
+                let mut ours = answers(nodes, side, label)?.into_iter();
+                if let Some(ours) = ours.find(|it| !matched.contains(&blocks(nodes, it))) {
+                    let is_weak = self.rules.answering == Answering::Weak;
+                    let source = if is_weak { position.nodes[side.index()] } else { ours.source };
+                    best = Some((
+                        theirs.len(),
+                        Challenge { side, source, label, target: ours.target },
+                    ));
                 }
             }
         }

@@ -19,13 +19,18 @@ mod levels;
 mod mcl;
 mod nodes;
 mod partition;
+mod probe;
 mod question;
 mod reason;
 mod rules;
 mod search;
+mod sets;
 mod space;
 mod strategy;
+#[cfg(test)]
+mod tests;
 mod traces;
+mod tree;
 mod walk;
 
 use karri_lts::Budget;
@@ -51,7 +56,7 @@ pub fn compare(operands: [Operand; 2], question: Question, budget: &Budget) -> C
     let on_the_fly = || OnTheFly::new(operands, rules, budget)?.finish();
     let by_partition =
         |scout: Scout, generation: &Budget| match generation::graphs(operands, scout, generation) {
-            Ok([first, second]) => partition::compare([&first, &second], question, budget),
+            Ok([first, second]) => partition::compare([&first, &second], question, true, budget),
             Err(Comparison::Halted(halted)) => Err(halted),
             Err(verdict) => Ok(verdict),
         };

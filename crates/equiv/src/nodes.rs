@@ -17,9 +17,6 @@ use crate::space::{Space, Step, Stop, tidy, with_label};
 
 const OPEN: u32 = NONE - 1;
 
-/// The steps that one search may follow when the allowance is spent.
-const LEAST_SHARE: u64 = 16;
-
 pub struct Nodes<'a> {
     pub space: Space<'a>,
     pub rules: Rules,
@@ -155,7 +152,8 @@ impl<'a> Nodes<'a> {
         // Each failure shrinks the share, so that endless paths leave some for the rest.
         let fraction = 4 * (self.failures + 1).saturating_pow(2).min(1 << 60);
         let left = self.allowance.saturating_mul(4).saturating_sub(self.spent);
-        let last_step = self.spent + (self.allowance / fraction).min(left).max(LEAST_SHARE);
+        let share = (self.allowance / fraction).min(left).max(self.allowance.ilog2().into());
+        let last_step = self.spent + share;
         let last_state = self.space.made() as u64 + self.space.budget.max_states / fraction;
         self.enter(start)?;
         while let Some((state, steps)) = self.path.last_mut() {

@@ -1,8 +1,9 @@
 //! Comparison of two stored graphs, side by side and minimised.
 //!
 //! If the initial states fall in one class, that is all. Otherwise the game is played on the
-//! quotient. Where it runs long, an equivalence is left to a reduction, and the reason for a
-//! bisimulation to [`Levels`]. Each of these can be far worse than another, so they take turns.
+//! quotient. Where it runs long, it gets help: [`Levels`] explains a bisimulation, a probe looks for
+//! a missing trace, and a reduction decides the equivalence. Each of these can be far worse than
+//! another, so they take turns.
 
 use karri_lts::{Budget, Columns, Graph, Limit, Model, array};
 use karri_reduce::are_equivalent;
@@ -11,10 +12,12 @@ use karri_refine::{Quotient, minimise};
 use crate::alphabet::Alphabet;
 use crate::levels::Levels;
 use crate::nodes::Nodes;
+use crate::probe::probe;
 use crate::reason::Findings;
 use crate::rules::Rules;
 use crate::search::{FIRST_ALLOWANCE, Search, different, next_allowance};
 use crate::space::{Space, Stop};
+
 use crate::{Comparison, Halted, Operand, Question, Side, without};
 
 /// The bytes that a reduction may take, per unit of the game's allowance.
@@ -23,16 +26,21 @@ const BYTES_PER_WORK: u64 = 256;
 /// A unit of the game's work takes about as long as this many of refinement.
 const LEVELS_PER_WORK: u64 = 16;
 
+/// The work that the game gets before a reason that may not be the shortest will do.
+const PATIENCE: u64 = 1 << 21;
+
+/// Without `tries_pairs`, only a bisimulation is sure of an answer. Tests use it to reach the rest.
 pub fn compare(
     graphs: [&Graph; 2],
     question: Question,
+    tries_pairs: bool,
     budget: &Budget,
 ) -> Result<Comparison, Halted> {
     let rules = Rules::of(question);
     let budget = &without(budget, graphs.iter().map(|graph| graph.rows().bytes()).sum());
     let mut alphabet = Alphabet::new(graphs.map(Model::labels));
     let both = beside(graphs, &mut alphabet, budget)?;
-    let Quotient { graph, class } = minimise(both, rules.finer_bisimulation(), budget)?;
+    let Quotient { graph, class } = minimise(both, question.relation.finer_bisimulation(), budget)?;
     let class_of =
         |side: Side, state: u32| class[side.index() * graphs[0].states() + state as usize];
     let roots = Side::BOTH.map(|side| class_of(side, graphs[side.index()].initial_state()));
@@ -42,7 +50,7 @@ pub fn compare(
     let budget = &without(budget, graph.rows().bytes() + size_of_val(&class[..]));
     let mut contest = Contest { graph: &graph, roots, question, is_different: rules.is_finest() };
     let mut nodes = Nodes::new(Space::of_graph(&graph, roots, budget)?, rules);
-    let findings = match contest.run(&mut nodes) {
+    let findings = match contest.run(&mut nodes, tries_pairs) {
         Ok(None) => return Ok(Comparison::Related),
         Ok(Some(findings)) => findings,
         Err(stop) if contest.is_different => return Ok(different(Err(stop))),
@@ -94,56 +102,90 @@ struct Contest<'a> {
 
 impl Contest<'_> {
     /// None if they are related.
-    fn run(&mut self, nodes: &mut Nodes) -> Result<Option<Findings>, Stop> {
+    fn run(&mut self, nodes: &mut Nodes, tries_pairs: bool) -> Result<Option<Findings>, Stop> {
         let (rules, budget) = (nodes.rules, nodes.space.budget);
-        let mut allowance = FIRST_ALLOWANCE;
-        let size = (self.graph.states() + self.graph.transitions()) as u64;
-        let (mut search, mut levels) = (Some(Search::new(nodes)?), None);
-        let mut can_reduce = !self.is_different;
+        // A game that is linear in the graph, as on deterministic ones, needs no help.
+        let mut allowance =
+            FIRST_ALLOWANCE + 2 * (self.graph.states() + self.graph.transitions()) as u64;
+        let mut search = tries_pairs.then(|| Search::new(nodes)).transpose()?;
+        // Each helper is made when it is first needed, and is then `Some(None)` if it gives up.
+        let (mut levels, mut quick, mut can_reduce) = (None, (!tries_pairs).then_some(None), true);
         loop {
-            match search.as_mut().map(|search| search.advance(nodes, allowance)) {
-                Some(Ok(Some(false))) => return Ok(None),
-                Some(Ok(Some(true))) => {
+            match turn(&mut search, |search| search.advance(nodes, allowance))? {
+                Some(false) => return Ok(None),
+                Some(true) => {
                     self.is_different = true;
                     return search.map(|search| search.findings(nodes)).transpose();
                 }
-                Some(Err(stop)) if stop.halt == Limit::Memory.into() => search = None,
-                Some(Err(stop)) => return Err(stop),
-                Some(Ok(None)) | None => {}
+                None => {}
             }
-            // A game that is linear in the graph, as on deterministic ones, needs no help.
-            let needs_help = allowance >= 2 * size || search.is_none();
-            if can_reduce && needs_help {
-                let share =
-                    search.as_ref().map_or(u64::MAX, |_| allowance.saturating_mul(BYTES_PER_WORK));
-                let max_memory =
-                    share.min(budget.max_memory / if search.is_some() { 2 } else { 1 });
-                let budget = Budget { max_memory, ..budget.clone() };
-                match are_equivalent(
-                    self.graph.clone(),
-                    self.roots,
-                    self.question.relation,
-                    &budget,
-                ) {
-                    Ok(true) => return Ok(None),
-                    Ok(false) => (can_reduce, self.is_different) = (false, !rules.is_preorder),
-                    Err(Limit::Memory | Limit::States) => {}
-                    Err(limit) => return Err(limit.into()),
-                }
-            }
-            if self.is_different && rules.can_swap && needs_help {
+            let will_settle = allowance >= PATIENCE || search.is_none();
+            if self.is_different && rules.can_swap && (will_settle || !rules.is_weak()) {
                 let levels = match &mut levels {
                     Some(levels) => levels,
-                    None => levels.insert(Levels::new(self.graph, rules, budget)?),
+                    None => levels.insert(Some(Levels::new(self.graph, rules, budget)?)),
                 };
-                if levels.part(self.roots, allowance.saturating_mul(LEVELS_PER_WORK), budget)? {
-                    drop(search);
+                let part = |it: &mut Levels| {
+                    Ok(it
+                        .part(self.roots, allowance.saturating_mul(LEVELS_PER_WORK), budget)?
+                        .then_some(()))
+                };
+                if let (Some(()), Some(levels)) = (turn(levels, part)?, levels) {
+                    drop((search, quick));
                     return Findings::of_strategy(levels, nodes, !rules.is_weak()).map(Some);
                 }
-            } else if search.is_none() {
+            }
+            // With no game left, the probe may as well run to its end.
+            let reach = if search.is_some() { allowance } else { u64::MAX };
+            let quick = match &mut quick {
+                Some(quick) => quick,
+                None => quick.insert(Some(probe(nodes)?)),
+            };
+            if let (Some(true), Some(quick)) = (turn(quick, |it| it.advance(nodes, reach))?, quick)
+            {
+                self.is_different = true;
+                if will_settle {
+                    let play = quick.play(nodes)?;
+                    let is_shortest = play.labels().next().is_none();
+                    return Findings::of_trace(play, nodes, is_shortest).map(Some);
+                }
+            }
+            if can_reduce && !self.is_different {
+                let share = allowance.saturating_mul(BYTES_PER_WORK).min(budget.max_memory / 2);
+                let max_memory = if search.is_some() { share } else { budget.max_memory };
+                match self.reduce(&Budget { max_memory, ..budget.clone() })? {
+                    Some(true) => return Ok(None),
+                    Some(false) => (can_reduce, self.is_different) = (false, !rules.is_preorder),
+                    None => {}
+                }
+            }
+            let can_refine = self.is_different && rules.can_swap && !matches!(levels, Some(None));
+            if search.is_none() && !can_refine {
                 return Err(Limit::Memory.into());
             }
             allowance = next_allowance(allowance);
         }
+    }
+
+    /// Whether they are equivalent, unless that takes more than the budget.
+    fn reduce(&self, budget: &Budget) -> Result<Option<bool>, Limit> {
+        match are_equivalent(self.graph.clone(), self.roots, self.question.relation, budget) {
+            Err(Limit::Memory | Limit::States) => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+}
+
+/// Gives a contestant its turn. One that runs out of memory leaves the others to go on.
+fn turn<C, T>(
+    contestant: &mut Option<C>,
+    work: impl FnOnce(&mut C) -> Result<Option<T>, Stop>,
+) -> Result<Option<T>, Stop> {
+    match contestant.as_mut().map_or(Ok(None), work) {
+        Err(stop) if stop.halt == Limit::Memory.into() => {
+            *contestant = None;
+            Ok(None)
+        }
+        outcome => outcome,
     }
 }

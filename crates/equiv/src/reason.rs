@@ -7,7 +7,7 @@ use crate::formula::Formula;
 use crate::nodes::Nodes;
 use crate::space::{Step, Stop};
 use crate::strategy::{Play, Strategy};
-use crate::traces::Traces;
+use crate::traces::{Scope, Traces};
 use crate::walk::{Finding, Locator, Mark, Walk};
 use crate::{Ability, Cause, NoFormula, Operand, Reason, Side, mcl};
 
@@ -34,26 +34,28 @@ impl Findings {
         is_shortest: bool,
     ) -> Result<Findings, Stop> {
         let play = Play::of(strategy, nodes)?;
+        let cause = cause(&play, nodes)?;
+        if cause == Cause::Trace && play.ability.is_some() {
+            return Findings::of_trace(play, nodes, is_shortest);
+        }
         let formula = Formula::of_strategy(strategy, nodes)?;
-        let (instead, cause) = (instead(&play, nodes)?, cause(&play, nodes)?);
-        let traces_differ = |nodes: &mut Nodes| Traces::new(nodes)?.advance(nodes, EFFORT as u64);
-        let has_same_traces =
-            cause != Cause::Trace && matches!(traces_differ(nodes), Ok(Some(false)));
+        let instead = instead(&play, nodes)?;
+        // The reason in hand stands, whatever stops this search.
+        let has_same_traces = match missing_trace(nodes).ok().flatten() {
+            // A missing trace is the plainer reason, so it wins a tie.
+            Some(Some(trace)) if trace.labels().count() <= play.labels().count() => {
+                return Findings::of_trace(trace, nodes, is_shortest);
+            }
+            found => matches!(found, Some(None)),
+        };
         Ok(Findings { play, formula, instead, cause, has_same_traces, is_shortest })
     }
 
-    pub fn of_traces(traces: &Traces, nodes: &mut Nodes) -> Result<Findings, Stop> {
-        let is_shortest = !nodes.has_open();
-        let play = traces.play(nodes)?;
+    /// For a play whose labels and last step are a trace that the other model lacks.
+    pub fn of_trace(play: Play, nodes: &mut Nodes, is_shortest: bool) -> Result<Findings, Stop> {
         let (formula, instead) = (Formula::of_trace(&play), instead(&play, nodes)?);
-        Ok(Findings {
-            play,
-            formula,
-            instead,
-            cause: Cause::Trace,
-            has_same_traces: false,
-            is_shortest,
-        })
+        let cause = Cause::Trace;
+        Ok(Findings { play, formula, instead, cause, has_same_traces: false, is_shortest })
     }
 
     /// `models` are the states of `operands`, and `is_at` says which node of the game each is.
@@ -114,9 +116,16 @@ impl Findings {
     }
 }
 
+/// A shortest trace that one model lacks, or none, if a short search can tell.
+fn missing_trace(nodes: &mut Nodes) -> Result<Option<Option<Play>>, Stop> {
+    let mut traces = Traces::new(nodes, Scope::Whole)?;
+    let Some(differ) = traces.advance(nodes, EFFORT as u64)? else { return Ok(None) };
+    differ.then(|| traces.play(nodes)).transpose().map(Some)
+}
+
 fn instead(play: &Play, nodes: &mut Nodes) -> Result<Vec<Label>, Stop> {
     match play.tracks[play.able.other().index()].last() {
-        Some(&Mark::At(node)) => nodes.offers(node),
+        Some(&Mark::At(node)) => Ok(nodes.offers(node)?.into_keys().collect()),
         _ => unreachable!("a track ends with a node"),
     }
 }

@@ -2,7 +2,6 @@
 
 use karri_lts::Label;
 use karri_reduce::Relation;
-use karri_refine::Bisimulation;
 
 use crate::{Question, Side};
 
@@ -90,16 +89,7 @@ impl Rules {
         self.is_weak() && label == Label::INTERNAL
     }
 
-    /// The coarsest bisimulation that can be had cheaply, and that keeps every verdict.
-    pub fn finer_bisimulation(self) -> Bisimulation {
-        match (self.is_weak(), self.sees_divergence) {
-            (false, _) => Bisimulation::Strong,
-            (true, false) => Bisimulation::Branching,
-            (true, true) => Bisimulation::DivBranching,
-        }
-    }
-
-    /// Whether the relation is [that one](Self::finer_bisimulation).
+    /// Whether the relation is its own [`Relation::finer_bisimulation`].
     pub fn is_finest(self) -> bool {
         self.can_swap && matches!(self.answering, Answering::Strong | Answering::Branching)
     }

@@ -1,8 +1,6 @@
 //! The search of pairs for any relation, in rounds with a growing allowance.
 
-use std::collections::VecDeque;
-
-use karri_lts::{Budget, Halt, Label, Limit};
+use karri_lts::{Budget, Halt, Limit};
 
 use crate::alphabet::Alphabet;
 use crate::game::Game;
@@ -10,8 +8,9 @@ use crate::nodes::Nodes;
 use crate::reason::Findings;
 use crate::rules::Rules;
 use crate::space::{Space, Stop};
-use crate::traces::Traces;
-use crate::{Comparison, Halted, NONE, Operand, Reason};
+use crate::traces::{Scope, Traces};
+use crate::tree::Tree;
+use crate::{Comparison, Halted, Operand, Reason};
 
 /// The work of the first round, which takes some milliseconds.
 pub const FIRST_ALLOWANCE: u64 = 1 << 16;
@@ -28,7 +27,7 @@ pub enum Search {
 impl Search {
     pub fn new(nodes: &mut Nodes) -> Result<Search, Stop> {
         if nodes.rules.is_linear {
-            Traces::new(nodes).map(Search::Traces)
+            Traces::new(nodes, Scope::Whole).map(Search::Traces)
         } else {
             Game::new(nodes).map(Search::Game)
         }
@@ -49,7 +48,10 @@ impl Search {
                 let is_shortest = game.shorten(nodes);
                 Findings::of_strategy(&game.strategy(nodes)?, nodes, is_shortest)
             }
-            Search::Traces(traces) => Findings::of_traces(&traces, nodes),
+            Search::Traces(traces) => {
+                let is_shortest = !nodes.has_open();
+                Findings::of_trace(traces.play(nodes)?, nodes, is_shortest)
+            }
         }
     }
 }
@@ -123,32 +125,16 @@ impl<'a> OnTheFly<'a> {
         let space = &self.nodes.space;
         match state.zip(space.alphabet.as_ref()) {
             Some((state, alphabet)) => {
-                let trace = trace_to(space, state).into_iter().map(alphabet.speller()).collect();
-                Halted::in_model(halt, space.side(state), Some(trace))
+                let (side, spell) = (space.side(state), alphabet.speller());
+                let trace = Tree::new(space, space.initial[side.index()]).ok().map(|tree| {
+                    let back: Vec<_> = tree.back_from(state).collect();
+                    back.into_iter().rev().map(|(_, label)| spell(label)).collect()
+                });
+                Halted::in_model(halt, side, trace)
             }
             None => Halted { halt, side: None, trace: None },
         }
     }
-}
-
-/// A shortest path to a state, through those that were expanded.
-fn trace_to(space: &Space, goal: u32) -> Vec<Label> {
-    let initial = space.initial[space.side(goal).index()];
-    let mut parents = vec![(NONE, Label::INTERNAL); space.len()];
-    let mut queue = VecDeque::from([initial]);
-    while let Some(state) = queue.pop_front().filter(|&state| state != goal) {
-        for step in &space.steps[space.known_row(state).unwrap_or_default()] {
-            if step.target != initial && parents[step.target as usize].0 == NONE {
-                parents[step.target as usize] = (state, step.label);
-                queue.push_back(step.target);
-            }
-        }
-    }
-    let parent = |state: u32| Some(parents[state as usize]).filter(|&(parent, _)| parent != NONE);
-    let back = std::iter::successors(parent(goal), |&(state, _)| parent(state));
-    let mut labels: Vec<_> = back.map(|(_, label)| label).collect();
-    labels.reverse();
-    labels
 }
 
 /// Whether another method might still finish after this one halted.

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
@@ -217,6 +218,7 @@ impl<'a> Space<'a> {
         let target = self.number(side, target)?;
         self.steps.push(Step { label, target });
         if self.steps.len().is_multiple_of(1 << 10) {
+            self.budget.progress.states.fetch_max(self.made() as u64, Ordering::Relaxed);
             self.budget.poll()?;
             self.budget.afford(2 * self.bytes())?;
         }

@@ -6,13 +6,12 @@
 
 use std::collections::VecDeque;
 
-use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
-use indexmap::IndexSet;
+use foldhash::HashSet;
 use karri_lts::{Label, Limit};
 
 use crate::nodes::Nodes;
-use crate::space::{Step, Stop, tidy, with_label};
+use crate::sets::{PARTIAL, Sets};
+use crate::space::{Step, Stop};
 use crate::strategy::{Play, pass};
 use crate::walk::{Finding, Mark, Walk};
 use crate::{NONE, Side};
@@ -20,8 +19,16 @@ use crate::{NONE, Side};
 /// How many sets a node is compared with. Past them, only an equal set saves a visit.
 const ANTICHAIN: usize = 16;
 
-/// Ends a set that may lack members, as an open node came in its making.
-const PARTIAL: u32 = NONE;
+/// Which pairs are visited. Only all of them prove an inclusion, or that a trace is a shortest one.
+#[derive(Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Whole,
+    /// Each node with its first set.
+    Once,
+    /// The same, for these nodes alone.
+    Along(HashSet<u32>),
+}
 
 #[derive(Clone, Copy)]
 struct Pair {
@@ -36,11 +43,8 @@ struct Pair {
 
 #[derive(Default)]
 pub struct Traces {
-    /// Each sorted, and closed under hidden steps.
-    sets: IndexSet<Box<[u32]>, RandomState>,
-    /// For a set of several nodes, their steps together, and the sets that some labels lead to.
-    merged: HashMap<u32, Vec<Step>>,
-    successors: HashMap<(u32, Label), u32>,
+    scope: Scope,
+    sets: Sets,
     pairs: Vec<Pair>,
     /// Per node and side, the last pair of its antichain.
     youngest: Vec<[u32; 2]>,
@@ -50,15 +54,15 @@ pub struct Traces {
     /// The pair whose set cannot follow a label.
     failure: Option<(u32, Label)>,
     is_in_doubt: bool,
-    work: u64,
-    set_bytes: usize,
+    visits: u64,
 }
 
 impl Traces {
-    pub fn new(nodes: &mut Nodes) -> Result<Traces, Stop> {
-        let (mut traces, opening) = (Traces::default(), nodes.opening()?);
+    pub fn new(nodes: &mut Nodes, scope: Scope) -> Result<Traces, Stop> {
+        let mut traces = Traces { is_in_doubt: scope != Scope::Whole, scope, ..Traces::default() };
+        let opening = nodes.opening()?;
         for side in opening.challengers() {
-            let set = traces.set(nodes, vec![opening.defender(side)], false)?;
+            let set = traces.sets.closure(nodes, vec![opening.defender(side)], false)?;
             let (node, label) = (opening.nodes[side.index()], Label::INTERNAL);
             traces.level.push_back(Pair { side, node, set, parent: NONE, label, elder: NONE });
         }
@@ -68,15 +72,15 @@ impl Traces {
     /// Whether the traces differ, if that is found before the work reaches `allowance`.
     pub fn advance(&mut self, nodes: &mut Nodes, allowance: u64) -> Result<Option<bool>, Stop> {
         let mut next_poll = 0;
-        while self.failure.is_none() && self.work < allowance {
+        while self.failure.is_none() && self.work() < allowance {
             if self.level.is_empty() {
                 self.level.extend(self.next_level.drain(..));
             }
             let Some(pair) = self.level.pop_front() else {
                 return Ok((!self.is_in_doubt).then_some(false));
             };
-            if self.work >= next_poll {
-                next_poll = self.work + (1 << 12);
+            if self.work() >= next_poll {
+                next_poll = self.work() + (1 << 12);
                 nodes.space.budget.poll()?;
                 nodes.space.budget.afford(2 * (self.bytes() + nodes.bytes()))?;
             }
@@ -114,66 +118,23 @@ impl Traces {
         Ok(play)
     }
 
+    fn work(&self) -> u64 {
+        self.visits + self.sets.work
+    }
+
     fn bytes(&self) -> usize {
         let pairs = self.pairs.len() + self.level.len() + self.next_level.len();
-        let entries = self.successors.len() + self.others.len();
-        size_of::<Pair>() * pairs + 16 * entries + 8 * self.youngest.len() + self.set_bytes
-    }
-
-    fn set(&mut self, nodes: &mut Nodes, mut set: Vec<u32>, is_partial: bool) -> Result<u32, Stop> {
-        let before = nodes.work;
-        if !nodes.saturate(&mut set)? || is_partial {
-            set.push(PARTIAL);
-        }
-        set.sort_unstable();
-        self.work += set.len() as u64 + nodes.work - before;
-        let bytes = 48 + 4 * set.len();
-        let (index, is_new) = self.sets.insert_full(set.into());
-        self.set_bytes += usize::from(is_new) * bytes;
-        Ok(u32::try_from(index).map_err(|_| Limit::Memory)?)
-    }
-
-    /// The set that a label leads to.
-    fn after(&mut self, nodes: &mut Nodes, set: u32, label: Label) -> Result<u32, Stop> {
-        let members = &self.sets[set as usize];
-        let is_partial = members.last() == Some(&PARTIAL);
-        if let [only] = members[..members.len() - usize::from(is_partial)] {
-            let targets = nodes.steps_with(only, label)?.map(|step| nodes.target(step));
-            let targets = targets.collect::<Result<Vec<_>, _>>()?;
-            // A lone stable target costs no more to find again than to remember.
-            if targets.len() == 1 && nodes.skipped_steps(targets[0])?.is_empty() {
-                return self.set(nodes, targets, is_partial);
-            }
-        }
-        if let Some(&known) = self.successors.get(&(set, label)) {
-            return Ok(known);
-        }
-        if !self.merged.contains_key(&set) {
-            let mut steps = Vec::new();
-            for &member in members.iter().filter(|&&member| member != PARTIAL) {
-                let row = nodes.skipped_steps(member)?.len();
-                let row = nodes.row(member)?.skip(row);
-                steps.extend(row.map(|step| nodes.space.steps[step]));
-            }
-            self.work += steps.len() as u64;
-            tidy(&mut steps, 0);
-            self.set_bytes += 48 + size_of::<Step>() * steps.capacity();
-            self.merged.insert(set, steps);
-        }
-        let steps = &self.merged[&set];
-        let steps = &steps[with_label(steps, 0..steps.len(), label)];
-        let targets = steps.iter().map(|step| nodes.node(step.target)).collect::<Result<_, _>>()?;
-        let successor = self.set(nodes, targets, is_partial)?;
-        self.successors.insert((set, label), successor);
-        Ok(successor)
+        let tables = 16 * self.others.len() + 8 * self.youngest.len();
+        size_of::<Pair>() * pairs + tables + self.sets.bytes()
     }
 
     /// Numbers a pair, unless an earlier one fails wherever it does.
     fn admit(&mut self, mut pair: Pair) -> Result<Option<u32>, Limit> {
-        self.work += 1;
-        let set = &self.sets[pair.set as usize];
+        self.visits += 1;
+        let set = self.sets.members(pair.set);
         let has = |node: &u32| set.binary_search(node).is_ok();
-        if has(&pair.node) {
+        let is_astray = matches!(&self.scope, Scope::Along(way) if !way.contains(&pair.node));
+        if is_astray || has(&pair.node) {
             return Ok(None);
         }
         if self.youngest.len() <= pair.node as usize {
@@ -182,8 +143,11 @@ impl Traces {
         let youngest = &mut self.youngest[pair.node as usize][pair.side.index()];
         let (mut elder, mut count) = (*youngest, 0);
         while let Some(earlier) = self.pairs.get(elder as usize) {
-            let subset = &self.sets[earlier.set as usize];
-            if earlier.set == pair.set || subset.len() < set.len() && subset.iter().all(has) {
+            let subset = self.sets.members(earlier.set);
+            if self.scope != Scope::Whole
+                || earlier.set == pair.set
+                || subset.len() < set.len() && subset.iter().all(has)
+            {
                 return Ok(None);
             }
             (elder, count) = (earlier.elder, count + 1);
@@ -204,8 +168,8 @@ impl Traces {
         for step in nodes.row(source)? {
             let label = nodes.label(step);
             let is_hidden = nodes.rules.skips(label);
-            let set = if is_hidden { from } else { self.after(nodes, from, label)? };
-            match self.sets[set as usize][..] {
+            let set = if is_hidden { from } else { self.sets.after(nodes, from, label)? };
+            match self.sets.members(set) {
                 [] => {
                     self.failure = Some((parent, label));
                     break;
