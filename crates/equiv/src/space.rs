@@ -39,6 +39,9 @@ pub struct Step {
 
 /// Sorts the steps from `start` on, with the internal ones first, and drops duplicates.
 pub fn tidy(steps: &mut Vec<Step>, start: usize) {
+    if steps.len() <= start + 1 {
+        return;
+    }
     steps[start..].sort_unstable_by_key(|step| (step.label.index(), step.target));
     let mut end = start;
     for index in start..steps.len() {

@@ -159,7 +159,7 @@ impl Case<'_> {
             (self.can(able, ends(able), &reason.ability), "the able side is not"),
             (ends(other).iter().any(is_as_told), "the other side is not as told"),
             (able == Side::First || !self.question.is_preorder, "the second side challenges"),
-            (reason.cause == if is_shared { Cause::Choice } else { Cause::Trace }, "wrong cause"),
+            (reason.cause != if is_shared { Cause::Trace } else { Cause::Choice }, "wrong cause"),
             (!reason.has_same_traces || self.are_related(traces), "the traces differ"),
             (!reason.is_shortest || is_least(), "the path is not a shortest one"),
             (holds(Side::First) == [true; 2], "the formula is false of the first"),
@@ -186,7 +186,7 @@ fn every_method_agrees_with_the_definitions() {
             [(Method::OnTheFly, implicit), (Method::Partition, mixed)].map(|(method, operands)| {
                 let question = Question { method, ..case.question };
                 let reason = case.check(compare(operands, question, &Budget::default()))?;
-                assert!(reason.is_shortest);
+                assert!(reason.is_shortest && reason.cause != Cause::Unknown);
                 Some(reason.paths[0].iter().filter(|label| !case.is_hidden(label)).count())
             });
         assert_eq!(depths[0], depths[1], "{:?}", case.question);

@@ -51,12 +51,34 @@ struct Visit {
     parent: u32,
 }
 
+/// The states visited, each with how many marks were behind. Most are visited once.
+#[derive(Default)]
+struct Seen {
+    first: Vec<u32>,
+    later: HashSet<(u32, u32)>,
+}
+
+impl Seen {
+    fn insert(&mut self, state: u32, done: u32) -> bool {
+        if self.first.len() <= state as usize {
+            self.first.resize(state as usize + 1, NONE);
+        }
+        match &mut self.first[state as usize] {
+            first @ &mut NONE => {
+                *first = done;
+                true
+            }
+            first => *first != done && self.later.insert((state, done)),
+        }
+    }
+}
+
 impl Walk<'_> {
     /// Breadth-first, so unless it is greedy the path is a shortest one.
     pub fn run(&self, nodes: &mut Nodes) -> Result<Finding, Stop> {
         let step = Step { label: Label::INTERNAL, target: self.start };
         let mut visits = vec![Visit { step, done: 0, parent: NONE }];
-        let (mut queue, mut seen) = (VecDeque::from([0]), HashSet::default());
+        let (mut queue, mut seen) = (VecDeque::from([0]), Seen::default());
         let mut is_whole = true;
         while let Some(index) = queue.pop_front() {
             if visits.len() > self.allowance.min(NONE as usize >> 1) {
@@ -78,15 +100,13 @@ impl Walk<'_> {
             };
             if self.is_greedy && done > before {
                 queue.clear();
-                seen.clear();
-                seen.shrink_to(16);
             }
             let taken = self.track[done as usize].label().map(|label| (label, done + 1));
             let hidden = nodes.rules.is_weak().then_some((Label::INTERNAL, done));
             for (label, done) in taken.into_iter().chain(hidden) {
                 for &step in &nodes.space.steps[with_label(&nodes.space.steps, row.clone(), label)]
                 {
-                    if seen.insert((step.target, done)) {
+                    if seen.insert(step.target, done) {
                         queue.push_back(visits.len());
                         visits.push(Visit { step, done, parent: index as u32 });
                     }
