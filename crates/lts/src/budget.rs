@@ -74,6 +74,12 @@ impl Budget {
         if bytes as u64 > self.max_memory { Err(Limit::Memory) } else { Ok(()) }
     }
 
+    /// This budget, with no more threads than a graph of so many transitions can keep busy.
+    pub fn scaled_to(&self, transitions: usize) -> Budget {
+        const PER_THREAD: usize = 1 << 15;
+        Budget { threads: self.threads.min(1 + transitions / PER_THREAD), ..self.clone() }
+    }
+
     /// Runs `work` where rayon's parallel iterators use this budget's threads.
     pub fn in_pool<T: Send>(
         &self,
