@@ -22,12 +22,9 @@ pub fn key(label: Label, class: u32) -> u64 {
     mix((label.index() as u64) << 32 | u64::from(class))
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    key: u64,
-    /// The slot is in use if this is the set's era, or the next one once the key was matched.
-    era: u64,
-}
+/// A key, and an era. The slot is in use if that is the set's era, or the next one once the key
+/// was matched. As plain words, the slots that a long row does not touch cost no memory.
+type Slot = [u64; 2];
 
 /// A set that is emptied in no time, and has room for the row in hand.
 #[derive(Default)]
@@ -50,7 +47,7 @@ impl KeySet {
     pub fn start(&mut self, capacity: usize) -> Keys<'_> {
         let slots = (capacity + capacity / 2).max(LEAST_SLOTS).next_power_of_two();
         if self.slots.len() < slots {
-            self.slots = vec![Slot::default(); slots];
+            self.slots = vec![[0; 2]; slots];
         }
         self.era += 2;
         let shift = 64 - slots.trailing_zeros();
@@ -69,9 +66,9 @@ impl Keys<'_> {
     fn slot(&mut self, key: u64) -> &mut Slot {
         let mut index = (key >> self.shift) as usize;
         loop {
-            let slot = self.slots[index];
+            let [found, era] = self.slots[index];
             // One branch, and not on whether the key is new, which is hard to predict.
-            if select_unpredictable(slot.era < self.era, 0, slot.key ^ key) == 0 {
+            if select_unpredictable(era < self.era, 0, found ^ key) == 0 {
                 return &mut self.slots[index];
             }
             index = (index + 1) & (self.slots.len() - 1);
@@ -82,18 +79,26 @@ impl Keys<'_> {
     #[inline(always)]
     pub fn insert(&mut self, key: u64) -> bool {
         let era = self.era;
-        let is_new = std::mem::replace(self.slot(key), Slot { key, era }).era < era;
+        let is_new = std::mem::replace(self.slot(key), [key, era])[1] < era;
         self.len += usize::from(is_new);
         is_new
+    }
+
+    /// Inserts the keys, and gives a hash of the set that their order and repeats do not change.
+    #[inline(always)]
+    pub fn fill(&mut self, keys: impl Iterator<Item = u64>) -> u64 {
+        // The low bits of a product are weak, and a sum would not hide it.
+        let terms = keys.map(|key| select_unpredictable(self.insert(key), key ^ (key >> 29), 0));
+        terms.fold(0, u64::wrapping_add)
     }
 
     /// Whether the key is in the set, and was not matched before.
     #[inline(always)]
     fn matches(&mut self, key: u64) -> bool {
         let era = self.era;
-        let slot = self.slot(key);
-        let is_match = slot.era == era;
-        slot.era += u64::from(is_match);
+        let [_, slot_era] = self.slot(key);
+        let is_match = *slot_era == era;
+        *slot_era += u64::from(is_match);
         is_match
     }
 }

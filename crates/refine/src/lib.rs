@@ -1,5 +1,6 @@
 //! Strong and branching bisimulation, and the passes over a graph that they rest on.
 
+mod acyclic;
 mod components;
 mod constellations;
 mod keys;

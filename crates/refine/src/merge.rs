@@ -5,6 +5,7 @@ use std::ops::Range;
 use karri_lts::{Budget, Columns, Label, Limit, array};
 use rayon::prelude::*;
 
+use crate::Partition;
 use crate::keys::{KeySet, key};
 use crate::steps::Steps;
 
@@ -27,6 +28,17 @@ struct Task<'a> {
     ends: &'a mut [u32],
     labels: &'a mut [Label],
     targets: &'a mut [u32],
+}
+
+/// The rows of `firsts`, one state of each class that has no inert step, with classes for targets.
+pub(crate) fn merge_firsts(
+    steps: Steps,
+    Partition { class, count }: &Partition,
+    firsts: &[u32],
+    budget: &Budget,
+) -> Result<Columns, Limit> {
+    let first = |number: u32| std::slice::from_ref(&firsts[number as usize]);
+    merge_rows(steps, class, *count, first, Loops::Keep, budget)
 }
 
 /// Row `c` of the result has the transitions of `members(c)`, in order, with classes for targets.

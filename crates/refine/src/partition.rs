@@ -1,6 +1,6 @@
 //! Partitions of a graph's states, and their classes as lists.
 
-use karri_lts::{Limit, array};
+use karri_lts::{Limit, Lists, array};
 
 /// Each state's class. Every number below `count` is used.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +27,7 @@ impl Partition {
     }
 
     pub(crate) fn members(&self) -> Result<Lists, Limit> {
-        let classes = self.class.iter().copied();
-        Lists::group(self.count, classes.clone(), classes.zip(0..))
+        Lists::new(self.count, self.class.iter().copied().zip(0..))
     }
 
     /// Per class, its first state.
@@ -38,39 +37,5 @@ impl Partition {
             firsts[class as usize] = state as u32;
         }
         Ok(firsts)
-    }
-}
-
-/// A list of states for each number.
-pub(crate) struct Lists {
-    starts: Vec<u32>,
-    states: Vec<u32>,
-}
-
-impl Lists {
-    /// From pairs of a number below `count` and a state, and their `numbers` alone, which are
-    /// faster to count. Each list keeps the order of the pairs.
-    pub fn group(
-        count: usize,
-        numbers: impl Iterator<Item = u32>,
-        pairs: impl Iterator<Item = (u32, u32)>,
-    ) -> Result<Self, Limit> {
-        let mut groups = array::Groups::count(count, numbers)?;
-        let mut states = array::zeroed(groups.total())?;
-        pairs.for_each(|(number, state)| states[groups.place(number)] = state);
-        Ok(Lists { starts: groups.into_starts(), states })
-    }
-
-    #[inline]
-    pub fn get(&self, number: u32) -> &[u32] {
-        let (start, end) = (self.starts[number as usize], self.starts[number as usize + 1]);
-        &self.states[start as usize..end as usize]
-    }
-
-    /// Starts to fetch where one list starts, and the start of another that is needed sooner.
-    #[inline(always)]
-    pub fn prefetch(&self, later: u32, sooner: u32) {
-        array::prefetch(&self.starts, later as usize);
-        array::prefetch(&self.states, self.starts[sooner as usize] as usize);
     }
 }

@@ -50,7 +50,7 @@ fn unite(
 ) -> Result<Quotient, Limit> {
     let partition = Partition::in_order(class, count, graph.initial_state())?;
     let (members, Partition { class, count }) = (partition.members()?, partition);
-    let rows = budget.in_pool(|| {
+    let rows = budget.scaled_to(graph.transitions()).in_pool(|| {
         merge_rows(
             Steps::of(graph.rows()),
             &class,

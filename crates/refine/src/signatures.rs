@@ -28,6 +28,9 @@ use sources::{Marks, Sources};
 /// The most credit, in rounds of all states: about what starting the other algorithm costs.
 const MOST_CREDIT: usize = 12;
 
+/// The credit at the start. A graph whose first rounds move next to nothing seldom improves.
+const FIRST_CREDIT: usize = 4;
+
 /// What a move earns, in signatures of an average state.
 const EARNINGS: usize = 24;
 
@@ -83,7 +86,7 @@ impl Refinement<'_> {
         let states = self.steps.states();
         let whole_round = states + self.steps.transitions();
         let (wage, most_credit) = (EARNINGS * whole_round / states, MOST_CREDIT * whole_round);
-        let (mut grouper, mut credit) = (Grouper::new(states)?, most_credit);
+        let (mut grouper, mut credit) = (Grouper::new(states)?, FIRST_CREDIT * whole_round);
         let mut active = self.take_all();
         // States that moved though they were the larger part. A round of all states ends that.
         let mut needless_moves = 0;

@@ -1,16 +1,16 @@
-//! The two algorithms against each other, and the check between them.
+//! The three algorithms against each other, and the check between two of them.
 //!
-//! Through [`minimise`](crate::minimise), the second would repair any fault of the first unseen.
+//! Through [`minimise`](crate::minimise), constellations would repair any fault of signatures unseen.
 
 use karri_lts::{Budget, Columns, Model};
 use karri_testkit::random;
 use karri_testkit::shapes::RandomGraph;
 
 use crate::layers::Layered;
-use crate::merge::{Loops, merge_rows};
+use crate::merge::{Loops, merge_firsts};
 use crate::stability::is_stable;
 use crate::steps::{Packed, Steps};
-use crate::{Partition, constellations, signatures};
+use crate::{Partition, acyclic, constellations, signatures};
 
 /// Gives whether signatures finished.
 fn check(
@@ -28,9 +28,7 @@ fn check(
     assert!(packed.unpack().unwrap() == *rows, "{case}");
     let is_stable = |partition: &Partition| {
         let (steps, firsts) = (Steps::of(rows), partition.firsts().unwrap());
-        let first = |number: u32| std::slice::from_ref(&firsts[number as usize]);
-        let loops = if layers.is_some() { Loops::Drop } else { Loops::Keep };
-        let merged = merge_rows(steps, &partition.class, partition.count, first, loops, &budget);
+        let merged = merge_firsts(steps, partition, &firsts, &budget);
         is_stable(steps, &partition.class, &firsts, &merged.unwrap(), layers.is_some(), &budget)
             .unwrap()
     };
@@ -77,5 +75,24 @@ fn signatures_alone_find_it_on_graphs_that_threads_share() {
         };
         let finished = check_both(shape.graph(seed.into()).rows(), 3, &format!("{shape:?}"));
         assert_eq!(finished, [true; 2], "{shape:?}");
+    }
+}
+
+#[test]
+fn one_pass_finds_it_on_graphs_without_cycles() {
+    let budget = Budget::default();
+    for seed in 0..1500 {
+        let graph = random::sized_graph(seed, 2 + seed as usize % 300).to_graph();
+        // Steps that follow a scattered order make the search go deep.
+        let rank = |state: u32| state.wrapping_mul(0x9e37_79b9u32.pow(seed as u32 % 2));
+        let forward = graph.rows().iter().filter(|&(from, _, to)| rank(from) < rank(to));
+        let rows = Columns::from_transitions(graph.states(), forward).unwrap();
+        for has_inert_steps in [false, true] {
+            let mut exact = vec![0; rows.states()];
+            constellations::refine(&rows, has_inert_steps, &mut exact, 1, &budget).unwrap();
+            let found = acyclic::classify(Steps::of(&rows), 0, has_inert_steps, &budget).unwrap();
+            let exact = Partition::in_order(exact, rows.states(), 0).unwrap();
+            assert_eq!(found.map(|(partition, _)| partition), Some(exact), "seed {seed}");
+        }
     }
 }

@@ -53,6 +53,23 @@ fn shapes_have_their_minimal_sizes() {
     }
 }
 
+/// One loop aside rules out the pass for graphs without cycles, and adds one class.
+#[test]
+fn shapes_beside_a_loop_have_their_minimal_sizes() {
+    const SIZE: u32 = 40_000;
+    for shape in Shape::ALL {
+        let (names, initial, mut rows) = shape.graph(SIZE).into_parts();
+        rows.push(names.intern("loop"), rows.states() as u32);
+        rows.end_row().unwrap();
+        let graph = Graph::new(names, initial, rows);
+        for (bisimulation, relation) in RELATIONS {
+            let result = minimise(graph.clone(), bisimulation, &threads(2)).unwrap();
+            let (states, transitions) = shape.minimal_size(SIZE, relation);
+            assert_eq!(size(&result.graph), (states + 1, transitions + 1), "{shape:?}");
+        }
+    }
+}
+
 #[test]
 fn threads_change_nothing() {
     for (seed, internal_percent) in [(1, 20), (2, 50), (3, 90)] {

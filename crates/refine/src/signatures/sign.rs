@@ -126,12 +126,6 @@ fn seal(sum: u64, block: u32) -> u64 {
     mix(mix(sum) ^ u64::from(block))
 }
 
-/// A key's share of a sum. The low bits of a product are weak, and a sum would not hide it.
-#[inline(always)]
-fn term(key: u64) -> u64 {
-    key ^ (key >> 29)
-}
-
 #[derive(Clone, Copy)]
 struct Round<'a> {
     steps: Steps<'a>,
@@ -148,11 +142,8 @@ impl Round<'_> {
             self.steps.prefetch(states, position, |target| array::prefetch(self.block, target));
             let steps = self.steps.successors(state);
             work += steps.len();
-            let (mut set, mut sum) = (desk.set.start(steps.len()), 0u64);
-            for (label, target) in steps {
-                let key = key(label, self.block[target as usize]);
-                sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
-            }
+            let keys = steps.map(|(label, target)| key(label, self.block[target as usize]));
+            let sum = desk.set.start(keys.len()).fill(keys);
             self.records[state as usize].store(seal(sum, self.block[state as usize]), Relaxed);
         }
         work
@@ -189,11 +180,11 @@ impl Round<'_> {
             });
             let offers = self.offers(state);
             work += offers.len();
-            let (mut set, mut sum, mut highest) = (desk.set.start(offers.len()), 0u64, 0);
-            for (key, origin) in offers {
-                sum = sum.wrapping_add(select_unpredictable(set.insert(key), term(key), 0));
+            let (mut set, mut highest) = (desk.set.start(offers.len()), 0);
+            let sum = set.fill(offers.map(|(key, origin)| {
                 highest = highest.max(origin);
-            }
+                key
+            }));
             let founded = seal(sum, self.block[state as usize]);
             let outcome = &mut desk.outcomes[(founded >> 32) as usize % REMEMBERED];
             if outcome[0] != founded ^ salt {

@@ -1,8 +1,7 @@
 //! Transitions by target, and sets of states, to find the states that a change concerns.
 
-use karri_lts::{Label, Limit, array};
+use karri_lts::{Label, Limit, Lists, array};
 
-use crate::partition::Lists;
 use crate::steps::Steps;
 
 pub struct Sources {
@@ -34,7 +33,7 @@ impl Sources {
         let lists = steps.read(0..steps.transitions()).map(list);
         let pairs = (0..steps.states() as u32)
             .flat_map(|source| steps.successors(source).map(move |step| (list(step), source)));
-        Ok(Sources { lists: Lists::group(count as usize, lists, pairs)?, has_inert_steps })
+        Ok(Sources { lists: Lists::counted_by(count as usize, lists, pairs)?, has_inert_steps })
     }
 
     /// The sources of the steps to `state` that cannot be inert.
