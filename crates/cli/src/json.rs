@@ -1,5 +1,7 @@
 //! A report as the one object that `--json` prints.
 
+use std::ops::Not;
+
 use karri::explore::{self, LabelUse};
 use karri::{Ability, Cause, Diagnostic, Engine, Limit, Outcome, Report, Side, Sources};
 use serde::{Serialize, Serializer};
@@ -116,6 +118,11 @@ struct Reason<'a> {
     instead: &'a [String],
     more_instead: usize,
     cause: &'static str,
+    /// Each is there only if it was proved.
+    #[serde(skip_serializing_if = "Not::not")]
+    same_traces: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    shortest: bool,
 }
 
 impl<'a> Reason<'a> {
@@ -130,6 +137,8 @@ impl<'a> Reason<'a> {
                 Cause::Choice => "choice",
                 Cause::Unknown => "unknown",
             },
+            same_traces: reason.has_same_traces,
+            shortest: reason.is_shortest,
         }
     }
 }

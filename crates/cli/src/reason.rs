@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use karri::{Ability, Cause, Compared, Outcome, Reason};
+use karri::{Ability, Cause, Compared, Outcome, Question, Reason};
 
 use crate::units;
 
@@ -23,12 +23,17 @@ pub fn write_comparison(
         false => writeln!(out, "{not}equivalent ({relation}): {first} and {second}")?,
     }
     match reason {
-        Some(Ok(reason)) => write_reason(out, names, reason),
+        Some(Ok(reason)) => write_reason(out, *question, names, reason),
         _ => Ok(()),
     }
 }
 
-fn write_reason(out: &mut impl Write, names: &[String; 2], reason: &Reason) -> io::Result<()> {
+fn write_reason(
+    out: &mut impl Write,
+    question: Question,
+    names: &[String; 2],
+    reason: &Reason,
+) -> io::Result<()> {
     let [able, unable] = [reason.able, reason.able.other()].map(|side| &names[side.index()]);
     let [own, other] = [reason.able, reason.able.other()].map(|side| &reason.paths[side.index()]);
     // The other model's internal steps matter only if they are where it went wrong.
@@ -48,13 +53,37 @@ fn write_reason(out: &mut impl Write, names: &[String; 2], reason: &Reason) -> i
         false => format!("it can do {}", units::labels(&reason.instead, reason.more_instead)),
     };
     writeln!(out, "{unable} cannot; {instead}")?;
+    if let Some(label) = lookalike(reason) {
+        writeln!(
+            out,
+            "`{label}` differs only in letter case or blanks; `--rename` can join the two"
+        )?;
+    }
     if reason.cause == Cause::Choice {
         writeln!(out, "it could along another path: the two models choose at different moments")?;
+    }
+    if reason.has_same_traces {
+        let [first, second] = names;
+        let traces = if question.relation.is_weak() { "visible trace" } else { "trace" };
+        match question.is_preorder {
+            true => writeln!(out, "every {traces} of {first} is one of {second}")?,
+            false => writeln!(out, "the two models have the same {traces}s")?,
+        }
+    }
+    if !reason.is_shortest {
+        writeln!(out, "a shorter path to a difference may exist")?;
     }
     match &reason.formula {
         Ok(formula) => writeln!(out, "true of the first and false of the second: {formula}"),
         Err(cause) => writeln!(out, "no formula is given: {cause}"),
     }
+}
+
+/// What the other model offers, if it may be the same action as another tool spells it.
+fn lookalike(reason: &Reason) -> Option<&String> {
+    let Ability::Action(action) = &reason.ability else { return None };
+    let plain = |label: &str| label.to_lowercase().replace(' ', "");
+    reason.instead.iter().find(|label| *label != action && plain(label) == plain(action))
 }
 
 /// Equal labels in a row, such as internal steps, share a line.

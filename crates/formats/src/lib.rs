@@ -25,6 +25,6 @@ mod write;
 pub use blocks::Blocks;
 pub use format::Format;
 pub use output::Output;
-pub use read::{ReadOptions, read_graph, read_graph_and_warning};
+pub use read::{ReadOptions, read_graph};
 pub use trace::{TraceFormat, write_trace};
 pub use write::{GraphWriter, WriteError, WriteOptions, write_graph};

@@ -18,22 +18,11 @@ pub struct ReadOptions {
 }
 
 /// The graph as the file has it: its state numbers and initial state, its duplicates and
-/// unreachable states, and the transitions of each state in their order.
+/// unreachable states, and the transitions of each state in their order. With it comes a warning,
+/// if the file may not be what its author meant.
 ///
 /// A mistake in the file is a [`Halt::Fault`], and only the lines that it shows go into `sources`.
 pub fn read_graph(
-    path: &Path,
-    format: Format,
-    options: &ReadOptions,
-    files: &dyn Files,
-    sources: &mut Sources,
-    budget: &Budget,
-) -> Result<Graph, Halt> {
-    read_graph_and_warning(path, format, options, files, sources, budget).map(|(graph, _)| graph)
-}
-
-/// As [`read_graph`], with a warning if the file may not be what its author meant.
-pub fn read_graph_and_warning(
     path: &Path,
     format: Format,
     options: &ReadOptions,

@@ -112,5 +112,9 @@ pub(crate) fn read(
             Err(more) => errors.extend(more),
         }
     }
-    if errors.is_empty() { Ok(Relabelling { steps }) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok(Relabelling { steps, ..Relabelling::default() })
+    } else {
+        Err(errors)
+    }
 }

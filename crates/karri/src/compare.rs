@@ -41,12 +41,13 @@ impl Opened {
         budget: &Budget,
         outputs: Outputs,
     ) -> Report {
-        let inputs = [&self.inputs[..], &other.inputs].concat();
+        let mut rules = self.rules.clone();
+        rules.inputs.extend_from_slice(&other.rules.inputs);
         let names = [(&self, "the first model"), (&other, "the second model")]
             .map(|(opened, unnamed)| opened.name.clone().unwrap_or(unnamed.to_string()));
         let compared = Compared { question, names, reason: None, halted: None };
         let mut merger = Merger::new([&self.preface, &other.preface]);
-        outputs.without_graph().around(&inputs, merger.report.clone(), |_| {
+        outputs.without_graph().around(&rules, merger.report.clone(), |_| {
             merger.report.compared = Some(compared);
             let sides = match [self, other].map(|opened| Ready::new(opened, budget)) {
                 [Ok(first), Ok(second)] => [first, second],

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use karri_formats::{Format, ReadOptions, read_graph};
 use karri_labels::Relabelling;
-use karri_lts::{Budget, Graph, Halt, Limit};
+use karri_lts::{Budget, Graph, Halt, Label, Limit};
 use karri_source::{Diagnostic, Disk, Files, Sources};
 
 use crate::opened::Source;
@@ -200,7 +200,10 @@ impl Loader<'_> {
         budget: &Budget,
     ) -> Option<Graph> {
         match read_graph(path, format, &self.spelling, self.files, &mut reading.sources, budget) {
-            Ok(graph) if graph.states() as u64 <= budget.max_states => return Some(graph),
+            Ok((graph, warning)) if graph.states() as u64 <= budget.max_states => {
+                reading.diagnostics.extend(warning);
+                return Some(graph);
+            }
             Ok(_) => reading.limit = Some(Limit::States),
             Err(Halt::Fault(error)) => reading.diagnostics.push(*error),
             Err(Halt::Cut(limit)) => reading.limit = Some(limit),
@@ -212,13 +215,18 @@ impl Loader<'_> {
         &self,
         path: &Path,
         Loaded { source, engine, .. }: Loaded,
-        relabelling: Relabelling,
+        mut relabelling: Relabelling,
         preface: Report,
     ) -> Opened {
-        let mut opened = Opened::relabelled(source, relabelling, self.spelling.internal.as_deref());
+        let ReadOptions { internal, visible } = &self.spelling;
+        relabelling.aliases.retain(|alias| !visible.iter().any(|label| label == alias));
+        let shows_i = relabelling.aliases.contains(&"i")
+            && source.labels().find("i").is_none_or(|label| label == Label::INTERNAL);
+        let mut opened = Opened::relabelled(source, relabelling, internal.as_deref());
+        opened.rules.spelling_of_i = internal.clone().filter(|_| shows_i);
         let root = self.root.as_ref().map_or(String::new(), |root| format!(" ({root})"));
         opened.name = Some(format!("{}{root}", path.display()));
-        opened.inputs = self.inputs(path);
+        opened.rules.inputs = self.inputs(path);
         opened.preface = Report { engine, ..preface };
         opened
     }

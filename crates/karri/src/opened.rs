@@ -1,7 +1,6 @@
 //! A model that is ready to run.
 
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use karri_labels::{Coverage, Relabelling, idle_patterns};
@@ -9,6 +8,7 @@ use karri_lts::{Budget, Graph, Halt, Label, Labels, Model, Relabelled};
 use karri_source::Diagnostic;
 
 use crate::Report;
+use crate::outputs::OutputRules;
 use crate::stack::on_large_stack;
 
 /// A model before any hiding or renaming.
@@ -49,8 +49,7 @@ pub struct Opened {
     /// If not, the source serves as it is.
     pub(crate) is_relabelled: bool,
     pub(crate) name: Option<String>,
-    /// The files that it came from, which no output may replace.
-    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) rules: OutputRules,
     /// The warnings, sources and engine that every report starts from.
     pub(crate) preface: Report,
 }
@@ -82,7 +81,7 @@ impl Opened {
                 Labels::with_internal(internal),
             ),
             name: None,
-            inputs: Vec::new(),
+            rules: OutputRules::default(),
             preface: Report::default(),
         }
     }

@@ -28,6 +28,22 @@ pub struct Outputs<'a> {
     pub evidence: Option<&'a Path>,
 }
 
+/// What the way a model was opened asks of every output.
+#[derive(Clone, Default)]
+pub(crate) struct OutputRules {
+    /// The files that it came from, which no output may replace.
+    pub inputs: Vec<PathBuf>,
+    /// How evidence spells the internal action, where reports show it as `i`.
+    pub spelling_of_i: Option<String>,
+}
+
+impl OutputRules {
+    fn spelled<'a>(&'a self, trace: &'a [Arc<str>]) -> Vec<&'a str> {
+        let internal = self.spelling_of_i.as_deref().unwrap_or("i");
+        trace.iter().map(|label| if &**label == "i" { internal } else { label }).collect()
+    }
+}
+
 impl<'a> Outputs<'a> {
     pub(crate) fn without_graph(self) -> Self {
         Outputs { graph: None, ..self }
@@ -47,12 +63,13 @@ impl<'a> Outputs<'a> {
     /// An error is reported after `preface`.
     pub(crate) fn around(
         self,
-        inputs: &[PathBuf],
+        rules: &OutputRules,
         preface: Report,
         operation: impl FnOnce(Option<Draft>) -> Result<Report, Diagnostic>,
     ) -> Report {
-        let run =
-            self.start(inputs).and_then(|[graph, evidence]| Ok((operation(graph)?, evidence)));
+        let run = self
+            .start(&rules.inputs)
+            .and_then(|[graph, evidence]| Ok((operation(graph)?, evidence)));
         let (report, evidence) = match run {
             Ok(finished) => finished,
             Err(error) => return preface.failed(error),
@@ -60,7 +77,7 @@ impl<'a> Outputs<'a> {
         let is_deadlock = report.outcome == Outcome::Fails && report.compared.is_none();
         let written = match (evidence, &report.trace, &report.outcome) {
             (Some(draft), Some(trace), Outcome::Fails | Outcome::Error) => {
-                draft.commit_trace(trace, is_deadlock)
+                draft.commit_trace(&rules.spelled(trace), is_deadlock)
             }
             _ => Ok(()),
         };
@@ -159,7 +176,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn commit_trace(self, trace: &[Arc<str>], is_deadlock: bool) -> Result<(), Diagnostic> {
+    fn commit_trace(self, trace: &[&str], is_deadlock: bool) -> Result<(), Diagnostic> {
         let format =
             if extension(self.path) == "aut" { TraceFormat::Aut } else { TraceFormat::Seq };
         write_trace(self.output.file(), format, trace, is_deadlock).map_err(|e| self.error(e))?;

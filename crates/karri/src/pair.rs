@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use karri_lts::{Budget, Graph, Label, Model};
+use karri_source::Diagnostic;
 
 use crate::loader::{Language, Loaded, Reading};
 use crate::opened::Source;
@@ -25,7 +26,7 @@ impl Loader<'_> {
         });
         let mut reading = Reading::default();
         let mut relabelling = || self.relabelling(&self.changes, &mut reading);
-        let relabellings = relabelling().and_then(|first| Some([first, relabelling()?]));
+        let mut relabellings = relabelling().and_then(|first| Some([first, relabelling()?]));
         let loaded = relabellings
             .as_ref()
             .and_then(|_| load_both(&mut loaders, paths, &mut reading, budget));
@@ -34,6 +35,12 @@ impl Loader<'_> {
             let in_neither =
                 errors.filter_map(|(first, second)| second.as_ref().and(first.clone()));
             reading.diagnostics.extend(in_neither);
+        }
+        // Each side's rules must mean the same by `tau`.
+        let spells_tau =
+            |loaded: &Loaded| loaded.source.labels().find("tau") == Some(Label::INTERNAL);
+        if loaded.iter().flatten().any(spells_tau) {
+            relabellings.iter_mut().flatten().for_each(|it| it.aliases.push("tau"));
         }
         let mut report = reading.into_report();
         report.remove_repeated_diagnostics();
@@ -69,11 +76,25 @@ fn load_both(
             {
                 loaders.iter_mut().for_each(|it| it.spelling.visible.push(spelling.clone()));
                 is_due[1 - side] |= stored(&loaded[1 - side]).is_some();
+                if stored(&loaded[1 - side]).is_some() && is_stream(paths[1 - side]) {
+                    return reading.accept(Err(read_too_early(paths, side, &spelling)));
+                }
             }
         }
     }
     let [first, second] = loaded;
     Some([first?, second?])
+}
+
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+fn read_too_early(paths: [&Path; 2], side: usize, spelling: &str) -> Diagnostic {
+    let [file, pipe] = [side, 1 - side].map(|side| paths[side].display());
+    let message =
+        format!("`{spelling}` is visible in `{file}`, but the pipe `{pipe}` is already read");
+    Diagnostic::error(message).help(format!("add `--visible {spelling}`"))
 }
 
 fn stored(loaded: &Option<Loaded>) -> Option<&Graph> {

@@ -18,7 +18,7 @@ pub(crate) enum Searched {
 impl Opened {
     /// Explores every reachable state. Without [`Outputs::graph`] it only counts, which is faster.
     pub fn generate(&self, budget: &Budget, outputs: Outputs) -> Report {
-        outputs.around(&self.inputs, self.preface.clone(), |graph| {
+        outputs.around(&self.rules, self.preface.clone(), |graph| {
             let exploration = match graph {
                 Some(draft) => draft.commit_search(self.model(), budget)?,
                 None => karri_explore::count(self.model(), budget),
@@ -33,7 +33,7 @@ impl Opened {
     /// `exit` enters. That is judged, and the counts are taken, before hiding; the trace is shown
     /// after it.
     pub fn deadlock(&self, budget: &Budget, outputs: Outputs) -> Report {
-        outputs.without_graph().around(&self.inputs, self.preface.clone(), |_| {
+        outputs.without_graph().around(&self.rules, self.preface.clone(), |_| {
             let exploration = karri_explore::deadlock(self.source(), budget);
             Ok(self.report(exploration, Searched::BeforeHiding, Outcome::Holds, budget))
         })

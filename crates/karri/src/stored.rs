@@ -90,7 +90,7 @@ impl Opened {
         before_hiding: impl FnOnce(&Graph, &Budget) -> Result<T, Limit>,
         work: impl FnOnce(Graph, T, Option<Draft>, &mut Report) -> Result<(), Halt>,
     ) -> Report {
-        outputs.around(&self.inputs.clone(), self.preface.clone(), |draft| {
+        outputs.around(&self.rules.clone(), self.preface.clone(), |draft| {
             let mut explored = None;
             if !self.is_stored() {
                 let (exploration, graph) = karri_explore::graph(self.source(), budget)

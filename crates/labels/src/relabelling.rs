@@ -12,9 +12,18 @@ pub enum Step {
 }
 
 /// Steps, each of which sees the labels that the one before it gave.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Relabelling {
     pub steps: Vec<Step>,
+    /// What rules may call the internal action, beside the model's own spelling. A visible label
+    /// of the model is never taken for it.
+    pub aliases: Vec<&'static str>,
+}
+
+impl Default for Relabelling {
+    fn default() -> Self {
+        Relabelling { steps: Vec::new(), aliases: vec!["i"] }
+    }
 }
 
 impl Relabelling {
@@ -32,10 +41,9 @@ impl Relabelling {
 
 impl Relabel for Relabelling {
     fn relabel(&self, label: Label, old: &Labels, new: &Labels) -> Result<Label, Diagnostic> {
-        // Rules call the internal action `i`, or as the model does, unless that is a visible label.
         let is_internal = |text: &str| match old.find(text) {
             Some(known) => known == Label::INTERNAL,
-            None => text == "i",
+            None => self.aliases.contains(&text),
         };
         // `None` is the internal action.
         let mut text = (label != Label::INTERNAL).then(|| old.text(label).to_string());

@@ -24,7 +24,8 @@ fn parse(text: &str, mode: RenameMode) -> Result<Step, Vec<(usize, usize)>> {
 }
 
 fn chain(files: &[&str], mode: RenameMode) -> Relabelling {
-    Relabelling { steps: files.iter().map(|file| parse(file, mode).unwrap()).collect() }
+    let steps = files.iter().map(|file| parse(file, mode).unwrap()).collect();
+    Relabelling { steps, ..Relabelling::default() }
 }
 
 /// What labels become, in a model whose internal action is `internal`. That one shows as `_`.
@@ -138,7 +139,8 @@ fn damaged_files_give_a_step_or_a_placed_error() {
         }
         match parse(&String::from_iter(text), RenameMode::Multiple) {
             Ok(step) => {
-                apply(&Relabelling { steps: vec![step] }, "i", &["SEND !1 1", "é !{0}", "AA"]);
+                let relabelling = Relabelling { steps: vec![step], ..Relabelling::default() };
+                apply(&relabelling, "i", &["SEND !1 1", "é !{0}", "AA"]);
                 accepted += 1;
             }
             Err(places) => assert!(!places.is_empty()),

@@ -43,6 +43,7 @@ fn a_difference_has_a_path_an_action_a_formula_and_evidence() {
     assert_eq!((&report["model"], &report["trace"]), (&json!("second"), &json!(["A", "A !7"])));
     let reason = json!({
         "paths": [["A"], ["A"]], "action": "A !7", "instead": ["B"], "more_instead": 0, "cause": "trace",
+        "shortest": true,
     });
     assert_eq!(report["reason"], reason);
     assert_has(report["formula"].as_str().unwrap(), "\"A !7\"");
@@ -122,4 +123,67 @@ fn the_two_files_agree_on_what_is_internal() {
     folder.json("compare -e branching i.aut both.aut --internal tau", 0);
     folder.json("compare -e branching both.aut i.aut --internal tau", 0);
     folder.json("compare -e branching both.aut tau.aut --internal tau", 1);
+}
+
+#[test]
+fn a_rule_means_the_same_by_tau_in_both_files() {
+    let folder = Folder::of(&[
+        ("i.aut", "des (0, 2, 3)\n(0, i, 1)\n(1, a, 2)\n"),
+        ("tau.aut", "des (0, 2, 3)\n(0, tau, 1)\n(1, a, 2)\n"),
+        ("to.ren", "rename\na -> tau\n"),
+        ("from.ren", "rename\ntau -> b\n"),
+    ]);
+    for rules in ["to.ren", "from.ren"] {
+        folder.json(&format!("compare -e strong i.aut tau.aut --rename {rules}"), 0);
+        folder.json(&format!("compare -e strong tau.aut i.aut --rename {rules}"), 0);
+    }
+}
+
+#[test]
+fn a_visible_i_stays_visible_when_a_rule_gives_it() {
+    let folder = Folder::of(&[
+        ("i.aut", "des (0, 1, 2)\n(0, i, 1)\n"),
+        ("a.aut", "des (0, 1, 2)\n(0, a, 1)\n"),
+        ("r.ren", "rename\na -> i\n"),
+    ]);
+    folder.json("compare -e strong i.aut a.aut --rename r.ren --visible i", 0);
+}
+
+#[test]
+fn a_reason_says_when_the_traces_agree() {
+    let folder = pair("a; (b !1; stop [] b !2; stop)", "a; b !1; stop [] a; b !2; stop");
+    for (options, line) in [
+        ("-e strong", "the two models have the same traces\n"),
+        ("-e weak", "the two models have the same visible traces\n"),
+        ("-e safety --preorder", "every visible trace of m.lotos is one of n.lotos\n"),
+    ] {
+        let arguments = format!("compare {options} m.lotos n.lotos");
+        assert_has(&folder.run(&arguments).out, line);
+        assert_eq!(folder.json(&arguments, 1)["reason"]["same_traces"], true);
+    }
+}
+
+#[test]
+fn a_reason_points_out_another_spelling_of_its_action() {
+    let folder = Folder::with("a !1; stop");
+    folder.write("g.aut", "des (0, 1, 2)\n(0, \"a!1\", 1)\n");
+    let text = folder.run("compare -e strong --preorder m.lotos g.aut").out;
+    assert_has(&text, "`a!1` differs only in letter case or blanks");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_is_never_read_twice() {
+    let folder = Folder::of(&[("both.aut", "des (0, 2, 3)\n(0, i, 1)\n(1, tau, 2)\n")]);
+    let pipe = folder.path("pipe.aut");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let feed = || {
+        let pipe = pipe.clone();
+        std::thread::spawn(|| std::fs::write(pipe, "des (0, 1, 2)\n(0, tau, 1)\n"))
+    };
+    let arguments = "compare -e branching pipe.aut both.aut --internal i";
+    feed();
+    assert_has(&folder.error(arguments), "the pipe `pipe.aut` is already read");
+    feed();
+    folder.json(&format!("{arguments} --visible tau"), 0);
 }

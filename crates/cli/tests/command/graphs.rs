@@ -162,3 +162,27 @@ fn the_internal_action_keeps_its_spelling_in_files_and_is_i_in_reports() {
         assert_eq!(folder.read("o.aut").contains("tau"), is_tau, "{arguments}");
     }
 }
+
+#[test]
+fn a_doubtful_file_gets_one_warning() {
+    let folder = Folder::of(&[("g.aut", "des (0, 1, 2)\n(0, a, 1)\n(1, b, 0)\n")]);
+    for command in ["check", "info", "reduce -e strong", "compare -e strong g.aut"] {
+        let report = folder.json(&format!("{command} g.aut"), 0);
+        let [warning] = &report["warnings"].as_array().unwrap()[..] else { panic!("{report}") };
+        assert_has(
+            warning["message"].as_str().unwrap(),
+            "promises 1 transition, but the file has 2",
+        );
+        assert_eq!(warning["column"], 9);
+    }
+}
+
+#[test]
+fn evidence_spells_the_internal_action_as_asked() {
+    let folder = Folder::with("i; a; stop");
+    assert_eq!(folder.json("deadlock m.lotos --internal tau --evidence e.seq", 1)["trace"][0], "i");
+    assert_eq!(folder.read("e.seq"), "\"tau\"\n\"A\"\n<deadlock>\n");
+    folder.write("both.aut", "des (0, 2, 3)\n(0, i, 1)\n(1, tau, 2)\n");
+    folder.json("deadlock both.aut --internal tau --evidence e.seq", 1);
+    assert_eq!(folder.read("e.seq"), "\"i\"\n\"tau\"\n<deadlock>\n");
+}

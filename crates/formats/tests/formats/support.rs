@@ -3,7 +3,7 @@
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use karri_formats::{Format, ReadOptions, read_graph, read_graph_and_warning, write_graph};
+use karri_formats::{Format, ReadOptions, read_graph, write_graph};
 use karri_lts::{Budget, Columns, Graph, Halt, Label, Labels, Model};
 use karri_source::{Content, Files, Sources};
 use rand::{RngExt, SeedableRng};
@@ -56,7 +56,8 @@ pub fn read_with(
 ) -> Result<Graph, String> {
     let format = Format::of_extension(name.rsplit('.').next().unwrap()).unwrap();
     let mut sources = Sources::default();
-    read_graph(Path::new(name), format, options, files, &mut sources, budget).map_err(|halt| {
+    let read = read_graph(Path::new(name), format, options, files, &mut sources, budget);
+    read.map(|(graph, _)| graph).map_err(|halt| {
         let Halt::Fault(error) = halt else { return format!("{halt:?}") };
         assert!(error.render(&sources, false).contains(name));
         let place = error.span().map(|span| sources.locate(span));
@@ -72,8 +73,7 @@ pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Graph, String> {
 pub fn warning(format: Format, text: &str) -> Option<String> {
     let (files, options, mut sources) =
         (Memory(text.as_bytes()), ReadOptions::default(), Sources::default());
-    let read =
-        read_graph_and_warning(Path::new("x"), format, &options, &files, &mut sources, &threads(1));
+    let read = read_graph(Path::new("x"), format, &options, &files, &mut sources, &threads(1));
     read.unwrap().1.filter(|warning| !warning.is_error()).map(|warning| warning.message)
 }
 
