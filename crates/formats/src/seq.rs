@@ -121,6 +121,10 @@ fn is_pattern(item: &[u8]) -> bool {
 
 /// Appends the line of a label.
 pub fn spell(name: Name, bytes: &mut Vec<u8>) -> io::Result<()> {
+    // The reader would take the file for a binary one.
+    if name.text.contains('\0') {
+        return Err(name.refuse("has a null byte, which `.seq` cannot hold"));
+    }
     let start = bytes.len();
     surround("\"", name, "\"\n", bytes)?;
     if is_pattern(bytes[start..].trim_ascii_end()) {

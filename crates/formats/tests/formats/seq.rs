@@ -62,6 +62,7 @@ fn only_sequences_are_written() {
         (&[(1, "A", 0), (0, "B", 2), (2, "C", 0)], "state 0 is on a cycle"),
         (&[(2, "A", 3)], "state 2 is unreachable"),
         (&[(1, "A\" | \"B", 3)], "would be a pattern"),
+        (&[(1, "A\0", 3)], "has a null byte"),
     ] {
         assert!(write(transitions).unwrap_err().contains(reason), "{reason}");
     }
