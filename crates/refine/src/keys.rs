@@ -87,19 +87,24 @@ impl Keys<'_> {
     /// Inserts the keys, and gives a hash of the set that their order and repeats do not change.
     #[inline(always)]
     pub fn fill(&mut self, keys: impl Iterator<Item = u64>) -> u64 {
-        // The low bits of a product are weak, and a sum would not hide it.
-        let terms = keys.map(|key| select_unpredictable(self.insert(key), key ^ (key >> 29), 0));
-        terms.fold(0, u64::wrapping_add)
+        let mut sum = 0u64;
+        for key in keys {
+            // The low bits of a product are weak, and a sum would not hide it.
+            sum = sum.wrapping_add(select_unpredictable(self.insert(key), key ^ (key >> 29), 0));
+        }
+        sum
     }
 
-    /// Whether the key is in the set, and was not matched before.
+    /// How many of the set's keys are among these, and were not matched before.
     #[inline(always)]
-    fn matches(&mut self, key: u64) -> bool {
-        let era = self.era;
-        let [_, slot_era] = self.slot(key);
-        let is_match = *slot_era == era;
-        *slot_era += u64::from(is_match);
-        is_match
+    fn count_matches(&mut self, keys: impl Iterator<Item = u64>) -> usize {
+        let (era, mut count) = (self.era, 0);
+        for key in keys {
+            let [_, slot_era] = self.slot(key);
+            count += usize::from(*slot_era == era);
+            *slot_era += u64::from(*slot_era == era);
+        }
+        count
     }
 }
 
@@ -121,12 +126,16 @@ impl Inclusion {
         owner: u32,
         row: impl ExactSizeIterator<Item = u64>,
     ) -> usize {
-        if row.len() <= 4 * own.len() + 32 {
-            return row.map(|key| usize::from(set.matches(key))).sum();
+        if row.len() > 4 * own.len() + 32 {
+            let row = self.indexed(owner, row);
+            return set.count_matches(own.filter(|key| row.contains(key)));
         }
+        set.count_matches(row)
+    }
+
+    #[inline(never)]
+    fn indexed(&self, owner: u32, row: impl Iterator<Item = u64>) -> Arc<HashSet<u64>> {
         let mut long_rows = self.long_rows.lock().unwrap_or_else(PoisonError::into_inner);
-        let row = long_rows.entry(owner).or_insert_with(|| Arc::new(row.collect())).clone();
-        drop(long_rows);
-        own.filter(|key| row.contains(key) && set.matches(*key)).count()
+        long_rows.entry(owner).or_insert_with(|| Arc::new(row.collect())).clone()
     }
 }

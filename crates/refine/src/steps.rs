@@ -3,6 +3,7 @@
 //! They nearly always do, and the half that is freed holds the index of sources.
 
 use std::ops::Range;
+use std::slice;
 
 use karri_lts::{Columns, Label, Limit, array};
 use rayon::prelude::*;
@@ -37,7 +38,7 @@ impl Packed {
         if target_bits < u32::BITS {
             let label = |&word| Label::from_index((word >> target_bits) as usize);
             rows.labels = array::collect(rows.targets.iter().map(label))?;
-            rows.targets.iter_mut().for_each(|word| *word &= (1 << target_bits) - 1);
+            rows.targets.iter_mut().for_each(|word| *word = target_of(*word, target_bits));
         }
         Ok(rows)
     }
@@ -83,22 +84,18 @@ impl<'a> Steps<'a> {
 
     /// The labels and targets of some transitions.
     #[inline(always)]
-    pub fn read(
-        self,
-        indices: Range<usize>,
-    ) -> impl ExactSizeIterator<Item = (Label, u32)> + Clone {
-        let mask = self.target_mask();
-        self.words[indices.clone()].iter().zip(indices).map(move |(&word, index)| {
-            let label = match self.target_bits {
-                u32::BITS => self.labels[index],
-                bits => Label::from_index((word >> bits) as usize),
-            };
-            (label, word & mask)
-        })
+    pub fn read(self, indices: Range<usize>) -> Reader<'a> {
+        let labels =
+            if self.target_bits == u32::BITS { &self.labels[indices.clone()] } else { &[] };
+        Reader {
+            words: self.words[indices].iter(),
+            labels: labels.iter(),
+            target_bits: self.target_bits,
+        }
     }
 
     #[inline(always)]
-    pub fn successors(self, state: u32) -> impl ExactSizeIterator<Item = (Label, u32)> + Clone {
+    pub fn successors(self, state: u32) -> Reader<'a> {
         self.read(self.row(state))
     }
 
@@ -111,12 +108,42 @@ impl<'a> Steps<'a> {
         array::prefetch(self.words, self.starts[ahead[16] as usize] as usize);
         let start = self.starts[ahead[8] as usize] as usize;
         if let Some(words) = self.words.get(start..start + 4) {
-            words.iter().for_each(|word| fetch((word & self.target_mask()) as usize));
+            words.iter().for_each(|&word| fetch(target_of(word, self.target_bits) as usize));
         }
+    }
+}
+
+#[inline(always)]
+fn target_of(word: u32, target_bits: u32) -> u32 {
+    word & ((1u64 << target_bits) - 1) as u32
+}
+
+/// Labels and targets.
+#[derive(Clone)]
+pub(crate) struct Reader<'a> {
+    words: slice::Iter<'a, u32>,
+    /// Empty if the words have them.
+    labels: slice::Iter<'a, Label>,
+    target_bits: u32,
+}
+
+impl Iterator for Reader<'_> {
+    type Item = (Label, u32);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(Label, u32)> {
+        let word = *self.words.next()?;
+        let packed = || Label::from_index(word.wrapping_shr(self.target_bits) as usize);
+        Some((
+            self.labels.next().copied().unwrap_or_else(packed),
+            target_of(word, self.target_bits),
+        ))
     }
 
     #[inline(always)]
-    fn target_mask(self) -> u32 {
-        ((1u64 << self.target_bits) - 1) as u32
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.words.size_hint()
     }
 }
+
+impl ExactSizeIterator for Reader<'_> {}

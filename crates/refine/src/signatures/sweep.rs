@@ -19,11 +19,11 @@ pub fn is_worthwhile(blocks_before: usize, blocks: usize, states: usize) -> bool
 }
 
 impl Refinement<'_> {
-    /// Colours the states, and signs all of them by their colours, as if they were one block.
+    /// Signs and lists all states, and makes one block of them for the signatures to split.
     pub(super) fn sweep(&mut self) -> Result<usize, Limit> {
         let sources = Sources::made(&mut self.sources, self.steps, self.has_inert_steps)?;
         let Refinement { steps, signer, blocks, marks, states, budget, .. } = self;
-        let (mut left, mut level) = (steps.states(), 0u64);
+        let (mut left, mut level, mut work) = (steps.states(), 0u64, 0);
         let mut rare = blocks.least_size();
         while left > 0 {
             // An unmarked state still has its block for a colour.
@@ -51,7 +51,7 @@ impl Refinement<'_> {
                         *colour = (mix(level << 32 | u64::from(*colour)) >> 32) as u32;
                     }
                 }
-                signer.sign(states, colours, budget)?;
+                work += signer.sign(states, colours, budget)?;
                 for (position, &state) in states.iter().enumerate() {
                     sources.prefetch(states, position);
                     let hash = signer.hashes().get(state);
@@ -62,8 +62,7 @@ impl Refinement<'_> {
         }
         states.extend(0..steps.states() as u32);
         marks.remove(states);
-        let work = self.sign()?;
-        self.blocks.unite();
+        blocks.unite();
         Ok(work)
     }
 }
