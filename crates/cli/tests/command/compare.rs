@@ -187,3 +187,15 @@ fn a_pipe_is_never_read_twice() {
     feed();
     folder.json(&format!("{arguments} --visible tau"), 0);
 }
+
+#[test]
+fn the_format_of_a_file_changes_no_verdict() {
+    let folder = Folder::of(&[
+        ("h.aut", "des (0, 1, 2)\n(0, h, 1)\n"),
+        ("i.aut", "des (0, 1, 2)\n(0, i, 1)\n"),
+    ]);
+    for name in ["g.aut", "g.kg", "g.fc2", "g.seq"] {
+        folder.json(&format!("convert h.aut -o {name}"), 0);
+        folder.json(&format!("compare -e strong {name} i.aut --internal h"), 0);
+    }
+}

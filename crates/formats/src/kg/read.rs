@@ -63,8 +63,12 @@ pub fn read(
     budget.afford(4 * states + 8 * transitions + LABEL_BYTES * index.labels + index.text_bytes)?;
     let mut vocabulary = Vocabulary::new(options, &[&index.internal]);
     let mut unpacker = Unpacker::default();
-    let by_code = index.read_labels(content, &mut vocabulary, &mut unpacker, budget)?;
+    let mut by_code = index.read_labels(content, &mut vocabulary, &mut unpacker, budget)?;
     let mut rows = index.read_rows(content, unpacker, budget)?;
+    // As in a text file, options must not make a visible label of a spelling that never occurs.
+    if *options == ReadOptions::default() || rows.labels.contains(&Label::INTERNAL) {
+        by_code[0] = vocabulary.intern(&index.internal);
+    }
     if by_code.iter().enumerate().any(|(code, label)| code != label.index()) {
         rows.labels.iter_mut().for_each(|label| *label = by_code[label.index()]);
     }
@@ -114,7 +118,7 @@ impl Index {
         if (index.initial as usize) < index.states { Ok(index) } else { Err(malformed()) }
     }
 
-    /// The label of each code.
+    /// The label of each code, if the internal action stays internal.
     fn read_labels(
         &self,
         content: &Content,
@@ -123,7 +127,7 @@ impl Index {
         budget: &Budget,
     ) -> Result<Vec<Label>, Failure> {
         let mut buffer = Vec::new();
-        let mut by_code = vec![vocabulary.intern(&self.internal)];
+        let mut by_code = vec![Label::INTERNAL];
         vocabulary.table.reserve(self.labels)?;
         for frame in &self.frames {
             if let Head::Labels { count, bytes } = frame.head {
