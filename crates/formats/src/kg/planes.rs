@@ -38,7 +38,8 @@ impl Packer {
 
     pub fn plane(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         let packed = self.compressor.compress(bytes)?;
-        let is_worth_unpacking = packed.len() < bytes.len() - bytes.len() / 8;
+        // A plane that packs badly is also the slowest to unpack.
+        let is_worth_unpacking = packed.len() < bytes.len() - bytes.len() / 3;
         let stored = if is_worth_unpacking { &packed } else { bytes };
         out.extend((stored.len() as u32).to_le_bytes());
         out.extend_from_slice(stored);
