@@ -1,5 +1,7 @@
 //! Many lists of states, in one array.
 
+use std::ops::Range;
+
 use crate::{Limit, array};
 
 /// A list for each number from 0.
@@ -37,8 +39,18 @@ impl Lists {
 
     #[inline]
     pub fn get(&self, number: u32) -> &[u32] {
-        let (start, end) = (self.starts[number as usize], self.starts[number as usize + 1]);
-        &self.items[start as usize..end as usize]
+        &self.items[self.range(number)]
+    }
+
+    /// The lists, one after the other.
+    pub fn all(&self) -> &[u32] {
+        &self.items
+    }
+
+    /// Where in [`all`](Self::all) a list is.
+    #[inline]
+    pub fn range(&self, number: u32) -> Range<usize> {
+        self.starts[number as usize] as usize..self.starts[number as usize + 1] as usize
     }
 
     /// Starts to fetch where one list starts, and the start of another that is needed sooner.

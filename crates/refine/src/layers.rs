@@ -4,11 +4,12 @@
 //! then numbered by the length of their longest internal path. Those of one length, a *layer*,
 //! have no internal step between them, so threads can share a layer.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use karri_lts::{Budget, Columns, Label, Limit, array};
 
-use crate::merge::{Loops, merge_rows};
+use crate::merge::{Loops, merge_all};
 use crate::steps::Steps;
 use crate::{Components, Partition, components};
 
@@ -25,33 +26,47 @@ impl Layered {
         let Components { component, count } =
             components::search(source, |label| label == Label::INTERNAL, budget)?;
         let cycles = Partition { class: component, count };
-        let members = cycles.members()?;
-        let mut depths = array::zeroed::<u32>(count)?;
-        for cycle in 0..count as u32 {
-            let steps = members.get(cycle).iter().flat_map(|&state| source.successors(state));
-            depths[cycle as usize] = steps.fold(0, |depth, (label, target)| {
-                let below = cycles.class[target as usize];
-                let counts = (label == Label::INTERNAL) & (below != cycle);
-                depth.max(u32::from(counts) * (depths[below as usize] + 1))
-            });
-        }
+        let depths = depths(source, &cycles)?;
         budget.poll()?;
         let layers = depths.iter().max().map_or(0, |&depth| depth as usize + 1);
         let mut groups = array::Groups::count(layers, depths.iter().copied())?;
-        let (mut numbers, mut cycle_at) = (depths, array::zeroed::<u32>(count)?);
-        // Components were found from the last state back, so this keeps most of the source's order.
-        for (cycle, number) in numbers.iter_mut().enumerate().rev() {
-            *number = groups.place(*number) as u32;
-            cycle_at[*number as usize] = cycle as u32;
+        // Within a layer the source's order stays, as neighbours there have neighbours for targets.
+        let (mut numbers, mut is_numbered) = (depths, array::zeroed::<bool>(count)?);
+        let mut state = cycles.class;
+        for cycle in &mut state {
+            let number = &mut numbers[*cycle as usize];
+            if !std::mem::replace(&mut is_numbered[*cycle as usize], true) {
+                *number = groups.place(*number) as u32;
+            }
+            *cycle = *number;
         }
+        drop((numbers, is_numbered));
         let wide_layers = (groups.into_starts().windows(2).map(|pair| pair[0]..pair[1]))
             .filter(|layer| layer.len() >= crate::SHARED)
             .collect();
-        let mut state = cycles.class;
-        state.iter_mut().for_each(|cycle| *cycle = numbers[*cycle as usize]);
-        drop(numbers);
-        let members = |number: u32| members.get(cycle_at[number as usize]);
-        let rows = merge_rows(source, &state, count, members, loops, budget)?;
-        Ok(Layered { rows, state, wide_layers })
+        let partition = Partition { class: state, count };
+        let rows = merge_all(source, &partition, loops, budget)?;
+        Ok(Layered { rows, state: partition.class, wide_layers })
     }
+}
+
+/// Per cycle, the length of its longest path of internal steps to other cycles.
+fn depths(source: Steps, cycles: &Partition) -> Result<Vec<u32>, Limit> {
+    let (members, mut depths) = (cycles.members()?, array::zeroed::<u32>(cycles.count)?);
+    let in_order = members.all();
+    for (position, &state) in in_order.iter().enumerate() {
+        source.prefetch(in_order, position, |target| array::prefetch(&cycles.class, target));
+        let cycle = cycles.class[state as usize];
+        let mut depth = depths[cycle as usize];
+        for (label, target) in source.successors(state) {
+            let below = select_unpredictable(
+                label == Label::INTERNAL,
+                cycles.class[target as usize],
+                cycle,
+            );
+            depth = depth.max(depths[below as usize] + u32::from(below != cycle));
+        }
+        depths[cycle as usize] = depth;
+    }
+    Ok(depths)
 }

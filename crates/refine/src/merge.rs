@@ -33,24 +33,37 @@ struct Task<'a> {
 /// The rows of `firsts`, one state of each class that has no inert step, with classes for targets.
 pub(crate) fn merge_firsts(
     steps: Steps,
-    Partition { class, count }: &Partition,
+    partition: &Partition,
     firsts: &[u32],
     budget: &Budget,
 ) -> Result<Columns, Limit> {
-    let first = |number: u32| std::slice::from_ref(&firsts[number as usize]);
-    merge_rows(steps, class, *count, first, Loops::Keep, budget)
+    let place = |number: u32| number as usize..number as usize + 1;
+    merge_rows(steps, partition, firsts, place, Loops::Keep, budget)
 }
 
-/// Row `c` of the result has the transitions of `members(c)`, in order, with classes for targets.
-pub(crate) fn merge_rows<'a>(
+/// Gives each class the transitions of all its states, in order, with classes for targets.
+pub(crate) fn merge_all(
     steps: Steps,
-    class: &[u32],
-    classes: usize,
-    members: impl Fn(u32) -> &'a [u32] + Sync,
+    partition: &Partition,
     loops: Loops,
     budget: &Budget,
 ) -> Result<Columns, Limit> {
-    let room = |number| members(number).iter().map(|&state| steps.row(state).len()).sum::<usize>();
+    let members = partition.members()?;
+    merge_rows(steps, partition, members.all(), |number| members.range(number), loops, budget)
+}
+
+/// A class takes the rows of the states at its `place` in `states`.
+fn merge_rows(
+    steps: Steps,
+    partition: &Partition,
+    states: &[u32],
+    place: impl Fn(u32) -> Range<usize> + Sync,
+    loops: Loops,
+    budget: &Budget,
+) -> Result<Columns, Limit> {
+    let (class, classes) = (&partition.class[..], partition.count);
+    let room =
+        |number| states[place(number)].iter().map(|&state| steps.row(state).len()).sum::<usize>();
     let shares = share_out(classes, room);
     let total = shares.iter().map(|(_, room)| room).sum();
     budget.afford(steps.bytes() + 4 * class.len() + 8 * classes + 8 * total)?;
@@ -71,8 +84,9 @@ pub(crate) fn merge_rows<'a>(
         let mut len = 0;
         for (end, number) in task.ends.iter_mut().zip(task.first..) {
             let (mut seen, mut has_loop) = (set.start(room(number)), false);
-            for &state in members(number) {
-                for (label, target) in steps.successors(state) {
+            for position in place(number) {
+                steps.prefetch(states, position, |target| array::prefetch(class, target));
+                for (label, target) in steps.successors(states[position]) {
                     let target = class[target as usize];
                     let is_loop =
                         (loops != Loops::Keep) & (label == Label::INTERNAL) & (target == number);

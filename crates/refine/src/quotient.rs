@@ -2,7 +2,7 @@
 
 use karri_lts::{Budget, Graph, Label, Limit, Model};
 
-use crate::merge::{Loops, merge_rows};
+use crate::merge::{Loops, merge_all};
 use crate::steps::Steps;
 use crate::{Components, Partition, components};
 
@@ -49,16 +49,7 @@ fn unite(
     budget: &Budget,
 ) -> Result<Quotient, Limit> {
     let partition = Partition::in_order(class, count, graph.initial_state())?;
-    let (members, Partition { class, count }) = (partition.members()?, partition);
-    let rows = budget.scaled_to(graph.transitions()).in_pool(|| {
-        merge_rows(
-            Steps::of(graph.rows()),
-            &class,
-            count,
-            |number| members.get(number),
-            loops,
-            budget,
-        )
-    })?;
-    Ok(Quotient { graph: Graph::new(graph.labels().clone(), 0, rows), class })
+    let budget = &budget.scaled_to(graph.transitions());
+    let rows = budget.in_pool(|| merge_all(Steps::of(graph.rows()), &partition, loops, budget))?;
+    Ok(Quotient { graph: Graph::new(graph.labels().clone(), 0, rows), class: partition.class })
 }
