@@ -25,6 +25,8 @@ pub struct Kind {
 
 enum Recipe {
     Shape(Shape),
+    /// With one more step, from the last state to the first.
+    Closed(Shape),
     /// The size is the number of states.
     Random {
         degree: u32,
@@ -37,12 +39,16 @@ const fn shape(name: &'static str, shape: Shape, full_size: u32) -> Kind {
     Kind { name, recipe: Recipe::Shape(shape), full_size }
 }
 
+const fn closed(name: &'static str, shape: Shape, full_size: u32) -> Kind {
+    Kind { name, recipe: Recipe::Closed(shape), full_size }
+}
+
 const fn random(name: &'static str, degree: u32, labels: u32, internal_percent: u32) -> Kind {
     let recipe = Recipe::Random { degree, visible_labels: labels, internal_percent };
     Kind { name, recipe, full_size: 2_000_000 / degree }
 }
 
-pub static KINDS: [Kind; 15] = [
+pub static KINDS: [Kind; 18] = [
     random("random", 4, 8, 10),
     random("random-internal", 2, 2, 50),
     random("random-dense", 40, 100, 1),
@@ -58,6 +64,9 @@ pub static KINDS: [Kind; 15] = [
     shape("internal-cycle", Shape::InternalCycle, 1_000_000),
     shape("star", Shape::Star, 1_000_000),
     shape("internal-star", Shape::InternalStar, 1_000_000),
+    closed("ring", Shape::Chain, 2_000_000),
+    closed("optional-ring", Shape::OptionalChain, 1_000_000),
+    closed("looped-tree", Shape::Tree, 1 << 20),
 ];
 
 impl Kind {
@@ -78,7 +87,7 @@ pub struct Made {
 }
 
 impl Made {
-    /// What theory says, unless the graph is random.
+    /// What theory says, unless the graph is random or closed.
     pub fn minimal_size(self, relation: Relation) -> Option<Size> {
         let Recipe::Shape(shape) = self.kind.recipe else { return None };
         let (states, transitions) = shape.minimal_size(self.size, relation);
@@ -98,6 +107,14 @@ impl Made {
     fn graph(self) -> Graph {
         match self.kind.recipe {
             Recipe::Shape(shape) => shape.graph(self.size),
+            Recipe::Closed(shape) => {
+                let (names, initial, mut rows) = shape.graph(self.size).into_parts();
+                // The last row is opened again.
+                rows.starts.pop();
+                rows.push(names.intern("back"), initial);
+                rows.end_row().expect("a shape has fewer than 2^32 transitions");
+                Graph::new(names, initial, rows)
+            }
             Recipe::Random { degree, visible_labels, internal_percent } => {
                 let (states, transitions) = (self.size, self.size * degree);
                 RandomGraph { states, transitions, visible_labels, internal_percent }.graph(SEED)
