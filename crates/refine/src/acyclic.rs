@@ -112,7 +112,7 @@ impl<'a> Classes<'a> {
         if pairs(state).eq(pairs(founder)) {
             return true;
         }
-        let mut both = set.start(pairs(state).len() + pairs(founder).len());
+        let mut both = set.start();
         both.fill(pairs(state));
         let own = both.len();
         both.fill(pairs(founder));
@@ -127,7 +127,7 @@ impl<'a> Classes<'a> {
             self.steps.successors(state).fold((0, false), |most, (label, to)| {
                 most.max((self.class[to as usize], label == Label::INTERNAL))
             });
-        let mut own = set.start(self.keys(state).len());
+        let mut own = set.start();
         let tag = (mix(own.fill(self.keys(state))) >> 32) as u32;
         // A class has only earlier ones for targets, so no other could hold all the pairs.
         if self.has_inert_steps && is_internal {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use karri_lts::Label;
 
 /// Few enough to stay in the first cache, and enough that a usual row has no clash.
-const LEAST_SLOTS: usize = 1 << 10;
+const FIRST_SLOTS: usize = 1 << 10;
 
 /// Scatters the bits of a word. It is a bijection, so it loses nothing.
 #[inline(always)]
@@ -23,11 +23,10 @@ pub fn key(label: Label, class: u32) -> u64 {
 }
 
 /// A key, and an era. The slot is in use if that is the set's era, or the next one once the key
-/// was matched. As plain words, the slots that a long row does not touch cost no memory.
+/// was matched.
 type Slot = [u64; 2];
 
-/// A set that is emptied in no time, and has room for the row in hand.
-#[derive(Default)]
+/// A set that is emptied in no time.
 pub struct KeySet {
     slots: Vec<Slot>,
     era: u64,
@@ -35,24 +34,35 @@ pub struct KeySet {
 
 /// The keys of one row.
 pub struct Keys<'a> {
-    slots: &'a mut [Slot],
-    shift: u32,
+    slots: &'a mut Vec<Slot>,
+    /// How many of the slots it uses, a power of two.
+    size: usize,
     era: u64,
     len: usize,
 }
 
-impl KeySet {
-    /// An empty set with room for `capacity` keys.
-    #[inline(always)]
-    pub fn start(&mut self, capacity: usize) -> Keys<'_> {
-        let slots = (capacity + capacity / 2).max(LEAST_SLOTS).next_power_of_two();
-        if self.slots.len() < slots {
-            self.slots = vec![[0; 2]; slots];
-        }
-        self.era += 2;
-        let shift = 64 - slots.trailing_zeros();
-        Keys { slots: &mut self.slots[..slots], shift, era: self.era, len: 0 }
+impl Default for KeySet {
+    fn default() -> Self {
+        KeySet { slots: vec![[0; 2]; FIRST_SLOTS], era: 0 }
     }
+}
+
+impl KeySet {
+    #[inline(always)]
+    pub fn start(&mut self) -> Keys<'_> {
+        self.era += 2;
+        Keys { slots: &mut self.slots, size: FIRST_SLOTS, era: self.era, len: 0 }
+    }
+}
+
+/// Spreads the keys of an era from `size` slots over twice as many.
+#[cold]
+fn double(slots: &mut Vec<Slot>, size: usize, era: u64) {
+    let taken = slots[..size].iter_mut().map(std::mem::take);
+    let keys: Vec<u64> = taken.filter(|slot| slot[1] == era).map(|[key, _]| key).collect();
+    slots.resize(slots.len().max(2 * size), [0; 2]);
+    let mut larger = Keys { slots, size: 2 * size, era, len: 0 };
+    keys.into_iter().for_each(|key| *larger.slot(key) = [key, era]);
 }
 
 impl Keys<'_> {
@@ -64,21 +74,25 @@ impl Keys<'_> {
     /// The key's slot, or the free one that it would take.
     #[inline(always)]
     fn slot(&mut self, key: u64) -> &mut Slot {
-        let mut index = (key >> self.shift) as usize;
+        let mut index = (key >> (64 - self.size.trailing_zeros())) as usize;
         loop {
             let [found, era] = self.slots[index];
             // One branch, and not on whether the key is new, which is hard to predict.
             if select_unpredictable(era < self.era, 0, found ^ key) == 0 {
                 return &mut self.slots[index];
             }
-            index = (index + 1) & (self.slots.len() - 1);
+            index = (index + 1) & (self.size - 1);
         }
     }
 
-    /// Whether the key is new.
+    /// Whether the key is new. None may come after a match.
     #[inline(always)]
     pub fn insert(&mut self, key: u64) -> bool {
         let era = self.era;
+        if self.len > self.size / 4 * 3 {
+            double(self.slots, self.size, era);
+            self.size *= 2;
+        }
         let is_new = std::mem::replace(self.slot(key), [key, era])[1] < era;
         self.len += usize::from(is_new);
         is_new
@@ -137,5 +151,23 @@ impl Inclusion {
     fn indexed(&self, owner: u32, row: impl Iterator<Item = u64>) -> Arc<HashSet<u64>> {
         let mut long_rows = self.long_rows.lock().unwrap_or_else(PoisonError::into_inner);
         long_rows.entry(owner).or_insert_with(|| Arc::new(row.collect())).clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_keeps_its_keys_as_it_grows_and_forgets_them_after() {
+        let mut set = KeySet::default();
+        let keys = |count: u32| (0..count).map(|class| key(Label::INTERNAL, class));
+        for count in [5000, 3, 20_000, 900] {
+            let mut row = set.start();
+            let hash = row.fill(keys(count).chain(keys(count)));
+            assert_eq!(row.len(), count as usize);
+            assert_eq!(row.count_matches(keys(2 * count).chain(keys(count))), count as usize);
+            assert_eq!(set.start().fill(keys(count).rev()), hash);
+        }
     }
 }

@@ -83,7 +83,7 @@ fn merge_rows(
     tasks.collect::<Vec<_>>().into_par_iter().try_for_each_init(KeySet::default, |set, task| {
         let mut len = 0;
         for (end, number) in task.ends.iter_mut().zip(task.first..) {
-            let (mut seen, mut has_loop) = (set.start(room(number)), false);
+            let (mut seen, mut has_loop) = (set.start(), false);
             for position in place(number) {
                 steps.prefetch(states, position, |target| array::prefetch(class, target));
                 for (label, target) in steps.successors(states[position]) {

@@ -28,7 +28,7 @@ pub(crate) fn is_stable(
             return true;
         }
         let keys = || offers().map(|(label, to)| key(label, to));
-        let (mut set, inert) = (set.start(keys().len()), key(Label::INTERNAL, own));
+        let (mut set, inert) = (set.start(), key(Label::INTERNAL, own));
         let is_bottom = !keys().fold(false, |found, key| {
             set.insert(key);
             found | (has_inert_steps & (key == inert))

@@ -143,7 +143,7 @@ impl Round<'_> {
             let steps = self.steps.successors(state);
             work += steps.len();
             let keys = steps.map(|(label, target)| key(label, self.block[target as usize]));
-            let sum = desk.set.start(keys.len()).fill(keys);
+            let sum = desk.set.start().fill(keys);
             self.records[state as usize].store(seal(sum, self.block[state as usize]), Relaxed);
         }
         work
@@ -180,7 +180,7 @@ impl Round<'_> {
             });
             let offers = self.offers(state);
             work += offers.len();
-            let (mut set, mut highest) = (desk.set.start(offers.len()), 0);
+            let (mut set, mut highest) = (desk.set.start(), 0);
             let sum = set.fill(offers.map(|(key, origin)| {
                 highest = highest.max(origin);
                 key
