@@ -8,6 +8,7 @@
 use karri_lts::{Budget, Columns, Label, Limit, array};
 use karri_refine::components;
 
+use crate::rows::internal_successors;
 use crate::sets::{Set, Sets};
 
 /// Not known, and neither is any answer that depends on it.
@@ -172,8 +173,4 @@ impl<'a> Closure<'a> {
         self.sets.clear();
         self.answers.iter_mut().flatten().for_each(|answer| *answer = FORGOTTEN.max(*answer));
     }
-}
-
-pub fn internal_successors(rows: &Columns, state: u32) -> impl Iterator<Item = u32> {
-    rows.successors(state).filter(|step| step.0 == Label::INTERNAL).map(|(_, target)| target)
 }

@@ -6,8 +6,8 @@
 
 use karri_lts::{Budget, Graph, Label, Limit, array};
 
-use crate::closure::{Closure, Padding, Question, internal_successors};
-use crate::rows::retain;
+use crate::closure::{Closure, Padding, Question};
+use crate::rows::{internal_successors, retain};
 
 /// The graph must have no internal cycle and no duplicate transition.
 pub fn remove_implied(graph: Graph, padding: Padding, budget: &Budget) -> Result<Graph, Limit> {

@@ -1,8 +1,8 @@
 //! Reduction of graphs modulo bisimulations, simulations and traces.
 //!
-//! [`reduce`] gives the smallest equivalent graph, and [`are_equivalent`] compares two states by
-//! the same passes. Preorders are decided by a search of pairs, which is `karri_equiv`'s job.
-//! Both are tested against `karri_testkit::naive` on random graphs.
+//! [`reduce`] gives the smallest equivalent graph, and [`are_equivalent`] and [`is_included`]
+//! compare two states by the same passes.
+//! All are tested against `karri_testkit::naive` on random graphs.
 
 mod classes;
 mod closure;
@@ -15,6 +15,7 @@ mod rows;
 mod saturation;
 mod sets;
 mod simulation;
+mod sketches;
 mod stage;
 mod subsets;
 mod traces;
@@ -76,7 +77,8 @@ pub fn are_equivalent(
     if let Relation::Observational | Relation::Delay | Relation::TauStarA = relation {
         return Ok(is_merged(&stage.merge_weak_classes(relation)?));
     }
-    stage.graph = with_root(stage.graph, &stage.followed)?;
+    // With a label of its own from the root, no pass drops either state.
+    stage.graph = with_root(stage.graph, &[(0, stage.followed[0]), (1, stage.followed[1])])?;
     stage = stage.reachable()?;
     if let Relation::Simulation | Relation::Safety = relation {
         return Ok(is_merged(&stage.modulo_simulation(relation)?));
@@ -87,13 +89,35 @@ pub fn are_equivalent(
     Ok(verdict)
 }
 
-/// Adds an initial state with a visible label of its own to each of `states`, so that no pass
-/// drops them.
-fn with_root(graph: Graph, states: &[u32]) -> Result<Graph, Limit> {
+/// Whether the first of two states is included in the second. None for the branching relations,
+/// whose preorders no reduction decides.
+pub fn is_included(
+    graph: Graph,
+    [lesser, greater]: [u32; 2],
+    relation: Relation,
+    budget: &Budget,
+) -> Result<Option<bool>, Limit> {
+    let mutual_inclusion = match relation {
+        Relation::Branching | Relation::DivBranching => return Ok(None),
+        Relation::Strong | Relation::Simulation => Relation::Simulation,
+        Relation::Trace | Relation::WeakTrace => relation,
+        Relation::Observational | Relation::Delay | Relation::TauStarA | Relation::Safety => {
+            Relation::Safety
+        }
+    };
+    // It is included if a choice of both adds nothing to the second alone.
+    let roots = [0, 1].map(|offset| graph.states() as u32 + offset);
+    let graph = with_root(graph, &[(0, lesser), (0, greater)])?;
+    are_equivalent(with_root(graph, &[(0, greater)])?, roots, mutual_inclusion, budget).map(Some)
+}
+
+/// Adds an initial state with these steps. Each number stands for a visible label.
+fn with_root(graph: Graph, steps: &[(usize, u32)]) -> Result<Graph, Limit> {
     let (names, _, mut rows) = graph.into_parts();
-    let labels = (0..).map(|number: u32| names.intern(&number.to_string()));
-    for (label, &state) in labels.filter(|&label| label != Label::INTERNAL).zip(states) {
-        rows.push(label, state);
+    for &(number, target) in steps {
+        let labels = (0..).map(|text: u32| names.intern(&text.to_string()));
+        let label = labels.filter(|&label| label != Label::INTERNAL).nth(number);
+        rows.push(label.expect("only one text is internal"), target);
     }
     rows.end_row()?;
     Ok(Graph::new(names, rows.states() as u32 - 1, rows))

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use karri_lts::{Budget, Columns, Label, Limit, array};
 use karri_refine::components;
 
-use crate::rows::{grouped, label_bound, reversed};
+use crate::rows::{label_bound, reversed, sorted_by};
 
 const ENDLESS: u32 = u32::MAX;
 
@@ -41,7 +41,7 @@ pub fn greatest(
     let components = components(rows, follow, budget)?;
     let mut component = components.component;
     let mut greatest = array::zeroed::<u32>(components.count)?;
-    for state in grouped(components.count, &component)?.1 {
+    for state in sorted_by(&component, components.count)? {
         let own = component[state as usize] as usize;
         for (label, target) in rows.successors(state).filter(|step| follow(step.0)) {
             let next = component[target as usize] as usize;
@@ -50,6 +50,16 @@ pub fn greatest(
     }
     component.iter_mut().for_each(|number| *number = greatest[*number as usize]);
     Ok(component)
+}
+
+/// The states, each after those that it reaches along the labels to `follow`, cycles aside.
+pub fn successors_first(
+    rows: &Columns,
+    follow: impl Fn(Label) -> bool + Copy,
+    budget: &Budget,
+) -> Result<Vec<u32>, Limit> {
+    let components = components(rows, follow, budget)?;
+    sorted_by(&components.component, components.count)
 }
 
 /// Per state, how many steps must precede one with the rarest label.

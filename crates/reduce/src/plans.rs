@@ -8,7 +8,7 @@ use karri_refine::{Bisimulation, Partition};
 
 use crate::confluence::{confluent_successors, ends_of_paths};
 use crate::implied::remove_implied;
-use crate::rows::{NONE, has_internal_step, is_deterministic, retain};
+use crate::rows::{NONE, Ranks, SortedRows, has_internal_step, is_deterministic, retain};
 use crate::saturation::{Targets, saturate};
 use crate::simulation::remove_little_brothers;
 use crate::stage::Stage;
@@ -17,6 +17,9 @@ use crate::{Reduction, Relation, traces, weak};
 
 /// An amount of work on subsets that is too little to be worth saving.
 const SLIGHT_WORK: usize = 1 << 20;
+
+/// What the search for confluent steps may cost, in rounds on the whole graph.
+const CONFLUENCE_ROUNDS: usize = 16;
 
 impl Stage<'_> {
     /// The graph must have only reachable states.
@@ -100,10 +103,13 @@ impl Stage<'_> {
         relation: Relation,
         search: impl Fn(&mut Subsets, &Stage, usize) -> Result<Option<T>, Limit>,
     ) -> Result<(Self, T), Limit> {
-        let size = self.graph.states() + self.graph.transitions();
+        let size = self.size();
         let mut max_work = 8 * size + SLIGHT_WORK;
+        // One order of labels, so that the result is the same whether or not the reduction fits.
+        let ranks = Ranks::new(self.graph.rows());
         loop {
-            let mut subsets = Subsets::new(self.graph.rows(), relation.is_weak(), self.budget)?;
+            let rows = SortedRows::ranked(self.graph.rows(), ranks.clone(), self.budget)?;
+            let mut subsets = Subsets::new(rows, relation.is_weak(), self.budget);
             if let Some(found) = search(&mut subsets, &self, max_work)? {
                 return Ok((self, found));
             }
@@ -122,8 +128,16 @@ impl Stage<'_> {
     }
 
     /// The graph must be compressed. Skipping steps can make others confluent, hence the rounds.
+    ///
+    /// A chain may take a round per state. So past some effort the graph is minimised instead: a
+    /// confluent step is inert, and the quotient has none.
     fn skip_confluent_steps(mut self) -> Result<Self, Limit> {
+        let mut credit = CONFLUENCE_ROUNDS * self.size();
         while has_internal_step(self.graph.rows()) {
+            let Some(left) = credit.checked_sub(self.size()) else {
+                return self.minimise(Bisimulation::Branching);
+            };
+            credit = left;
             let successors = confluent_successors(self.graph.rows(), self.budget)?;
             if successors.iter().all(|&successor| successor == NONE) {
                 break;

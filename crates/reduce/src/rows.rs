@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use karri_lts::{Budget, Columns, Graph, Label, Limit, array};
+use karri_lts::{Budget, Columns, Graph, Label, Limit, Lists, array};
 
 /// In a table of states, no state.
 pub const NONE: u32 = u32::MAX;
@@ -12,21 +12,16 @@ pub fn reversed(rows: &Columns) -> Result<Columns, Limit> {
     Columns::from_transitions(rows.states(), transitions)
 }
 
-/// Groups the indices of `keys` by key, leaving out [`NONE`]: the starts of the groups, and the
-/// indices.
-pub fn grouped(groups: usize, keys: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Limit> {
-    group_pairs(groups, keys.iter().copied().zip(0..).filter(|&(key, _)| key != NONE))
+pub fn internal_successors(rows: &Columns, state: u32) -> impl Iterator<Item = u32> {
+    rows.successors(state).filter(|step| step.0 == Label::INTERNAL).map(|(_, target)| target)
 }
 
-/// Groups values by key, in the order given: the starts of the groups, and the values.
-pub fn group_pairs(
-    groups: usize,
-    pairs: impl Iterator<Item = (u32, u32)> + Clone,
-) -> Result<(Vec<u32>, Vec<u32>), Limit> {
-    let mut groups = array::Groups::count(groups, pairs.clone().map(|(key, _)| key))?;
-    let mut values = array::zeroed(groups.total())?;
-    pairs.for_each(|(key, value)| values[groups.place(key)] = value);
-    Ok((groups.into_starts(), values))
+/// The indices of `keys`, in the order of their keys, which are below `bound`.
+pub fn sorted_by(keys: &[u32], bound: usize) -> Result<Vec<u32>, Limit> {
+    let lists = Lists::new(bound, keys.iter().copied().zip(0..))?;
+    let mut indices = array::with_capacity(keys.len())?;
+    (0..bound as u32).for_each(|key| indices.extend_from_slice(lists.get(key)));
+    Ok(indices)
 }
 
 /// The graph with only the transitions that `keep` accepts, given their index, source, label and
@@ -69,6 +64,7 @@ pub fn is_deterministic(rows: &Columns) -> bool {
 
 /// An order of labels that does not depend on their numbers: the internal one has rank 0, and the
 /// others follow as they first occur.
+#[derive(Clone)]
 pub struct Ranks {
     ranks: Vec<u32>,
     labels: Vec<Label>,
@@ -86,6 +82,10 @@ impl Ranks {
             }
         }
         Ranks { ranks, labels }
+    }
+
+    pub fn count(&self) -> usize {
+        self.labels.len()
     }
 
     pub fn of(&self, label: Label) -> u32 {
@@ -112,8 +112,12 @@ pub struct SortedRows {
 
 impl SortedRows {
     pub fn new(rows: &Columns, budget: &Budget) -> Result<Self, Limit> {
+        Self::ranked(rows, Ranks::new(rows), budget)
+    }
+
+    /// `ranks` must have every label of the rows.
+    pub fn ranked(rows: &Columns, ranks: Ranks, budget: &Budget) -> Result<Self, Limit> {
         budget.afford(2 * rows.bytes() + 4 * rows.states())?;
-        let ranks = Ranks::new(rows);
         let steps = rows.labels.iter().zip(&rows.targets);
         let steps = steps.map(|(&label, &target)| Step { rank: ranks.of(label), target });
         let mut steps = array::collect(steps)?;

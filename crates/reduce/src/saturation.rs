@@ -5,7 +5,7 @@
 use karri_lts::{Budget, Columns, Graph, Label, Limit, array};
 
 use crate::closure::{Closure, Padding, Question};
-use crate::rows::{NONE, Ranks, grouped};
+use crate::rows::{NONE, Ranks, sorted_by};
 use crate::sets::EMPTY;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +26,7 @@ pub fn saturate(
     let (names, initial, rows) = graph.into_parts();
     let padding = if targets == Targets::All { Padding::Before } else { Padding::BeforeAndAfter };
     let mut closure = Closure::of_states(&rows, padding, 12 * rows.states(), budget)?;
-    let state_of_block = grouped(rows.states(), &closure.block)?.1;
+    let state_of_block = sorted_by(&closure.block, rows.states())?;
     let ranks = Ranks::new(&rows);
     let mut image = array::collect(std::iter::repeat_n(NONE, rows.states()))?;
     image[initial as usize] = 0;

@@ -13,6 +13,10 @@ pub struct Stage<'a> {
 }
 
 impl Stage<'_> {
+    pub fn size(&self) -> usize {
+        self.graph.states() + self.graph.transitions()
+    }
+
     /// Applies a pass that also gives each state's new number, or [`NONE`].
     pub fn renumber(
         mut self,

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use karri_lts::{Budget, Columns, Limit};
+use karri_lts::{Budget, Limit};
 
-use crate::rows::{NONE, Ranks, SortedRows, Step, label_bound};
+use crate::rows::{NONE, Ranks, SortedRows, Step};
 use crate::sets::spread;
 
 /// A deterministic graph whose states are sets of states, numbered as they are met.
@@ -34,9 +34,8 @@ pub struct Subsets<'a> {
 }
 
 impl<'a> Subsets<'a> {
-    pub fn new(rows: &Columns, is_weak: bool, budget: &'a Budget) -> Result<Self, Limit> {
-        Ok(Subsets {
-            rows: SortedRows::new(rows, budget)?,
+    pub fn new(rows: SortedRows, is_weak: bool, budget: &'a Budget) -> Self {
+        Subsets {
             is_weak,
             members: Vec::new(),
             starts: vec![0],
@@ -44,10 +43,11 @@ impl<'a> Subsets<'a> {
             table: HashTable::new(),
             lists: Vec::new(),
             is_met: FixedBitSet::with_capacity(rows.states()),
-            targets: vec![Vec::new(); label_bound(rows)],
+            targets: vec![Vec::new(); rows.ranks.count()],
+            rows,
             work: 0,
             budget,
-        })
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -7,7 +7,7 @@
 //! One move can concern a long internal chain, so the order matters. A round examines the blocks
 //! that were cheapest first, and ends before one that would cost much more than the round has:
 //! costly blocks wait until many moves have added up. A block of one state is never examined, and
-//! the first blocks are by depth, which settles chains.
+//! the first blocks are by [`colours`], which leaves few states together that differ.
 //!
 //! Invariant: the graph has no internal cycle. The members of a block that are not pending have
 //! one signature, and no pending member has it, since it names no block that is newer than it.
@@ -15,14 +15,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use karri_lts::{Budget, Columns, Label, Limit, array};
+use karri_lts::{Budget, Columns, Limit, array};
 use karri_refine::Partition;
 
 use crate::Relation;
 use crate::closure::{Closure, Padding, Question};
-use crate::measures::depths;
 use crate::rows::{NONE, reversed};
 use crate::sets::EMPTY;
+use crate::sketches::colours;
 
 /// Its members are `members[start..end]`, with the pending ones first.
 #[derive(Clone, Copy)]
@@ -51,9 +51,9 @@ pub fn partition(rows: &Columns, relation: Relation, budget: &Budget) -> Result<
     let states = rows.states();
     let held = rows.bytes() + 56 * states;
     budget.afford(held + rows.bytes())?;
+    let keys = colours(rows, relation, budget)?.into_iter().map(|colour| (colour, 0));
+    let mut keyed = array::collect(keys.zip(0..states as u32))?;
     let (mut blocks, mut block) = (Blocks::whole(states)?, array::zeroed(states)?);
-    let [deepest, common] = depths(rows, Some(Label::INTERNAL), budget)?;
-    let mut keyed = array::collect(deepest.into_iter().zip(common).zip(0..states as u32))?;
     let (mut moves, mut concerned) = (Vec::new(), Vec::new());
     blocks.split(0, &mut keyed, &mut moves);
     moves.drain(..).for_each(|(state, number)| block[state as usize] = number);

@@ -216,11 +216,13 @@ impl<'a> Game<'a> {
     }
 
     /// The first of these steps whose target is not known to fall short of `lesser`.
-    fn answer(&self, lesser: u32, mut steps: Range<usize>) -> Option<u32> {
-        let summary = self.summary(lesser);
+    fn answer(&mut self, lesser: u32, mut steps: Range<usize>) -> Option<u32> {
+        let summary = *self.summary(lesser);
         let answer = steps.find(|&step| {
             let greater = self.rows.steps[step].target;
-            summary.may_be_below(self.summary(greater))
+            let is_plausible = summary.may_be_below(self.summary(greater));
+            self.work += if is_plausible { STEP_WORK } else { 1 };
+            is_plausible
                 && self.find([lesser, greater]).is_none_or(|it| self.status(it) != Status::Fails)
         });
         answer.map(|step| step as u32)

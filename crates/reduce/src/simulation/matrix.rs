@@ -92,14 +92,19 @@ impl<'a> Matrix<'a> {
         Ok(false)
     }
 
-    /// The rows without little brothers, once it is done.
+    /// The rows without little brothers, once it is done. Of siblings that simulate each other the
+    /// last stays, as with games, so the result does not tell which method had room to finish.
     pub fn into_rows(mut self) -> SortedRows {
         let (mut signature, mut kept) = (Vec::new(), Vec::new());
         for state in 0..self.rows.states() as u32 {
             self.signature(state, &mut signature);
-            let is_kept = |step: &Step| signature.binary_search(&self.to_block(step)).is_ok();
-            kept.clear();
-            kept.extend(self.rows.row(state).iter().copied().filter(is_kept));
+            kept.clone_from(&signature);
+            for step in self.rows.row(state) {
+                if let Ok(place) = signature.binary_search(&self.to_block(step)) {
+                    kept[place] = *step;
+                }
+            }
+            kept.sort_unstable();
             self.rows.shrink(state, &kept);
         }
         self.rows

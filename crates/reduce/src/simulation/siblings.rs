@@ -4,11 +4,11 @@
 //! played on a smaller and more deterministic graph.
 
 use karri_lts::{Budget, Columns, Limit};
-use karri_refine::components;
 
 use super::game::Game;
 use super::rivals::Rivals;
-use crate::rows::{SortedRows, Step, grouped};
+use crate::measures::successors_first;
+use crate::rows::{SortedRows, Step};
 
 pub struct Siblings<'a> {
     game: Game<'a>,
@@ -19,8 +19,7 @@ pub struct Siblings<'a> {
 
 impl<'a> Siblings<'a> {
     pub fn new(rows: &Columns, budget: &'a Budget) -> Result<Self, Limit> {
-        let components = components(rows, |_| true, budget)?;
-        let mut waiting = grouped(components.count, &components.component)?.1;
+        let mut waiting = successors_first(rows, |_| true, budget)?;
         waiting.reverse();
         Ok(Siblings { game: Game::new(rows, budget)?, waiting, budget })
     }

@@ -7,24 +7,18 @@ use karri_testkit::shapes::RandomGraph;
 
 use super::*;
 
-/// The minimal graphs by games and by the matrix, each often interrupted.
-fn by_each_method(graph: Graph) -> [NaiveGraph; 2] {
+/// The minimal graph. Games and the matrix, each often interrupted, must keep the very same steps.
+fn by_each_method(graph: Graph) -> NaiveGraph {
     let budget = &Budget::default();
     let graph = minimise(graph, Bisimulation::Strong, budget).unwrap().graph;
     let mut games = Siblings::new(graph.rows(), budget).unwrap();
     let mut matrix = Matrix::new(graph.rows(), budget).unwrap();
     assert!((0..64).any(|power| games.advance(1 << power, 0).unwrap()));
     assert!((0..64).any(|power| matrix.advance(1 << power, 0).unwrap()));
-    [games.into_rows(), matrix.into_rows()].map(|kept| {
-        let merged = minimise(only(graph.clone(), &kept), Bisimulation::Strong, budget).unwrap();
-        NaiveGraph::from_graph(&reachable(merged.graph, budget).unwrap().0)
-    })
-}
-
-fn check_same(left: &NaiveGraph, right: &NaiveGraph, seed: u64) {
-    let size = |graph: &NaiveGraph| (graph.state_count(), graph.transition_count());
-    assert_eq!(size(left), size(right), "seed {seed}");
-    assert!(naive::strongly_bisimilar(left, right), "seed {seed}");
+    let [kept, same] = [games.into_rows(), matrix.into_rows()];
+    (0..kept.states() as u32).for_each(|state| assert_eq!(kept.row(state), same.row(state)));
+    let merged = minimise(only(graph, &kept), Bisimulation::Strong, budget).unwrap();
+    NaiveGraph::from_graph(&reachable(merged.graph, budget).unwrap().0)
 }
 
 #[test]
@@ -32,7 +26,10 @@ fn each_method_agrees_with_the_definition() {
     for seed in 0..1000 {
         let graph = random::graph(seed);
         let expected = naive::minimal(&graph, naive::Relation::Simulation);
-        by_each_method(graph.to_graph()).iter().for_each(|it| check_same(it, &expected, seed));
+        let result = by_each_method(graph.to_graph());
+        let size = |graph: &NaiveGraph| (graph.state_count(), graph.transition_count());
+        assert_eq!(size(&result), size(&expected), "seed {seed}");
+        assert!(naive::strongly_bisimilar(&result, &expected), "seed {seed}");
     }
 }
 
@@ -41,7 +38,6 @@ fn the_methods_agree_on_graphs_of_several_strips() {
     for seed in 0..60 {
         let (transitions, visible_labels) = (300 + 15 * seed, 1 + seed % 3);
         let shape = RandomGraph { states: 250, transitions, visible_labels, internal_percent: 10 };
-        let [first, second] = by_each_method(shape.graph(seed.into()));
-        check_same(&first, &second, seed.into());
+        by_each_method(shape.graph(seed.into()));
     }
 }

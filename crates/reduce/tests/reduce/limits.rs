@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering;
 use karri_lts::{Budget, Graph, Limit};
 use karri_reduce::{Reduction, Relation, are_equivalent, reduce};
 use karri_testkit::naive::NaiveGraph;
-use karri_testkit::shapes::Shape;
+use karri_testkit::shapes::{RandomGraph, Shape};
 
-use crate::{reduced, size};
+use crate::{contents, reduced, size};
 
 /// Does `c` only if the step `distance` before was `a`, which takes 2^distance subsets to know.
 fn lookback(distance: usize) -> NaiveGraph {
@@ -37,6 +37,24 @@ fn a_near_difference_needs_few_subsets() {
     let verdict =
         are_equivalent(first.beside(&second).to_graph(), [0, 61], Relation::Trace, &budget);
     assert_eq!(verdict, Ok(false));
+}
+
+#[test]
+fn memory_decides_whether_there_is_a_result_but_not_which() {
+    let shape =
+        RandomGraph { states: 900, transitions: 1500, visible_labels: 3, internal_percent: 30 };
+    for seed in 0..4 {
+        for relation in [Relation::Simulation, Relation::Safety, Relation::Observational] {
+            let expected = contents(&reduced(shape.graph(seed), relation));
+            for power in 16..24 {
+                let budget = Budget { max_memory: 1 << power, ..Budget::default() };
+                match reduce(shape.graph(seed), relation.into(), false, &budget) {
+                    Ok(result) => assert_eq!(contents(&result.graph), expected, "{relation}"),
+                    Err(limit) => assert!(limit == Limit::Memory && power < 23),
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use karri_lts::{Budget, Graph, Labels, Model};
-use karri_reduce::{Reduction, Relation, are_equivalent, reduce};
+use karri_reduce::{Reduction, Relation, are_equivalent, is_included, reduce};
 use karri_testkit::naive::{self, INTERNAL, NaiveGraph};
 use karri_testkit::random;
 use karri_testkit::shapes::RandomGraph;
@@ -81,6 +81,24 @@ fn verdicts_agree_with_the_definitions() {
             let expected = naive::related(&both, twin, false)[0][other];
             for states in [[0, other as u32], [other as u32, 0]] {
                 let verdict = are_equivalent(both.to_graph(), states, relation, &Budget::default());
+                assert_eq!(verdict, Ok(expected), "{relation} of\n{first}\nand\n{second}");
+            }
+        }
+    }
+}
+
+#[test]
+fn inclusions_agree_with_the_definitions() {
+    for seed in 0..SEEDS {
+        let [first, second] = random::graph_pair(seed);
+        let (both, other) = (first.beside(&second), first.state_count());
+        for (relation, twin) in relations() {
+            let related = naive::related(&both, twin, true);
+            let is_decided = !matches!(relation, Relation::Branching | Relation::DivBranching);
+            for [lesser, greater] in [[0, other], [other, 0]] {
+                let states = [lesser as u32, greater as u32];
+                let verdict = is_included(both.to_graph(), states, relation, &Budget::default());
+                let expected = is_decided.then_some(related[lesser][greater]);
                 assert_eq!(verdict, Ok(expected), "{relation} of\n{first}\nand\n{second}");
             }
         }

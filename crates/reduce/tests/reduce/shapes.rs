@@ -55,6 +55,16 @@ fn confluence_flattens_a_star_whose_arms_meet() {
 }
 
 #[test]
+fn confluence_is_quick_where_each_round_frees_one_step() {
+    let steps = |k: u32| match k % 2 {
+        0 => [step(k, "i", k + 1), step(k, "a", 0)],
+        _ => [step(k, "i", k + 1), step(k, "i", N.min(k + 3))],
+    };
+    let chain = graph(steps, &[step(N, "a", 0)]);
+    assert_eq!(size(&reduced(chain, Reduction::TauConfluence)), (1, 1));
+}
+
+#[test]
 fn internal_chain_with_alternating_exits() {
     let end = N + 1;
     let chain = graph(|k| [step(k, "i", k + 1), step(k, k % 2, end)], &[]);
