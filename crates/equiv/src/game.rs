@@ -6,72 +6,49 @@
 //! nodes such a search may go round a cycle, and that must not save the defender: those variables
 //! are an inner greatest fixed point.
 
-use foldhash::fast::RandomState;
-use indexmap::IndexSet;
-use karri_bes::{
-    Equation, Evidence, Height, MAX_VARIABLES, Operand, Operator, Rank, Solver, System,
-};
+use karri_bes::{Equation, Evidence, Height, Operand, Operator, Rank, Solver, System};
 use karri_lts::{Label, Limit};
 
 use crate::nodes::Nodes;
 use crate::rules::{Answering, Challenge, Position};
 use crate::space::Stop;
 use crate::strategy::Strategy;
+use crate::variables::{Key, LOST, UNKNOWN, Variables, WON};
 use crate::{NONE, Side};
 
-/// A variable. Those with a challenge also have the defender's node, and say where it has no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Key {
-    Constant(Option<bool>),
-    Turn(Position),
-    /// Neither here, nor after internal steps.
-    Search(Challenge, u32),
-    /// Not here: this node no longer matches the challenger's, or its steps fail.
-    Branch(Challenge, u32),
-    /// Not by one step from here.
-    Direct(Challenge, u32),
-    /// The step is taken; not by stopping here, nor after internal steps.
-    Trailing(Challenge, u32),
-}
-
-const CONSTANTS: [Option<bool>; 3] = [Some(true), Some(false), None];
-const WON: u32 = 0;
-const LOST: u32 = 1;
-const UNKNOWN: u32 = 2;
-
-type Keys = IndexSet<Key, RandomState>;
-
 pub struct Game {
-    keys: Keys,
+    variables: Variables,
     solver: Solver,
     root: u32,
 }
 
 impl Game {
     pub fn new(nodes: &mut Nodes) -> Result<Game, Stop> {
-        let (mut keys, opening) =
-            (CONSTANTS.into_iter().map(Key::Constant).collect(), nodes.opening()?);
-        let root = Equations { keys: &mut keys, nodes }.turn(opening)?;
-        Ok(Game { keys, solver: Solver::default(), root })
+        let (mut variables, opening) = (Variables::new(), nodes.opening()?);
+        let root = Equations { variables: &mut variables, nodes }.turn(opening)?;
+        Ok(Game { variables, solver: Solver::default(), root })
     }
 
     /// Whether the models differ, if that is found before the work reaches `allowance`.
     pub fn advance(&mut self, nodes: &mut Nodes, allowance: u64) -> Result<Option<bool>, Stop> {
         let budget = nodes.space.budget;
-        let equations = &mut Equations { keys: &mut self.keys, nodes };
+        let equations = &mut Equations { variables: &mut self.variables, nodes };
         self.solver.solve(equations, self.root, allowance, budget)
     }
 
     /// Looks a little further for a quicker win. True if the strategy is now the quickest.
     pub fn shorten(&mut self, nodes: &mut Nodes) -> bool {
         let (budget, allowance) = (nodes.space.budget, 2 * self.solver.work() + (1 << 18));
-        let equations = &mut Equations { keys: &mut self.keys, nodes };
+        let equations = &mut Equations { variables: &mut self.variables, nodes };
         // The win in hand stands, whatever stops this.
         self.solver.shorten(equations, self.root, allowance, budget).unwrap_or(false)
     }
 
     pub fn strategy(&self, nodes: &Nodes) -> Result<impl Strategy + use<'_>, Limit> {
-        Ok(Proof { keys: &self.keys, evidence: self.solver.evidence(true, nodes.space.budget)? })
+        Ok(Proof {
+            variables: &self.variables,
+            evidence: self.solver.evidence(true, nodes.space.budget)?,
+        })
     }
 }
 
@@ -102,14 +79,13 @@ fn unanswered(nodes: &Nodes, challenge: Challenge, defender: u32) -> Option<Posi
 }
 
 struct Equations<'s, 'a> {
-    keys: &'s mut Keys,
+    variables: &'s mut Variables,
     nodes: &'s mut Nodes<'a>,
 }
 
 impl Equations<'_, '_> {
     fn variable(&mut self, key: Key) -> Result<u32, Stop> {
-        let variable = self.keys.insert_full(key).0;
-        if variable < MAX_VARIABLES { Ok(variable as u32) } else { Err(Limit::Memory.into()) }
+        Ok(self.variables.number(key)?)
     }
 
     fn turn(&mut self, position: Position) -> Result<u32, Stop> {
@@ -208,7 +184,7 @@ impl System for Equations<'_, '_> {
         into: &mut Vec<Operand>,
     ) -> Result<Option<Equation>, Stop> {
         let rules = self.nodes.rules;
-        Ok(Some(match self.keys[variable as usize] {
+        Ok(Some(match self.variables.key(variable) {
             Key::Constant(value) => return Ok(value.map(|value| if value { ALL } else { ANY })),
             Key::Turn(position) => {
                 for challenge in challenges(self.nodes, position)? {
@@ -262,18 +238,18 @@ impl System for Equations<'_, '_> {
     }
 
     fn bytes(&self) -> usize {
-        self.nodes.bytes() + (size_of::<Key>() + 24) * self.keys.len()
+        self.nodes.bytes() + self.variables.bytes()
     }
 }
 
 struct Proof<'a> {
-    keys: &'a Keys,
+    variables: &'a Variables,
     evidence: Evidence<'a>,
 }
 
 impl Proof<'_> {
     fn variable(&self, position: Position) -> Option<u32> {
-        self.keys.get_index_of(&Key::Turn(position)).map(|index| index as u32)
+        self.variables.find(Key::Turn(position))
     }
 }
 

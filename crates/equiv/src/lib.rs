@@ -31,6 +31,7 @@ mod strategy;
 mod tests;
 mod traces;
 mod tree;
+mod variables;
 mod walk;
 
 use karri_lts::Budget;
@@ -50,6 +51,9 @@ const NONE: u32 = u32::MAX;
 /// The stack that an expander may count on, in bytes.
 const STACK: usize = 16 << 20;
 
+/// Stored graphs with fewer transitions are minimised in less time than a search's first round.
+const SMALL: usize = search::FIRST_ALLOWANCE as usize;
+
 /// The outcome depends on the models, the question and the limits, and not on the threads.
 pub fn compare(operands: [Operand; 2], question: Question, budget: &Budget) -> Comparison {
     let rules = Rules::of(question);
@@ -65,7 +69,10 @@ pub fn compare(operands: [Operand; 2], question: Question, budget: &Budget) -> C
         Method::Partition => by_partition(Scout::new(None), budget),
         Method::Auto => {
             let share = Budget { max_memory: budget.max_memory / 8, ..budget.clone() };
-            let scout = Scout::new(Some(OnTheFly::new(operands, rules, &share)?));
+            let is_small = |it| matches!(it, Operand::Stored(graph) if graph.transitions() < SMALL);
+            let is_worth_a_search = !operands.into_iter().all(is_small);
+            let search = is_worth_a_search.then(|| OnTheFly::new(operands, rules, &share));
+            let scout = Scout::new(search.transpose()?);
             match by_partition(scout, &without(budget, share.max_memory as usize)) {
                 Err(halted) if is_for_want_of_room(&halted) => on_the_fly(),
                 outcome => outcome,

@@ -2,11 +2,11 @@
 //!
 //! If the initial states fall in one class, that is all. Otherwise the game is played on the
 //! quotient. Where it runs long, it gets help: [`Levels`] explains a bisimulation, a probe looks for
-//! a missing trace, and a reduction decides the equivalence. Each of these can be far worse than
+//! a missing trace, and a reduction decides the question. Each of these can be far worse than
 //! another, so they take turns.
 
 use karri_lts::{Budget, Columns, Graph, Limit, Model, array};
-use karri_reduce::are_equivalent;
+use karri_reduce::{are_equivalent, is_included};
 use karri_refine::{Quotient, minimise};
 
 use crate::alphabet::Alphabet;
@@ -15,7 +15,7 @@ use crate::nodes::Nodes;
 use crate::probe::probe;
 use crate::reason::Findings;
 use crate::rules::Rules;
-use crate::search::{FIRST_ALLOWANCE, Search, different, next_allowance};
+use crate::search::{Search, different, next_allowance};
 use crate::space::{Space, Stop};
 
 use crate::{Comparison, Halted, Operand, Question, Side, without};
@@ -28,6 +28,13 @@ const LEVELS_PER_WORK: u64 = 16;
 
 /// The work that the game gets before a reason that may not be the shortest will do.
 const PATIENCE: u64 = 1 << 21;
+
+/// The bytes of the memory limit, per unit of work that may go into a reason once the verdict is
+/// known. A game that would fill the memory would keep the verdict back for minutes.
+const BYTES_PER_REASON_WORK: u64 = 1 << 10;
+
+/// The least work of the game's first turn, which is enough for the graphs that people draw.
+const LEAST_ALLOWANCE: u64 = 1 << 12;
 
 /// Without `tries_pairs`, only a bisimulation is sure of an answer. Tests use it to reach the rest.
 pub fn compare(
@@ -106,10 +113,12 @@ impl Contest<'_> {
         let (rules, budget) = (nodes.rules, nodes.space.budget);
         // A game that is linear in the graph, as on deterministic ones, needs no help.
         let mut allowance =
-            FIRST_ALLOWANCE + 2 * (self.graph.states() + self.graph.transitions()) as u64;
+            LEAST_ALLOWANCE + 2 * (self.graph.states() + self.graph.transitions()) as u64;
+        let most_for_reason =
+            (budget.max_memory / BYTES_PER_REASON_WORK).max(allowance).max(PATIENCE);
         let mut search = tries_pairs.then(|| Search::new(nodes)).transpose()?;
         // Each helper is made when it is first needed, and is then `Some(None)` if it gives up.
-        let (mut levels, mut quick, mut can_reduce) = (None, (!tries_pairs).then_some(None), true);
+        let (mut levels, mut quick) = (None, (!tries_pairs).then_some(None));
         loop {
             match turn(&mut search, |search| search.advance(nodes, allowance))? {
                 Some(false) => return Ok(None),
@@ -118,6 +127,9 @@ impl Contest<'_> {
                     return search.map(|search| search.findings(nodes)).transpose();
                 }
                 None => {}
+            }
+            if self.is_different && !rules.can_swap && allowance >= most_for_reason {
+                search = None;
             }
             let will_settle = allowance >= PATIENCE || search.is_none();
             if self.is_different && rules.can_swap && (will_settle || !rules.is_weak()) {
@@ -150,12 +162,12 @@ impl Contest<'_> {
                     return Findings::of_trace(play, nodes, is_shortest).map(Some);
                 }
             }
-            if can_reduce && !self.is_different {
+            if !self.is_different {
                 let share = allowance.saturating_mul(BYTES_PER_WORK).min(budget.max_memory / 2);
                 let max_memory = if search.is_some() { share } else { budget.max_memory };
                 match self.reduce(&Budget { max_memory, ..budget.clone() })? {
                     Some(true) => return Ok(None),
-                    Some(false) => (can_reduce, self.is_different) = (false, !rules.is_preorder),
+                    Some(false) => self.is_different = true,
                     None => {}
                 }
             }
@@ -164,14 +176,22 @@ impl Contest<'_> {
                 return Err(Limit::Memory.into());
             }
             allowance = next_allowance(allowance);
+            if self.is_different && !rules.can_swap {
+                allowance = allowance.min(most_for_reason);
+            }
         }
     }
 
-    /// Whether they are equivalent, unless that takes more than the budget.
+    /// Whether they are related, if a reduction can tell within the budget.
     fn reduce(&self, budget: &Budget) -> Result<Option<bool>, Limit> {
-        match are_equivalent(self.graph.clone(), self.roots, self.question.relation, budget) {
+        let (graph, relation) = (self.graph.clone(), self.question.relation);
+        let outcome = match self.question.is_preorder {
+            true => is_included(graph, self.roots, relation, budget),
+            false => are_equivalent(graph, self.roots, relation, budget).map(Some),
+        };
+        match outcome {
             Err(Limit::Memory | Limit::States) => Ok(None),
-            outcome => outcome.map(Some),
+            outcome => outcome,
         }
     }
 }

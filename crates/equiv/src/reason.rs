@@ -119,7 +119,8 @@ impl Findings {
 /// A shortest trace that one model lacks, or none, if a short search can tell.
 fn missing_trace(nodes: &mut Nodes) -> Result<Option<Option<Play>>, Stop> {
     let mut traces = Traces::new(nodes, Scope::Whole)?;
-    let Some(differ) = traces.advance(nodes, EFFORT as u64)? else { return Ok(None) };
+    let allowance = EFFORT.min(EFFORT / 32 + 4 * nodes.space.steps.len());
+    let Some(differ) = traces.advance(nodes, allowance as u64)? else { return Ok(None) };
     differ.then(|| traces.play(nodes)).transpose().map(Some)
 }
 
