@@ -12,6 +12,7 @@
 mod alphabet;
 mod answers;
 mod comparison;
+mod contest;
 mod formula;
 mod game;
 mod generation;

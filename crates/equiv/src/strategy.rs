@@ -1,14 +1,14 @@
 //! How the challenger wins, and the one play of it that a reason shows.
 
 use karri_bes::Height;
-use karri_lts::Label;
+use karri_lts::{Label, Limit};
 
 use crate::Side;
 use crate::answers::Answer;
 use crate::nodes::Nodes;
 use crate::rules::{Answering, Challenge, Position};
-use crate::space::Stop;
-use crate::walk::Mark;
+use crate::space::{Step, Stop};
+use crate::walk::{Finding, Mark, Walk};
 
 pub trait Strategy {
     /// How far the challenger's win is from a position, if the strategy has one.
@@ -72,7 +72,44 @@ pub fn pass(track: &mut Vec<Mark>, node: u32) {
     track.push(Mark::At(node));
 }
 
+/// The track of a shortest path on which a side shows these labels, if it can.
+pub fn track_of(
+    side: Side,
+    labels: &[Label],
+    nodes: &mut Nodes,
+) -> Result<Option<Vec<Mark>>, Stop> {
+    let start = nodes.space.initial[side.index()];
+    let track = &labels.iter().copied().map(Mark::Take).collect::<Vec<_>>();
+    let is_at = &|_: &mut Nodes, _, _| Ok(true);
+    let walk = Walk { start, track, is_at, is_greedy: false, allowance: usize::MAX };
+    let steps = match walk.run(nodes)? {
+        Finding::Path(steps) => steps,
+        Finding::Impossible => return Ok(None),
+        Finding::Unsure => return Err(Limit::Memory.into()),
+    };
+    let mut track = vec![Mark::At(nodes.node(start)?)];
+    for Step { label, target } in steps {
+        track.extend((!nodes.rules.skips(label)).then_some(Mark::Take(label)));
+        pass(&mut track, nodes.node(target)?);
+    }
+    Ok(Some(track))
+}
+
 impl Play {
+    /// For a trace that one model has, and the other has but for its last label.
+    pub fn of_lone_trace(trace: &[Label], nodes: &mut Nodes) -> Result<Play, Stop> {
+        let (&ability, shared) = trace.split_last().expect("both have the empty trace");
+        let (able, mut own) = match track_of(Side::First, trace, nodes)? {
+            Some(track) => (Side::First, track),
+            None => (Side::Second, track_of(Side::Second, trace, nodes)?.expect("one has it")),
+        };
+        // The last step, and the node after it.
+        own.truncate(own.len() - 2);
+        let mut tracks = [own, track_of(able.other(), shared, nodes)?.expect("both have these")];
+        tracks.swap(0, able.index());
+        Ok(Play { tracks, able, ability: Some(ability) })
+    }
+
     /// Against the best defence, so that the difference is not one that a better answer avoids.
     pub fn of(strategy: &dyn Strategy, nodes: &mut Nodes) -> Result<Play, Stop> {
         let mut position = nodes.opening()?;

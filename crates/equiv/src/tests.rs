@@ -7,7 +7,7 @@ use karri_reduce::Relation;
 use karri_testkit::naive::{self, INTERNAL, NaiveGraph};
 use karri_testkit::random;
 
-use crate::rules::Rules;
+use crate::rules::{Answering, Rules};
 use crate::search::OnTheFly;
 use crate::*;
 
@@ -211,6 +211,29 @@ fn rounds_that_leave_states_open_change_no_verdict() {
         let mut search = OnTheFly::new(operands, Rules::of(case.question), &budget).unwrap();
         search.allowance = 1;
         case.check(search.finish().unwrap());
+    });
+}
+
+#[test]
+fn reductions_alone_decide_and_give_missing_traces() {
+    for_each_case(seeds(300), |case| {
+        let rules = Rules::of(case.question);
+        if rules.can_swap {
+            return;
+        }
+        let traces = match rules.is_weak() {
+            true => naive::Relation::WeakTrace,
+            false => naive::Relation::Trace,
+        };
+        match partition::compare(case.stored, case.question, false, &Budget::default()) {
+            // Only the game explains a choice.
+            Ok(Comparison::Different(Err(_))) => {
+                assert!(!case.are_related(case.twin));
+                assert!(case.are_related(traces));
+            }
+            Ok(comparison) => drop(case.check(comparison)),
+            Err(_) => assert_eq!(rules.answering, Answering::Branching),
+        }
     });
 }
 

@@ -11,9 +11,9 @@ use karri_lts::{Label, Limit};
 
 use crate::nodes::Nodes;
 use crate::sets::{PARTIAL, Sets};
-use crate::space::{Step, Stop};
-use crate::strategy::{Play, pass};
-use crate::walk::{Finding, Mark, Walk};
+use crate::space::Stop;
+use crate::strategy::{Play, pass, track_of};
+use crate::walk::Mark;
 use crate::{NONE, Side};
 
 /// How many sets a node is compared with. Past them, only an equal set saves a visit.
@@ -104,17 +104,9 @@ impl Traces {
             track.extend(is_shown.then_some(Mark::Take(pair.label)));
             pass(track, pair.node);
         }
-        let start = nodes.space.initial[able.other().index()];
-        let track = &play.labels().map(Mark::Take).collect::<Vec<_>>();
-        let is_at = &|_: &mut Nodes, _, _| Ok(true);
-        let walk = Walk { start, track, is_at, is_greedy: false, allowance: usize::MAX };
-        let Finding::Path(steps) = walk.run(nodes)? else { return Err(Limit::Memory.into()) };
-        let track = &mut play.tracks[able.other().index()];
-        pass(track, nodes.node(start)?);
-        for Step { label, target } in steps {
-            track.extend((!nodes.rules.skips(label)).then_some(Mark::Take(label)));
-            pass(track, nodes.node(target)?);
-        }
+        let labels: Vec<_> = play.labels().collect();
+        let track = track_of(able.other(), &labels, nodes)?;
+        play.tracks[able.other().index()] = track.expect("its set had a member");
         Ok(play)
     }
 

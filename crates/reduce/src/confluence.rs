@@ -36,6 +36,9 @@ struct Search {
     status: Vec<Status>,
     /// Per state, the index of its first step that is not refuted.
     candidate: Vec<u32>,
+    /// Per state, the step that last refuted one of its others, or [`NONE`]. It is tried first, so
+    /// one that refutes all the steps of a hub does so in linear time.
+    culprit: Vec<u32>,
     queue: VecDeque<Check>,
     /// Per step, a linked list of the checks that rest on it: the head, and the links.
     last_reliant: Vec<u32>,
@@ -44,12 +47,13 @@ struct Search {
 
 /// Per state, the target of its first confluent step, or [`NONE`].
 pub fn confluent_successors(rows: &Columns, budget: &Budget) -> Result<Vec<u32>, Limit> {
-    let held = 3 * rows.bytes() + 20 * rows.states();
+    let held = 3 * rows.bytes() + 24 * rows.states();
     budget.afford(held)?;
     let mut search = Search {
         rows: SortedRows::new(rows, budget)?,
         status: array::collect(std::iter::repeat_n(Status::Unneeded, rows.transitions()))?,
         candidate: array::collect(rows.starts[..rows.states()].iter().copied())?,
+        culprit: array::collect(std::iter::repeat_n(NONE, rows.states()))?,
         queue: VecDeque::new(),
         last_reliant: array::collect(std::iter::repeat_n(NONE, rows.transitions()))?,
         reliant: Vec::new(),
@@ -105,9 +109,16 @@ impl Search {
             NONE => self.rows.indices(check.source),
             other => other as usize..other as usize + 1,
         };
-        let mut rest = others.clone().filter(|&other| other != step);
-        let failure = rest.find(|&other| !self.commutes(Check { other: other as u32, ..check }));
-        if failure.is_some() {
+        let culprit = self.culprit[check.source as usize] as usize;
+        let first = others.contains(&culprit).then_some(culprit);
+        let mut work = 1;
+        let failure =
+            first.into_iter().chain(others.filter(|&other| other != culprit)).find(|&other| {
+                work += 1;
+                other != step && !self.commutes(Check { other: other as u32, ..check })
+            });
+        if let Some(other) = failure {
+            self.culprit[check.source as usize] = other as u32;
             self.status[step] = Status::Refuted;
             let mut next = self.last_reliant[step];
             while let Some(&(check, previous)) = self.reliant.get(next as usize) {
@@ -116,7 +127,7 @@ impl Search {
             }
             self.nominate(check.source);
         }
-        1 + failure.unwrap_or(others.end) - others.start
+        work
     }
 
     /// Whether two steps can meet again. If that takes a step of the set, the check rests on it.

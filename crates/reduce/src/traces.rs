@@ -3,11 +3,13 @@
 //! Both searches give up after a given amount of work, so that the caller can shrink the graph
 //! before it pays for more.
 
-use std::collections::VecDeque;
+use std::iter::{once, successors};
 
 use foldhash::{HashMap, HashSet};
 use karri_lts::{Budget, Columns, Graph, Label, Limit};
 
+use crate::Verdict;
+use crate::rows::{Ranks, Step};
 use crate::subsets::Subsets;
 
 /// The deterministic graph with the traces of `initial`, which starts at 0.
@@ -34,15 +36,17 @@ pub fn determinise(
 ///
 /// It stops at the first difference, and does not go on from subsets that are already taken to be
 /// equivalent, such as equal ones.
-pub fn have_same_traces(
+pub fn compare(
     subsets: &mut Subsets,
     states: [u32; 2],
     max_work: usize,
-) -> Result<Option<bool>, Limit> {
+) -> Result<Option<Verdict>, Limit> {
     let [first, second] = states.map(|state| subsets.subset(&[state]));
-    let mut queue = VecDeque::from([[first?, second?]]);
+    // Pairs of subsets. Each has the place of the pair that it came from, and the label from there.
+    let mut queue = vec![([first?, second?], 0, Ranks::INTERNAL)];
     let (mut parents, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
-    while let Some(pair) = queue.pop_front() {
+    for place in 0.. {
+        let Some(&(pair, ..)) = queue.get(place) else { break };
         parents.extend(parents.len() as u32..subsets.count() as u32);
         let [first, second] = pair.map(|subset| leader(&mut parents, subset));
         if first == second {
@@ -54,13 +58,25 @@ pub fn have_same_traces(
         parents[first.max(second) as usize] = first.min(second);
         subsets.expand(pair[0], &mut rows[0])?;
         subsets.expand(pair[1], &mut rows[1])?;
-        if !rows[0].iter().map(|step| step.rank).eq(rows[1].iter().map(|step| step.rank)) {
-            return Ok(Some(false));
+        if let Some(lone) = lone_rank(&rows) {
+            let places = successors(Some(place), |&place| Some(queue[place].1));
+            let ranks = places.take_while(|&place| place > 0).map(|place| queue[place].2);
+            let mut trace: Vec<_> =
+                once(lone).chain(ranks).map(|rank| subsets.rows.ranks.label(rank)).collect();
+            trace.reverse();
+            return Ok(Some(Verdict::LoneTrace(trace)));
         }
-        queue.extend(rows[0].iter().zip(&rows[1]).map(|(left, right)| [left.target, right.target]));
-        subsets.check_budget(4 * parents.len() + 8 * queue.capacity())?;
+        let steps = rows[0].iter().zip(&rows[1]);
+        queue.extend(steps.map(|(left, right)| ([left.target, right.target], place, left.rank)));
+        subsets.check_budget(4 * parents.len() + 2 * size_of_val(&queue[..]))?;
     }
-    Ok(Some(true))
+    Ok(Some(Verdict::Related))
+}
+
+/// The first rank that only one of two sorted rows has.
+fn lone_rank(rows: &[Vec<Step>; 2]) -> Option<u32> {
+    let common = rows[0].iter().zip(&rows[1]).take_while(|it| it.0.rank == it.1.rank).count();
+    rows.iter().filter_map(|row| row.get(common)).map(|step| step.rank).min()
 }
 
 fn leader(parents: &mut [u32], mut subset: u32) -> u32 {

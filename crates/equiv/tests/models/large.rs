@@ -32,6 +32,37 @@ fn large_shapes_need_neither_a_stack_nor_quadratic_time() {
     }
 }
 
+/// A queue of one-bit cells, whose internal steps move the bits along.
+fn queue(cells: u32, sticks_when_all_ones: bool) -> impl Model {
+    model(move |state| {
+        let cell = |place: u32| state / 3u64.pow(place) % 3;
+        let mut steps = Steps::new();
+        if cell(0) == 0 {
+            steps.extend([("put 0", state + 1), ("put 1", state + 2)]);
+        }
+        for place in (1..cells).filter(|&place| cell(place) == 0 && cell(place - 1) != 0) {
+            steps.push(("i", state + 2 * cell(place - 1) * 3u64.pow(place - 1)));
+        }
+        let last = cell(cells - 1);
+        if last != 0 && !(sticks_when_all_ones && state == 3u64.pow(cells) - 1) {
+            let label = ["get 0", "get 1"][last as usize - 1];
+            steps.push((label, state - last * 3u64.pow(cells - 1)));
+        }
+        steps
+    })
+}
+
+#[test]
+fn deep_missing_trace_is_a_reason_for_every_preorder() {
+    let models = [queue(8, false), queue(8, true)];
+    for relation in [Trace, WeakTrace, Simulation, Safety, Branching] {
+        let question = included(relation, Method::Partition);
+        let reason = reason(ask([&models[0], &models[1]], question, u64::MAX));
+        assert_eq!((reason.ability, reason.cause), (action("get 1"), Cause::Trace), "{relation}");
+        assert_eq!(reason.paths[0].iter().filter(|label| *label == "put 1").count(), 8);
+    }
+}
+
 #[test]
 fn graphs_with_too_many_pairs_still_get_a_reason() {
     let random =

@@ -3,11 +3,11 @@
 use std::sync::atomic::Ordering;
 
 use karri_lts::{Budget, Graph, Limit};
-use karri_reduce::{Reduction, Relation, are_equivalent, reduce};
+use karri_reduce::{Reduction, Relation, reduce};
 use karri_testkit::naive::NaiveGraph;
 use karri_testkit::shapes::{RandomGraph, Shape};
 
-use crate::{contents, reduced, size};
+use crate::{are_equivalent, contents, reduced, size};
 
 /// Does `c` only if the step `distance` before was `a`, which takes 2^distance subsets to know.
 fn lookback(distance: usize) -> NaiveGraph {

@@ -6,8 +6,8 @@ mod names;
 mod random;
 mod shapes;
 
-use karri_lts::{Budget, Graph, Model};
-use karri_reduce::{Reduction, Relation, reduce};
+use karri_lts::{Budget, Graph, Limit, Model};
+use karri_reduce::{Reduction, Relation, Verdict, equivalence, reduce};
 use karri_testkit::naive;
 
 /// Each relation, with its naive twin.
@@ -17,6 +17,15 @@ fn relations() -> impl Iterator<Item = (Relation, naive::Relation)> {
 
 fn reduced(graph: Graph, reduction: impl Into<Reduction>) -> Graph {
     reduce(graph, reduction.into(), false, &Budget::default()).expect("there is no limit").graph
+}
+
+fn are_equivalent(
+    graph: Graph,
+    states: [u32; 2],
+    relation: Relation,
+    budget: &Budget,
+) -> Result<bool, Limit> {
+    Ok(equivalence(graph, states, relation, budget)? == Verdict::Related)
 }
 
 fn size(graph: &Graph) -> (usize, usize) {

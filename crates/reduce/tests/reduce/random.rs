@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use karri_lts::{Budget, Graph, Labels, Model};
-use karri_reduce::{Reduction, Relation, are_equivalent, is_included, reduce};
+use karri_reduce::{Reduction, Relation, Verdict, inclusion, reduce};
 use karri_testkit::naive::{self, INTERNAL, NaiveGraph};
 use karri_testkit::random;
 use karri_testkit::shapes::RandomGraph;
 
-use crate::{contents, reduced, relations, size};
+use crate::{are_equivalent, contents, reduced, relations, size};
 
 const SEEDS: u64 = 250;
 
@@ -97,9 +97,12 @@ fn inclusions_agree_with_the_definitions() {
             let is_decided = !matches!(relation, Relation::Branching | Relation::DivBranching);
             for [lesser, greater] in [[0, other], [other, 0]] {
                 let states = [lesser as u32, greater as u32];
-                let verdict = is_included(both.to_graph(), states, relation, &Budget::default());
-                let expected = is_decided.then_some(related[lesser][greater]);
-                assert_eq!(verdict, Ok(expected), "{relation} of\n{first}\nand\n{second}");
+                let verdict = inclusion(both.to_graph(), states, relation, &Budget::default());
+                let is_right = match verdict.unwrap() {
+                    Verdict::Unknown => !is_decided,
+                    verdict => (verdict == Verdict::Related) == related[lesser][greater],
+                };
+                assert!(is_right, "{relation} of\n{first}\nand\n{second}");
             }
         }
     }

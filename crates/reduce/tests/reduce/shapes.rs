@@ -1,10 +1,10 @@
 //! Large graphs whose minimal sizes follow from theory. A quadratic pass would take minutes.
 
 use karri_lts::{Budget, Columns, Graph, Labels};
-use karri_reduce::{Reduction, Relation, are_equivalent};
+use karri_reduce::{Reduction, Relation};
 use karri_testkit::shapes::Shape;
 
-use crate::{reduced, relations, size};
+use crate::{are_equivalent, reduced, relations, size};
 
 const N: u32 = 30_000;
 const SIZE: usize = N as usize;
@@ -52,6 +52,12 @@ fn confluence_flattens_a_ladder() {
 fn confluence_flattens_a_star_whose_arms_meet() {
     let star = graph(|k| [step(0, "i", k + 2), step(k + 2, "i", 1)], &[]);
     assert_eq!(size(&reduced(star, Reduction::TauConfluence)), (1, 0));
+}
+
+#[test]
+fn confluence_is_quick_where_one_step_refutes_all_the_arms_of_a_star() {
+    let star = graph(|k| [step(0, "i", k + 2), step(k + 2, "i", 1)], &[step(0, "a", 1)]);
+    assert_eq!(size(&reduced(star, Reduction::TauConfluence)), (2, 2));
 }
 
 #[test]
