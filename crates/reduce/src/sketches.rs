@@ -115,3 +115,6 @@ fn count_distinct(colours: &[u64]) -> Result<usize, Limit> {
     sorted.sort_unstable();
     Ok(sorted.chunk_by(u64::eq).count())
 }
+
+#[cfg(test)]
+mod tests;
