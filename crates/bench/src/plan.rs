@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn bad_selections_are_refused() {
-        let models = ["sped", "chain:x", "chain:1", "chain:99", "ring:3", "--repeats=0"];
+        let models = ["sped", "chain:x", "chain:1", "chain:99", "wheel:3", "--repeats=0"];
         for word in models.into_iter().chain(["ladder:1", "ladder:", "files", "--timeout=0"]) {
             assert!(plan(&format!("bench {word}")).is_err(), "{word}");
         }

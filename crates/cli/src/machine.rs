@@ -56,3 +56,14 @@ pub fn catch_signals(interrupt: &Arc<AtomicBool>) {
         }
     }
 }
+
+/// Has each large array go back to the system when it is freed. Left to itself, glibc keeps arrays
+/// of up to 32 MiB in its heaps, where one step's leavings add to the next one's peak.
+pub fn return_freed_arrays() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a threshold of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+    }
+}

@@ -26,6 +26,7 @@ fn main() {
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| refuse(&error));
     let (_, matches) = matches.subcommand().expect("a command is required");
     let budget = budget(&command);
+    machine::return_freed_arrays();
     machine::catch_signals(&budget.interrupt);
     let timeout = command.common().timeout.unwrap_or_default();
     let Budget { max_states, max_memory, .. } = budget;

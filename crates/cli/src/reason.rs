@@ -6,6 +6,9 @@ use karri::{Ability, Cause, Compared, Outcome, Question, Reason};
 
 use crate::units;
 
+/// In bytes. Nobody reads a longer one in a terminal.
+const LONGEST_FORMULA: usize = 4096;
+
 pub fn write_comparison(
     out: &mut impl Write,
     outcome: &Outcome,
@@ -74,6 +77,13 @@ fn write_reason(
         writeln!(out, "a shorter path to a difference may exist")?;
     }
     match &reason.formula {
+        Ok(formula) if formula.len() > LONGEST_FORMULA => {
+            writeln!(
+                out,
+                "`--json` gives a formula of {} bytes that tells them apart",
+                formula.len()
+            )
+        }
         Ok(formula) => writeln!(out, "true of the first and false of the second: {formula}"),
         Err(cause) => writeln!(out, "no formula is given: {cause}"),
     }

@@ -22,7 +22,7 @@ const MAX_TERMS: usize = MAX_FORMULA_BYTES / 4;
 const EVALUATION_WORK: u64 = 1 << 24;
 
 /// The positions that may be given a formula. Many may get the same one.
-const MAX_POSITIONS: usize = 1 << 18;
+const MAX_POSITIONS: usize = MAX_TERMS;
 
 /// True of the first model. If that one challenges, it is a diamond over conjunctions; if the
 /// second does, a box over disjunctions.

@@ -44,7 +44,7 @@ use rules::Rules;
 use search::{OnTheFly, is_for_want_of_room};
 
 /// A longer formula is left out of a [`Reason`].
-pub const MAX_FORMULA_BYTES: usize = 1 << 16;
+pub const MAX_FORMULA_BYTES: usize = 1 << 21;
 
 /// No state, node or index.
 const NONE: u32 = u32::MAX;

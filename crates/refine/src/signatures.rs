@@ -50,7 +50,8 @@ struct Refinement<'a> {
     has_inert_steps: bool,
     signer: Signer<'a>,
     blocks: Blocks,
-    /// Made when first needed, which for many graphs is never.
+    grouper: Grouper,
+    /// Made when needed, which for many graphs is never.
     sources: Option<Sources>,
     marks: Marks,
     /// The states to sign, in order; after a split, those that moved.
@@ -71,6 +72,7 @@ pub(crate) fn refine(
         has_inert_steps: layers.is_some(),
         signer: Signer::new(steps, layers)?,
         blocks: Blocks::new(steps.states())?,
+        grouper: Grouper::default(),
         sources: None,
         marks: Marks::new(steps.states())?,
         states: array::with_capacity(steps.states() + 1)?,
@@ -86,7 +88,7 @@ impl Refinement<'_> {
         let states = self.steps.states();
         let whole_round = states + self.steps.transitions();
         let (wage, most_credit) = (EARNINGS * whole_round / states, MOST_CREDIT * whole_round);
-        let (mut grouper, mut credit) = (Grouper::new(states)?, FIRST_CREDIT * whole_round);
+        let mut credit = FIRST_CREDIT * whole_round;
         let mut active = self.take_all();
         // States that moved though they were the larger part. A round of all states ends that.
         let mut needless_moves = 0;
@@ -94,7 +96,7 @@ impl Refinement<'_> {
         while !self.states.is_empty() {
             let before = self.blocks.count();
             let work = if sweeps_now { self.sweep()? } else { self.sign()? };
-            let (leaders, scratch) = grouper.group(&self.states, self.signer.hashes());
+            let (leaders, scratch) = self.grouper.group(&self.states, self.signer.hashes())?;
             let needless = self.blocks.split(&mut self.states, leaders, scratch);
             let (moved, after) = (self.states.len(), self.blocks.count());
             let Some(left) = (credit + wage * (moved - needless)).checked_sub(work) else {
@@ -127,9 +129,24 @@ impl Refinement<'_> {
         self.states.len()
     }
 
+    /// Lists are short from here on, so the memory that long ones touched is given back first.
+    fn index_sources(&mut self) -> Result<Sources, Limit> {
+        self.grouper = Grouper::default();
+        let listed =
+            std::mem::replace(&mut self.states, array::with_capacity(self.steps.states() + 1)?);
+        self.states.extend(listed);
+        Sources::new(self.steps, self.has_inert_steps)
+    }
+
     /// Replaces the states that moved by those whose signatures that changes.
     fn take_sources(&mut self) -> Result<(), Limit> {
-        let sources = Sources::made(&mut self.sources, self.steps, self.has_inert_steps)?;
+        let sources = match &self.sources {
+            Some(sources) => sources,
+            None => {
+                let sources = self.index_sources()?;
+                self.sources.insert(sources)
+            }
+        };
         let Refinement { blocks, marks, states, .. } = self;
         let is_inert = |source: u32, target: u32| {
             blocks.block[source as usize] == blocks.block[target as usize]

@@ -199,3 +199,19 @@ fn the_format_of_a_file_changes_no_verdict() {
         folder.json(&format!("compare -e strong {name} i.aut --internal h"), 0);
     }
 }
+
+#[test]
+fn a_long_formula_is_in_the_json_alone_and_a_huge_one_is_left_out() {
+    let label = "a".repeat(200);
+    let folder = |steps: usize| {
+        let chain = format!("\"{label}\"\n").repeat(steps);
+        Folder::of(&[("long.seq", &format!("{chain}\"b\"\n")), ("short.seq", &chain)])
+    };
+    let (arguments, long) = ("compare -e strong long.seq short.seq", folder(1000));
+    let expected = format!("< {}\"b\" > true", format!("\"{label}\" . ").repeat(1000));
+    assert!(long.json(arguments, 1)["formula"] == expected);
+    assert_has(&long.run(arguments).out, "`--json` gives a formula");
+    let huge = folder(11_000);
+    assert!(huge.json(arguments, 1)["formula"].is_null());
+    assert_has(&huge.run(arguments).out, "no formula is given");
+}

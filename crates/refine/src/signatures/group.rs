@@ -12,6 +12,8 @@ use crate::SHARED;
 /// How many states ahead a slot is fetched.
 const AHEAD: usize = 16;
 
+/// Its arrays grow to the longest list that it has met.
+#[derive(Default)]
 pub struct Grouper {
     /// Each is 0, or a position in the list plus 1, under as many bits of its hash as fit.
     slots: Vec<AtomicU32>,
@@ -19,17 +21,22 @@ pub struct Grouper {
 }
 
 impl Grouper {
-    pub fn new(states: usize) -> Result<Self, Limit> {
-        Ok(Grouper {
-            slots: array::zeroed(slots_for(states))?,
-            leaders: array::with_capacity(states)?,
-        })
-    }
-
     /// Per position in `states`, that of its *leader*: one state of all that have its signature.
     /// With it comes as much zeroed memory, which the table needs no longer.
     #[inline]
-    pub fn group(&mut self, states: &[u32], hashes: Hashes) -> (&[u32], &mut [AtomicU32]) {
+    pub fn group(
+        &mut self,
+        states: &[u32],
+        hashes: Hashes,
+    ) -> Result<(&[u32], &mut [AtomicU32]), Limit> {
+        if self.slots.len() < slots_for(states.len()) {
+            *self = Grouper::default();
+            let room = states.len().next_power_of_two();
+            *self = Grouper {
+                slots: array::zeroed(slots_for(room))?,
+                leaders: array::with_capacity(room)?,
+            };
+        }
         self.leaders.clear();
         self.leaders.resize(states.len(), 0);
         if states.len() > 1 {
@@ -37,7 +44,7 @@ impl Grouper {
         }
         let scratch = &mut self.slots[..states.len()];
         scratch.fill_with(AtomicU32::default);
-        (&self.leaders, scratch)
+        Ok((&self.leaders, scratch))
     }
 
     fn find_leaders(&mut self, states: &[u32], hashes: Hashes) {

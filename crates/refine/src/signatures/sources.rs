@@ -11,20 +11,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The index in `place`, which is filled if it is empty.
-    #[inline]
-    pub fn made<'a>(
-        place: &'a mut Option<Self>,
-        steps: Steps,
-        has_inert_steps: bool,
-    ) -> Result<&'a Self, Limit> {
-        match place {
-            Some(sources) => Ok(sources),
-            None => Ok(place.insert(Sources::new(steps, has_inert_steps)?)),
-        }
-    }
-
-    fn new(steps: Steps, has_inert_steps: bool) -> Result<Self, Limit> {
+    pub fn new(steps: Steps, has_inert_steps: bool) -> Result<Self, Limit> {
         let shift = u32::from(has_inert_steps);
         let count = u32::try_from(steps.states() << shift).map_err(|_| Limit::States)?;
         let list = move |(label, target): (Label, u32)| {

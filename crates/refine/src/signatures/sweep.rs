@@ -10,7 +10,6 @@
 use karri_lts::Limit;
 
 use super::Refinement;
-use super::sources::Sources;
 use crate::keys::mix;
 
 /// Whether the blocks would still be large after another round at the last one's pace.
@@ -21,7 +20,9 @@ pub fn is_worthwhile(blocks_before: usize, blocks: usize, states: usize) -> bool
 impl Refinement<'_> {
     /// Signs and lists all states, and makes one block of them for the signatures to split.
     pub(super) fn sweep(&mut self) -> Result<usize, Limit> {
-        let sources = Sources::made(&mut self.sources, self.steps, self.has_inert_steps)?;
+        self.states.clear();
+        // The index is not kept, as grouping all states comes next.
+        let sources = &self.sources.take().map_or_else(|| self.index_sources(), Ok)?;
         let Refinement { steps, signer, blocks, marks, states, budget, .. } = self;
         let (mut left, mut level, mut work) = (steps.states(), 0u64, 0);
         let mut rare = blocks.least_size();
