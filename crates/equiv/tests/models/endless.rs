@@ -10,7 +10,8 @@ fn difference_in_infinite_models_is_found_however_deep() {
         for (&relation, method) in relations.iter().flat_map(|it| SEARCHES.map(|m| (it, m))) {
             let reason = reason(ask([&counter, &odd], equal(relation, method), u64::MAX));
             assert_eq!(reason.paths[0].len() as u64, depth);
-            assert_eq!(reason.formula.is_ok(), depth == 3);
+            // A label for each step of the path, and one for the difference.
+            assert_eq!(reason.formula.unwrap().matches('"').count() as u64, 2 * (depth + 1));
         }
     }
 }
