@@ -42,6 +42,14 @@ impl Loader<'_> {
         if loaded.iter().flatten().any(spells_tau) {
             relabellings.iter_mut().flatten().for_each(|it| it.aliases.push("tau"));
         }
+        // And by `i`, which a specification must then give up to the file.
+        for (side, relabelling) in relabellings.iter_mut().flatten().enumerate() {
+            let spelling = &mut loaders[side].spelling;
+            let internal = spelling.internal.as_deref().unwrap_or("tau");
+            if !is_graph[side] && internal != "i" && spelling.visible.iter().any(|it| it == "i") {
+                (spelling.internal, relabelling.is_i_visible) = (Some(internal.into()), true);
+            }
+        }
         let mut report = reading.into_report();
         report.remove_repeated_diagnostics();
         match loaded.zip(relabellings) {

@@ -18,11 +18,13 @@ pub struct Relabelling {
     /// What rules may call the internal action, beside the model's own spelling. A visible label
     /// of the model is never taken for it.
     pub aliases: Vec<&'static str>,
+    /// Whether a rule's `i` is an ordinary label, even where the model spells its internal action so.
+    pub is_i_visible: bool,
 }
 
 impl Default for Relabelling {
     fn default() -> Self {
-        Relabelling { steps: Vec::new(), aliases: vec!["i"] }
+        Relabelling { steps: Vec::new(), aliases: vec!["i"], is_i_visible: false }
     }
 }
 
@@ -42,6 +44,7 @@ impl Relabelling {
 impl Relabel for Relabelling {
     fn relabel(&self, label: Label, old: &Labels, new: &Labels) -> Result<Label, Diagnostic> {
         let is_internal = |text: &str| match old.find(text) {
+            _ if self.is_i_visible && text == "i" => false,
             Some(known) => known == Label::INTERNAL,
             None => self.aliases.contains(&text),
         };

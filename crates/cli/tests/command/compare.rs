@@ -215,3 +215,18 @@ fn a_long_formula_is_in_the_json_alone_and_a_huge_one_is_left_out() {
     assert!(huge.json(arguments, 1)["formula"].is_null());
     assert_has(&huge.run(arguments).out, "no formula is given");
 }
+
+#[test]
+fn a_rule_that_gives_a_visible_i_gives_it_in_a_specification_too() {
+    let folder = Folder::of(&[
+        ("s.lotos", "specification S [a] : noexit behaviour a; i; stop endspec"),
+        ("same.aut", "des (0, 2, 3)\n(0, i, 1)\n(1, tau, 2)\n"),
+        ("silent.aut", "des (0, 2, 3)\n(0, tau, 1)\n(1, tau, 2)\n"),
+        ("r.ren", "rename\nA -> i\n"),
+    ]);
+    for option in ["--visible i", "--internal tau"] {
+        folder.json(&format!("compare -e strong s.lotos same.aut --rename r.ren {option}"), 0);
+    }
+    folder.json("compare -e strong s.lotos silent.aut --rename r.ren --visible i", 1);
+    folder.json("compare -e strong s.lotos silent.aut --rename r.ren", 0);
+}
