@@ -47,6 +47,10 @@ impl Lists {
         &self.items
     }
 
+    pub fn into_all(self) -> Vec<u32> {
+        self.items
+    }
+
     /// Where in [`all`](Self::all) a list is.
     #[inline]
     pub fn range(&self, number: u32) -> Range<usize> {

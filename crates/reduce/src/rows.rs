@@ -18,10 +18,7 @@ pub fn internal_successors(rows: &Columns, state: u32) -> impl Iterator<Item = u
 
 /// The indices of `keys`, in the order of their keys, which are below `bound`.
 pub fn sorted_by(keys: &[u32], bound: usize) -> Result<Vec<u32>, Limit> {
-    let lists = Lists::new(bound, keys.iter().copied().zip(0..))?;
-    let mut indices = array::with_capacity(keys.len())?;
-    (0..bound as u32).for_each(|key| indices.extend_from_slice(lists.get(key)));
-    Ok(indices)
+    Lists::new(bound, keys.iter().copied().zip(0..)).map(Lists::into_all)
 }
 
 /// The graph with only the transitions that `keep` accepts, given their index, source, label and

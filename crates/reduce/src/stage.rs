@@ -1,7 +1,7 @@
 //! A graph on its way through the passes of a reduction, and where chosen states have gone.
 
 use karri_lts::{Budget, Graph, Limit, array};
-use karri_refine::{Bisimulation, Inert, Partition, Quotient};
+use karri_refine::{Bisimulation, Partition, Quotient};
 
 use crate::rows::NONE;
 
@@ -63,9 +63,7 @@ impl Stage<'_> {
         if partition.count == self.graph.states() {
             return Ok(self);
         }
-        self.renumber(|graph, budget| {
-            karri_refine::quotient(&graph, partition, Inert::Drop, budget).map(parts)
-        })
+        self.renumber(|graph, budget| karri_refine::quotient(&graph, partition, budget).map(parts))
     }
 }
 

@@ -19,7 +19,7 @@ mod tests;
 pub use components::{Components, components};
 pub use minimise::{Bisimulation, minimise};
 pub use partition::Partition;
-pub use quotient::{Inert, Quotient, compress, quotient};
+pub use quotient::{Quotient, compress, quotient};
 pub use reachable::reachable;
 
 /// The fewest states that are worth a task for another thread.

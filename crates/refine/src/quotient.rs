@@ -15,22 +15,9 @@ pub struct Quotient {
     pub class: Vec<u32>,
 }
 
-/// Whether an internal step inside a class stays, as a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Inert {
-    Keep,
-    Drop,
-}
-
-/// Gives each class the transitions of all its states.
-pub fn quotient(
-    graph: &Graph,
-    partition: &Partition,
-    inert: Inert,
-    budget: &Budget,
-) -> Result<Quotient, Limit> {
-    let loops = if inert == Inert::Keep { Loops::Keep } else { Loops::Drop };
-    unite(graph, partition.class.clone(), partition.count, loops, budget)
+/// Gives each class the transitions of all its states, but for internal steps inside it.
+pub fn quotient(graph: &Graph, partition: &Partition, budget: &Budget) -> Result<Quotient, Limit> {
+    unite(graph, partition.class.clone(), partition.count, Loops::Drop, budget)
 }
 
 /// Makes one state of each internal cycle, with one internal loop if it is to keep divergence.
