@@ -6,12 +6,18 @@ use clap::{Args, Parser, Subcommand};
 use karri::{Method, Reduction, Relation};
 
 use crate::compile::Compile;
+use crate::expand::Expand;
+use crate::format::Format;
 use crate::formulas::Verify;
+use crate::lsp::Lsp;
 use crate::methods::{DeadlockSearch, Generation, Minimisation, Pruning};
 use crate::options::{Common, OUTPUT, Output, Reading, Rewrites, Root, Search, Subject};
 use crate::pattern::Find;
+use crate::replay::Explain;
 use crate::script::Run;
+use crate::simulate::Simulate;
 use crate::view::Topic;
+use crate::xref::Xref;
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -46,6 +52,9 @@ pub enum Command {
         /// LNT modules, LOTOS specifications and libraries, graphs, formulas, XTL programs, scripts, patterns, hide or rename files
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
+        /// Print the parse tree of each LNT, LOTOS and MCL file
+        #[arg(long)]
+        tree: bool,
         #[command(flatten)]
         root: Root,
         #[command(flatten)]
@@ -94,14 +103,35 @@ pub enum Command {
         #[command(flatten)]
         method: DeadlockSearch,
         #[command(flatten)]
+        explain: Explain,
+        #[command(flatten)]
         subject: Subject,
     },
     /// Look for a cycle of internal steps, and give a shortest trace to it
-    Livelock(Subject),
+    Livelock {
+        #[command(flatten)]
+        explain: Explain,
+        #[command(flatten)]
+        subject: Subject,
+    },
     /// Decide MCL and LTL formulas, and give a witness or a counterexample
-    Verify(Verify),
-    /// Look for a sequence that matches a pattern
-    Find(Find),
+    Verify {
+        #[command(flatten)]
+        verify: Verify,
+        #[command(flatten)]
+        explain: Explain,
+    },
+    /// Look for a sequence that matches a pattern, or that reaches given actions
+    Find {
+        #[command(flatten)]
+        find: Find,
+        #[command(flatten)]
+        explain: Explain,
+    },
+    /// Run a model step by step, at random, or along a trace
+    Simulate(Simulate),
+    /// Print the symbolic execution tree, with inputs as variables
+    Expand(Expand),
     /// Run an XTL program on the whole graph
     Query {
         #[command(flatten)]
@@ -123,6 +153,12 @@ pub enum Command {
     },
     /// Write a model as one specification in standard LOTOS
     Compile(Compile),
+    /// Rewrite LNT, LOTOS and MCL files in one layout
+    Fmt(Format),
+    /// List where each process, gate, type and operation is defined and used
+    Xref(Xref),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(Lsp),
     /// Run an SVL script
     Run(Run),
     /// Run a tool by its name in CADP, with CADP's flags; alone, list the tools
@@ -166,9 +202,9 @@ impl Command {
         match self {
             Command::Info { labels: true, .. } => Topic::Labels,
             Command::Deadlock { .. } => Topic::Deadlock,
-            Command::Livelock(_) => Topic::Livelock,
-            Command::Find(Find { all: Some(_), .. }) => Topic::Sequences,
-            Command::Find(_) => Topic::Sequence,
+            Command::Livelock { .. } => Topic::Livelock,
+            Command::Find { find: Find { all: Some(_), .. }, .. } => Topic::Sequences,
+            Command::Find { .. } => Topic::Sequence,
             Command::Query { .. } => Topic::Output,
             _ => Topic::Other,
         }
@@ -180,15 +216,20 @@ impl Command {
             | Command::Info { subject, .. }
             | Command::Convert { subject, .. }
             | Command::Reduce { subject, .. }
-            | Command::Verify(Verify { subject, .. })
+            | Command::Verify { verify: Verify { subject, .. }, .. }
             | Command::Deadlock { subject, .. }
-            | Command::Find(Find { subject, .. })
+            | Command::Find { find: Find { subject, .. }, .. }
+            | Command::Simulate(Simulate { subject, .. })
+            | Command::Expand(Expand { subject, .. })
             | Command::Query { subject, .. }
-            | Command::Livelock(subject) => Some(subject),
+            | Command::Livelock { subject, .. } => Some(subject),
             Command::Check { .. }
             | Command::Compare(_)
             | Command::Eval { .. }
             | Command::Compile(_)
+            | Command::Fmt(_)
+            | Command::Xref(_)
+            | Command::Lsp(_)
             | Command::Run(_)
             | Command::Cadp { .. } => None,
         }
@@ -210,7 +251,10 @@ impl Command {
 
     pub fn common(&self) -> &Common {
         match self {
-            Command::Eval { common, .. } | Command::Compile(Compile { common, .. }) => common,
+            Command::Eval { common, .. }
+            | Command::Compile(Compile { common, .. })
+            | Command::Fmt(Format { common, .. })
+            | Command::Xref(Xref { common, .. }) => common,
             _ => &self.reading().expect("every other command reads models").common,
         }
     }

@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 
 use crate::printer::Kept;
 use crate::view::{Topic, View};
+use crate::{expand, format, replay, xref};
 use evidence::{Shape, Steps, Verdict};
 use reason::Reason;
 use step::Step;
@@ -62,6 +63,14 @@ pub struct Object<'a> {
     value: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<String>,
+    #[serde(flatten)]
+    replays: replay::Json<'a>,
+    #[serde(flatten)]
+    expansion: expand::Json<'a>,
+    #[serde(flatten)]
+    formatted: format::Json<'a>,
+    #[serde(flatten)]
+    index: xref::Json<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     engine: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,6 +198,10 @@ impl<'a> Object<'a> {
             results: report.results.iter().map(Verdict::new).collect(),
             value: report.value.as_deref(),
             output: view.kept.as_ref().map(Kept::take),
+            replays: replay::Json::new(report),
+            expansion: expand::Json::new(report),
+            formatted: format::Json::new(report),
+            index: xref::Json::new(report),
             engine: report.engine.as_ref().map(|engine| match engine {
                 Engine::Compiler => "compiler",
                 Engine::Interpreter(_) => "interpreter",

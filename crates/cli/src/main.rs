@@ -3,9 +3,12 @@
 mod arguments;
 mod cadp;
 mod compile;
+mod expand;
+mod format;
 mod formulas;
 mod json;
 mod labels;
+mod lsp;
 mod machine;
 mod methods;
 mod monitor;
@@ -13,14 +16,18 @@ mod options;
 mod pattern;
 mod printer;
 mod reason;
+mod replay;
 mod run;
 mod script;
+mod simulate;
 mod steps;
 mod survey;
+mod terminal;
 mod text;
 mod units;
 mod verdicts;
 mod view;
+mod xref;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
@@ -40,6 +47,7 @@ fn main() {
     let (_, matches) = matches.subcommand().expect("a command is required");
     let command = match command {
         Command::Run(script) => script.run(matches, json, quiet),
+        Command::Lsp(server) => server.run(),
         Command::Cadp { .. } => {
             let message = "`cadp` must be the first word; its tools take `KARRI_OPTIONS`";
             refuse(&Arguments::command().error(ErrorKind::ArgumentConflict, message))

@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use karri::{FindOptions, PatternOptions, Search};
+use karri::{FindOptions, PatternOptions, Report, Search};
 
 use crate::methods::Hashing;
 use crate::options::Subject;
+use crate::replay::Explain;
+use crate::run::Job;
 use crate::units::{parse_count, parse_positive};
 
 #[derive(Args)]
@@ -38,11 +40,19 @@ pub struct Find {
 }
 
 impl Find {
-    pub fn reading(&self) -> PatternOptions {
+    pub fn run(&self, job: &Job, explain: &Explain) -> Result<Report, Box<Report>> {
+        let pattern = job.loader.pattern(&self.pattern, self.reading())?;
+        let model = job.open(&self.subject.model)?;
+        Ok(explain.around(job, model, |model| {
+            model.find(&pattern, self.options(), job.budget, job.outputs)
+        }))
+    }
+
+    fn reading(&self) -> PatternOptions {
         PatternOptions { sequence: self.sequence.map(usize::from), is_case_exact: self.exact_case }
     }
 
-    pub fn options(&self) -> FindOptions {
+    fn options(&self) -> FindOptions {
         let search = match (self.all, self.hashing.bitstate()) {
             (Some(most), _) => Search::All { max_count: most.map(usize::from) },
             (_, Some(bitstate)) => Search::Bitstate(bitstate),

@@ -12,10 +12,10 @@ use crate::compile::Compile;
 use crate::formulas::Verify;
 use crate::methods::{DeadlockSearch, Generation, Minimisation};
 use crate::monitor::{Monitor, Phase};
-use crate::pattern::Find;
 use crate::printer::Printer;
-use crate::script;
+use crate::replay::Explain;
 use crate::view::View;
+use crate::{format, script};
 
 /// `matches` are the command's own.
 pub fn run(
@@ -38,13 +38,22 @@ pub fn run(
     };
     let job = Job { loader, outputs, budget, monitor };
     let report = match command {
-        Command::Check { files, .. } => Ok(script::check(files, &job.loader, budget)),
-        Command::Run(_) | Command::Cadp { .. } => unreachable!("each has a door of its own"),
+        Command::Check { files, tree, .. } => {
+            let checked = script::check(files, &job.loader, budget);
+            Ok(if *tree { format::with_trees(checked, files, &job) } else { checked })
+        }
+        Command::Fmt(format) => format.run(&job),
+        Command::Xref(xref) => xref.run(&job),
+        Command::Simulate(simulate) => simulate.run(&job, view),
+        Command::Expand(expand) => expand.run(&job),
+        Command::Run(_) | Command::Lsp(_) | Command::Cadp { .. } => {
+            unreachable!("each has a door of its own")
+        }
         Command::Eval { file, term, .. } => Ok(job.loader.eval(file, term, budget)),
         Command::Compile(compile) => Ok(compile.run(&job.loader, budget)),
         Command::Compare(compare) => job.compare(compare),
-        Command::Find(find) => job.find(find),
-        Command::Verify(verify) => job.verify(verify, matches),
+        Command::Find { find, explain } => find.run(&job, explain),
+        Command::Verify { verify, explain } => job.verify(verify, explain, matches),
         Command::Query { subject, program } => {
             Ok(job.query(&subject.model, program, Printer::new(view.kept.as_ref(), monitor)))
         }
@@ -58,10 +67,12 @@ pub fn run(
         Command::Reduce { reduction, method, subject, .. } => {
             job.reduce(&subject.model, *reduction, method, !(view.quiet || view.json))
         }
-        Command::Deadlock { method, subject } => job.deadlock(&subject.model, method),
-        Command::Livelock(subject) => {
-            job.open(&subject.model).map(|model| model.livelock(budget, outputs))
-        }
+        Command::Deadlock { method, explain, subject } => job
+            .open(&subject.model)
+            .map(|model| explain.around(&job, model, |model| job.deadlock(model, method))),
+        Command::Livelock { explain, subject } => job
+            .open(&subject.model)
+            .map(|model| explain.around(&job, model, |model| model.livelock(budget, outputs))),
     };
     report.unwrap_or_else(|report| *report)
 }
@@ -87,20 +98,20 @@ fn loader(command: &Command, matches: &ArgMatches) -> Loader<'static> {
     }
 }
 
-struct Job<'a> {
-    loader: Loader<'a>,
-    outputs: Outputs<'a>,
-    budget: &'a Budget,
-    monitor: &'a Monitor,
+pub struct Job<'a> {
+    pub loader: Loader<'a>,
+    pub outputs: Outputs<'a>,
+    pub budget: &'a Budget,
+    pub monitor: &'a Monitor,
 }
 
 impl Job<'_> {
-    fn open(&self, model: &Path) -> Result<Opened, Box<Report>> {
+    pub fn open(&self, model: &Path) -> Result<Opened, Box<Report>> {
         self.prepare(&[model], || self.loader.open_within(model, self.budget))
     }
 
     /// Checks the outputs, opens the models, and tells the monitor that the search begins.
-    fn prepare<T>(
+    pub fn prepare<T>(
         &self,
         models: &[&Path],
         open: impl FnOnce() -> Result<T, Box<Report>>,
@@ -157,26 +168,27 @@ impl Job<'_> {
         })
     }
 
-    fn deadlock(&self, path: &Path, method: &DeadlockSearch) -> Result<Report, Box<Report>> {
-        let (Job { budget, outputs, .. }, model) = (self, self.open(path)?);
-        Ok(match method.hashing.bitstate() {
-            Some(bitstate) => model.bitstate_deadlock(bitstate, budget, *outputs),
-            _ if method.symbolic.is_chosen => model.deadlock_symbolically(budget, *outputs),
-            _ if method.partial_order => model.deadlock_by_partial_order(budget, *outputs),
-            _ => model.deadlock(budget, *outputs),
-        })
+    fn deadlock(&self, model: Opened, method: &DeadlockSearch) -> Report {
+        let Job { budget, outputs, .. } = *self;
+        match method.hashing.bitstate() {
+            Some(bitstate) => model.bitstate_deadlock(bitstate, budget, outputs),
+            _ if method.symbolic.is_chosen => model.deadlock_symbolically(budget, outputs),
+            _ if method.partial_order => model.deadlock_by_partial_order(budget, outputs),
+            _ => model.deadlock(budget, outputs),
+        }
     }
 
-    fn find(&self, find: &Find) -> Result<Report, Box<Report>> {
-        let pattern = self.loader.pattern(&find.pattern, find.reading())?;
-        let model = self.open(&find.subject.model)?;
-        Ok(model.find(&pattern, find.options(), self.budget, self.outputs))
-    }
-
-    fn verify(&self, verify: &Verify, matches: &ArgMatches) -> Result<Report, Box<Report>> {
+    fn verify(
+        &self,
+        verify: &Verify,
+        explain: &Explain,
+        matches: &ArgMatches,
+    ) -> Result<Report, Box<Report>> {
         let formulas = self.loader.formulas(&verify.formulas(matches)?)?;
         let model = self.open(&verify.subject.model)?;
-        Ok(model.verify(&formulas, verify.method, self.budget, self.outputs))
+        let decide =
+            |model: Opened| model.verify(&formulas, verify.method, self.budget, self.outputs);
+        Ok(explain.around(self, model, decide))
     }
 
     fn query(&self, model: &Path, program: &Path, mut printer: Printer) -> Report {

@@ -14,6 +14,7 @@ mod lower;
 mod model;
 mod naming;
 mod part;
+mod places;
 mod plan;
 mod runtime;
 mod search;

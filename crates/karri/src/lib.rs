@@ -88,6 +88,13 @@ mod verify;
 mod vocabulary;
 mod walk;
 
+pub mod expansion;
+pub mod formatting;
+pub mod goal;
+pub mod index;
+pub mod replay;
+pub mod simulation;
+
 pub use karri_compose as compose;
 pub use karri_divide as divide;
 pub use karri_divide::{Step, StepOutcome, Strategy};

@@ -69,6 +69,14 @@ pub struct Report {
     pub value: Option<String>,
     pub landmarks: Option<crate::Landmarks>,
     pub walk_end: Option<crate::WalkEnd>,
+    /// Evidence in the terms of the source.
+    pub replays: Vec<crate::replay::Replay>,
+    pub expansion: Option<Arc<crate::expansion::Expansion>>,
+    /// One for each file that was to be formatted.
+    pub formatted: Vec<crate::formatting::Formatted>,
+    /// One for each file that was parsed for its tree.
+    pub trees: Vec<crate::formatting::Tree>,
+    pub index: Option<Arc<crate::index::Index>>,
     pub engine: Option<Engine>,
     /// Errors and warnings, with their places in `sources`.
     pub diagnostics: Vec<Diagnostic>,

@@ -11,12 +11,14 @@
 
 mod check;
 mod flow;
+pub mod format;
 mod lexer;
 mod load;
 mod lower;
 mod modules;
 mod parser;
 pub mod syntax;
+pub mod tree;
 
 use karri_data::{OperationId, SortId, Term};
 use karri_process::Program;

@@ -9,6 +9,7 @@
 mod built_in;
 mod context;
 mod data;
+pub mod format;
 mod imports;
 mod lexer;
 mod load;
@@ -20,6 +21,7 @@ mod scopes;
 mod side_file;
 mod symbols;
 pub mod syntax;
+pub mod tree;
 
 use karri_data::{SortId, Term};
 use karri_process::Program;

@@ -3,6 +3,7 @@
 mod calculus;
 mod fixed_points;
 mod interpreter;
+mod meetings;
 mod needs;
 mod parts;
 mod sum_constraint;

@@ -6,16 +6,21 @@ mod cadp_networks;
 mod cadp_programs;
 mod compare;
 mod compile;
+mod coverage;
 mod disk;
 mod errors;
 mod evidence;
 mod examples;
+mod expand;
 mod files;
+mod format;
+mod goals;
 mod graphs;
 mod labels;
 mod large;
 mod limits;
 mod lnt;
+mod lsp;
 #[cfg(unix)]
 mod manual;
 mod network_meaning;
@@ -23,13 +28,17 @@ mod networks;
 #[cfg(target_os = "linux")]
 mod process;
 mod query;
+mod random;
+mod replay;
 mod results;
 mod script;
 #[cfg(unix)]
 mod script_shell;
 mod searches;
+mod simulate;
 mod symbolic;
 mod verify;
+mod xref;
 
 use std::fs;
 use std::path::{Path, PathBuf};

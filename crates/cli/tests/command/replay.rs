@@ -1,0 +1,1 @@
+//! `simulate --replay` and `--explain`.

@@ -1,0 +1,1 @@
+//! `xref`, and the warnings of `check`.

@@ -1,0 +1,1 @@
+//! Where each unit of a state waits.

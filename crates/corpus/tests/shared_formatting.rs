@@ -1,0 +1,1 @@
+//! Formatting outside files.

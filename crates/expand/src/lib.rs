@@ -1,0 +1,1 @@
+//! The symbolic execution tree of a program.

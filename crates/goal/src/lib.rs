@@ -1,0 +1,1 @@
+//! A search for given actions, steered by a static distance.

@@ -1,0 +1,4 @@
+//! The symbolic execution tree.
+
+#[derive(Clone, Debug)]
+pub struct Expansion;

@@ -1,0 +1,7 @@
+//! Formatting source files, and their parse trees.
+
+#[derive(Clone, Debug)]
+pub struct Formatted;
+
+#[derive(Clone, Debug)]
+pub struct Tree;

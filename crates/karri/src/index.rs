@@ -1,0 +1,4 @@
+//! The definitions and uses of names.
+
+#[derive(Clone, Debug)]
+pub struct Index;

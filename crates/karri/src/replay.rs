@@ -1,0 +1,4 @@
+//! Evidence in the terms of the source.
+
+#[derive(Clone, Debug)]
+pub struct Replay;

@@ -1,0 +1,1 @@
+//! Lays tokens and comments out in lines, for the formatters.

@@ -1,0 +1,1 @@
+//! The parse tree, for people to read.

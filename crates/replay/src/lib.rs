@@ -1,0 +1,1 @@
+//! Follows a trace through a model, in the terms of its source.

@@ -1,0 +1,1 @@
+//! Step-by-step simulation, with open inputs and a tree of the paths tried.
