@@ -1,6 +1,6 @@
 //! Text to tokens. Comments are set aside with their spans.
 
-use karri_source::{Diagnostic, FileId, Span};
+use karri_source::{Diagnostic, FileId, MAX_MESSAGES, Span};
 use logos::{Lexer, Logos};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,16 +69,26 @@ pub(crate) fn tokens<'a>(
     file: FileId,
     comments: &mut Vec<Span>,
 ) -> Result<Vec<Token<'a>>, Diagnostic> {
-    let mut tokens = Vec::<Token>::new();
+    let (tokens, strays) = tokens_and_strays(text, file, comments);
+    strays.into_iter().next().map_or(Ok(tokens), Err)
+}
+
+/// The tokens, of which the last is [`Kind::End`], and errors for the first things that are none.
+pub(crate) fn tokens_and_strays<'a>(
+    text: &'a str,
+    file: FileId,
+    comments: &mut Vec<Span>,
+) -> (Vec<Token<'a>>, Vec<Diagnostic>) {
+    let (mut tokens, mut strays) = (Vec::<Token>::new(), Vec::new());
     for (kind, range) in Kind::lexer(text).spanned() {
         let span = Span { file, start: range.start as u32, end: range.end as u32 };
         match kind {
             Ok(Kind::LineComment | Kind::Comment(true)) => comments.push(span),
             Ok(Kind::Comment(false)) => {
                 let opening = Span { end: span.start + 2, ..span };
-                return Err(Diagnostic::error("this comment is never closed")
-                    .at(opening, "")
-                    .help("end it with `*)`"));
+                let error = Diagnostic::error("this comment is never closed").at(opening, "");
+                strays.push(error.help("end it with `*)`"));
+                comments.push(span);
             }
             Ok(kind) => {
                 let token = Token { kind, text: &text[range], span };
@@ -94,14 +104,15 @@ pub(crate) fn tokens<'a>(
                     None => tokens.push(token),
                 }
             }
+            Err(()) if strays.len() > MAX_MESSAGES => {}
             Err(()) => {
-                return Err(stray(text[range.start..].chars().next().unwrap_or_default(), span));
+                strays.push(stray(text[range.start..].chars().next().unwrap_or_default(), span));
             }
         }
     }
     let end = text.trim_end().len() as u32;
     tokens.push(Token { kind: Kind::End, text: "", span: Span { file, start: end, end } });
-    Ok(tokens)
+    (tokens, strays)
 }
 
 /// `3.` and `.5`. A pattern for them would also take a dot of `0..9`.
