@@ -227,7 +227,7 @@ impl Loader<'_> {
         let shows_i = relabelling.aliases.contains(&"i")
             && source.labels().find("i").is_none_or(|label| label == Label::INTERNAL);
         let (own_changes, own_internal) = own_changes.unzip();
-        relabelling.steps.splice(..0, own_changes.map(Step::Other));
+        relabelling.steps.splice(..0, own_changes.map(|it| Step::Other(it.into())));
         let spelling = internal.as_deref().or(own_internal.as_deref());
         let mut opened = Opened::relabelled(source, relabelling, spelling);
         opened.rules.spelling_of_i = internal.clone().filter(|_| shows_i);

@@ -36,10 +36,17 @@ pub fn gate(label: &str) -> &str {
 pub struct Pattern {
     pub(crate) text: String,
     pub(crate) span: Span,
-    pub(crate) matching: Matching,
+    pub matching: Matching,
     pub(crate) groups: usize,
     regex: Arc<Regex>,
     has_matched: AtomicBool,
+}
+
+impl Clone for Pattern {
+    /// The copy has matched nothing yet.
+    fn clone(&self) -> Self {
+        self.repeated_at(self.span)
+    }
 }
 
 impl Pattern {

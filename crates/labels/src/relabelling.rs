@@ -1,17 +1,18 @@
 //! Hidings and renamings in a row, as one function on labels.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use karri_lts::{Label, Labels, REFUSAL, Relabel};
 use karri_source::Diagnostic;
 
 use crate::{Pattern, Renaming, Selection};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     Hide(Selection),
     Rename(Renaming),
-    Other(Box<dyn Rewrite>),
+    Other(Arc<dyn Rewrite>),
 }
 
 /// Any function on the texts of labels, where `None` is the internal action.
@@ -20,7 +21,7 @@ pub trait Rewrite: Debug + Send + Sync {
 }
 
 /// Steps, each of which sees the labels that the one before it gave.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Relabelling {
     pub steps: Vec<Step>,
     /// What rules may call the internal action, beside the model's own spelling. A visible label

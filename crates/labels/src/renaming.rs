@@ -22,16 +22,16 @@ pub enum RenameMode {
     Gate,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Piece {
     Letter(char),
     /// 0 is the whole match.
     Group(usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
-    pub(crate) left: Pattern,
+    pub left: Pattern,
     right: Vec<Piece>,
     max_replacements: usize,
 }
@@ -124,7 +124,7 @@ fn pieces(right: Excerpt, groups: usize) -> Result<Vec<Piece>, Diagnostic> {
 }
 
 /// Rules, of which the first that matches a label applies.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Renaming {
     pub rules: Vec<Rule>,
 }

@@ -5,7 +5,7 @@ use karri_source::{Diagnostic, FileId, Sources};
 use crate::{Excerpt, Matching, Pattern, lines};
 
 /// The labels that match some pattern, or all but those.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Selection {
     pub patterns: Vec<Pattern>,
     pub is_all_but: bool,

@@ -46,6 +46,19 @@ pub struct Product {
     plan: OnceLock<Box<Plan>>,
 }
 
+impl Clone for Product {
+    fn clone(&self) -> Self {
+        let (network, labels) = (self.network.clone(), self.labels.clone());
+        Product {
+            layout: Layout::new(&network.parts),
+            network,
+            labels,
+            plan: OnceLock::new(),
+            ..*self
+        }
+    }
+}
+
 impl Product {
     /// A label that is in no vector is cut, `i` included.
     pub fn new(graphs: Vec<Graph>, vectors: &[Vector]) -> Result<Self, BadVector> {
@@ -127,6 +140,19 @@ impl Product {
         digit.change(digit.read(state), own).apply(state);
     }
 
+    /// The rule of each step that [`Model::explain`] gives, in the same order.
+    pub fn rules_from(&self, state: &[u64], budget: &Budget) -> Result<Vec<&Rule>, Halt> {
+        let mut rules = Vec::new();
+        let found = |rule, _, _: &[u64]| rules.push(&self.network.rules[rule as usize]);
+        Joiner::new(self, budget).successors::<0>(&self.untrimmed(state), found)?;
+        Ok(rules)
+    }
+
+    /// A state whose parts can be read and set.
+    pub fn untrimmed(&self, state: &[u64]) -> Vec<u64> {
+        [state, &vec![0; self.layout.words - state.len()]].concat()
+    }
+
     /// The label of the transitions that a rule gives.
     fn label_of(&self, rule: &Rule) -> Label {
         if !rule.is_refusal || self.is_strict {
@@ -163,7 +189,7 @@ impl Model for Product {
     }
 
     fn explain(&self, state: &[u64], budget: &Budget) -> Result<Explanation, Halt> {
-        let state = &[state, &vec![0; self.layout.words - state.len()]].concat();
+        let state = &self.untrimmed(state);
         let units = self.network.parts.iter().enumerate().map(|(index, part)| UnitState {
             name: part.name.clone(),
             span: None,
