@@ -14,6 +14,7 @@ mod rewriter;
 mod sharing;
 mod signature;
 mod term;
+mod term_text;
 mod totality;
 mod value;
 

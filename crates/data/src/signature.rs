@@ -1,6 +1,6 @@
 //! Sorts and operations, with overloading, renaming and parameters already resolved.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use karri_source::Span;
 
 use crate::{Builtin, Condition, Notation, Pattern, Term, VariableId};
@@ -22,6 +22,8 @@ pub struct Signature {
     pub invariants: SecondaryMap<SortId, Option<Condition>>,
     /// For a numeral sort that is finite by definition: the first and last value to enumerate.
     pub numeral_bounds: SecondaryMap<SortId, Option<(i64, i64)>>,
+    /// Whether arithmetic can give a number outside those bounds.
+    pub has_loose_numbers: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -147,6 +149,24 @@ impl Signature {
     /// Whether all of a sort's constructors are constants.
     pub fn is_enumeration(&self, sort: SortId) -> bool {
         self.sorts[sort].constructors.iter().all(|&id| self.operations[id].parameters.is_empty())
+    }
+
+    /// The sorts that `picks`, and those whose values hold one of theirs. The numeral within an
+    /// integer or a scalar does not count, as its sort's bounds do not apply there.
+    pub fn holders(&self, picks: impl Fn(SortId) -> bool) -> EntitySet<SortId> {
+        let mut users = SecondaryMap::<SortId, Vec<SortId>>::new();
+        for (id, sort) in &self.sorts {
+            if !matches!(sort.notation, Notation::Signed | Notation::Scalar(_)) {
+                let constructors = sort.constructors.iter().map(|&it| &self.operations[it]);
+                constructors.flat_map(|it| &it.parameters).for_each(|&field| users[field].push(id));
+            }
+        }
+        let mut pending: Vec<_> = self.sorts.keys().filter(|&sort| picks(sort)).collect();
+        let mut holders = EntitySet::new();
+        while let Some(sort) = pending.pop() {
+            pending.extend(holders.insert(sort).then_some(&users[sort]).into_iter().flatten());
+        }
+        holders
     }
 
     fn constant_and_other(&self, sort: SortId) -> Option<(OperationId, OperationId)> {

@@ -83,6 +83,17 @@ impl Term {
 }
 
 impl Pattern {
+    /// The term that it matches, with the same variables.
+    pub fn term(&self, signature: &Signature) -> Term {
+        match self {
+            Pattern::Variable(variable) => Term::Variable(*variable),
+            Pattern::Constructor(constructor, fields) => crate::deep(|| {
+                let fields = fields.iter().map(|field| field.term(signature)).collect();
+                Term::apply(signature, *constructor, fields)
+            }),
+        }
+    }
+
     /// Each occurrence of a variable, from left to right.
     pub fn variables(&self) -> impl Iterator<Item = VariableId> {
         let mut pending = vec![self];

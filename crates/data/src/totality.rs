@@ -7,7 +7,9 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
-use crate::{Builtin, Equation, OperationId, Pattern, Primitive, Signature, Term, deep};
+use crate::{
+    Arithmetic, Builtin, Equation, OperationId, Pattern, Primitive, Signature, Term, deep,
+};
 
 /// Checking that no case is left out can take exponential time, so it gives up after this many rows.
 const MAX_ROWS: usize = 100_000;
@@ -18,11 +20,21 @@ type Row<'a> = Vec<Option<&'a Pattern>>;
 pub struct Totality<'a> {
     signature: &'a Signature,
     verdicts: RefCell<HashMap<OperationId, bool>>,
+    minds_overflow: bool,
 }
 
 impl<'a> Totality<'a> {
     pub fn new(signature: &'a Signature) -> Self {
-        Self { signature, verdicts: RefCell::default() }
+        Self { signature, verdicts: RefCell::default(), minds_overflow: true }
+    }
+
+    /// As if numerals had no largest value, so that successors and this arithmetic are total.
+    pub fn without_overflow(signature: &'a Signature, arithmetic: &Arithmetic) -> Self {
+        let is_partial =
+            |it| matches!(it, Primitive::Subtract | Primitive::Divide | Primitive::Remainder);
+        let is_total = |&id: &OperationId| arithmetic.get(id).is_some_and(|it| !is_partial(it));
+        let verdicts = signature.operations.keys().filter(is_total).map(|id| (id, true)).collect();
+        Self { signature, verdicts: RefCell::new(verdicts), minds_overflow: false }
     }
 
     pub fn has_value(&self, term: &Term) -> bool {
@@ -43,7 +55,8 @@ impl<'a> Totality<'a> {
     fn judge(&self, operation: OperationId) -> bool {
         let declared = &self.signature.operations[operation];
         if self.signature.rank(operation).is_some() {
-            return self.signature.numeral(declared.result).is_none_or(|n| n.zero == operation);
+            return !self.minds_overflow
+                || self.signature.numeral(declared.result).is_none_or(|n| n.zero == operation);
         }
         if let Some(builtin) = self.signature.builtin(operation) {
             return matches!(

@@ -17,7 +17,7 @@ pub fn apply(
 ) -> Result<(), Limit> {
     let source = data.source;
     let [ranged, defined] = [Some(domains), None].map(|ranges| Extent::new(source, ranges));
-    let is_ranged = Extent::holders(source, |sort| domains.restriction(sort).is_some());
+    let is_ranged = source.holders(|sort| domains.restriction(sort).is_some());
     let fed = inputs::separate_fed(program, &|sort| is_ranged.contains(sort), budget)?;
     let is_bounded = |sort| ranged.bounds(sort) || source.invariants[sort].is_some();
     let open = inputs::open(program, &is_bounded, budget)?;
@@ -59,10 +59,15 @@ impl<'a> Bounding<'a, '_> {
         self.program.behaviours[id].behaviour = match behaviour {
             Behaviour::If { condition, then, otherwise } => {
                 let guards = [(self.data.negation(&condition), otherwise), (condition, then)];
-                let guards = guards.into_iter().rev();
-                Behaviour::Choice(
-                    guards.map(|(test, body)| self.guarded(vec![test], body, span)).collect(),
-                )
+                if let Behaviour::Stop = self.program.behaviours[then].behaviour {
+                    let [(condition, body), _] = guards;
+                    Behaviour::Guard { condition, body }
+                } else {
+                    let guards = guards.into_iter().rev();
+                    Behaviour::Choice(
+                        guards.map(|(test, body)| self.guarded(vec![test], body, span)).collect(),
+                    )
+                }
             }
             Behaviour::Sum { variables, body } => {
                 let inputs: Vec<_> = variables.iter().map(|&it| (it, self.ranged)).collect();

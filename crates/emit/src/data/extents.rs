@@ -1,7 +1,7 @@
 //! The test that a value is among those that an open input of its sort ranges over.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use karri_data::{Domains, Notation, OperationId, Relation, Signature, SortId, Term};
+use cranelift_entity::EntitySet;
+use karri_data::{Domains, OperationId, Relation, Signature, SortId, Term};
 
 use super::sorts::{base, wrapped};
 use super::{Data, apply, rule, variable};
@@ -19,26 +19,8 @@ impl<'a> Extent<'a> {
             |it: &&Domains| signature.sorts.keys().any(|id| it.restriction(id).is_some());
         let mut extent =
             Extent { signature, ranges: ranges.filter(is_ranged), holders: EntitySet::new() };
-        extent.holders = Self::holders(signature, |sort| extent.limits(sort).is_some());
+        extent.holders = signature.holders(|sort| extent.limits(sort).is_some());
         extent
-    }
-
-    /// The sorts that `picks`, and those whose values hold one of theirs. The numeral within an
-    /// integer or a scalar does not count, as its sort's bounds do not apply there.
-    pub fn holders(signature: &Signature, picks: impl Fn(SortId) -> bool) -> EntitySet<SortId> {
-        let mut users = SecondaryMap::<SortId, Vec<SortId>>::new();
-        for (id, sort) in &signature.sorts {
-            if !matches!(sort.notation, Notation::Signed | Notation::Scalar(_)) {
-                let constructors = sort.constructors.iter().map(|&it| &signature.operations[it]);
-                constructors.flat_map(|it| &it.parameters).for_each(|&field| users[field].push(id));
-            }
-        }
-        let mut pending: Vec<_> = signature.sorts.keys().filter(|&sort| picks(sort)).collect();
-        let mut holders = EntitySet::new();
-        while let Some(sort) = pending.pop() {
-            pending.extend(holders.insert(sort).then_some(&users[sort]).into_iter().flatten());
-        }
-        holders
     }
 
     /// Whether it leaves out some terms of a sort's constructors.
