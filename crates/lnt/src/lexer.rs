@@ -63,16 +63,6 @@ pub(crate) struct Token<'a> {
     pub span: Span,
 }
 
-/// The tokens, of which the last is [`Kind::End`], or the first thing that is none.
-pub(crate) fn tokens<'a>(
-    text: &'a str,
-    file: FileId,
-    comments: &mut Vec<Span>,
-) -> Result<Vec<Token<'a>>, Diagnostic> {
-    let (tokens, strays) = tokens_and_strays(text, file, comments);
-    strays.into_iter().next().map_or(Ok(tokens), Err)
-}
-
 /// The tokens, of which the last is [`Kind::End`], and errors for the first things that are none.
 pub(crate) fn tokens_and_strays<'a>(
     text: &'a str,

@@ -12,6 +12,7 @@
 mod check;
 mod flow;
 pub mod format;
+mod index;
 mod lexer;
 mod load;
 mod lower;
@@ -22,10 +23,12 @@ pub mod tree;
 
 use karri_data::{OperationId, SortId, Term};
 use karri_process::Program;
+use karri_source::index::Index;
 use karri_source::{Diagnostic, Span};
 
+pub use index::advice;
 pub use karri_source::Request;
-pub use load::{load, load_text, load_with_names};
+pub use load::{load, load_text, load_with_index, load_with_names};
 
 /// How deep statements and brackets may nest, how many operators one expression may chain, and
 /// how many elements `{...}` may list.
@@ -41,8 +44,8 @@ pub struct Loaded {
     pub specification: Option<Specification>,
     /// Present even for broken text.
     pub syntax: syntax::Syntax,
-    /// Each use of a name that the text declares, with the name in that declaration.
-    pub references: Vec<(Span, Span)>,
+    /// Empty, unless it is from [`load_with_index`].
+    pub index: Index,
 }
 
 #[derive(Clone, Debug)]

@@ -2,46 +2,71 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use karri_process::needs_of_term;
-use karri_source::{Diagnostic, Files, OneText, Sources, in_order};
+use karri_source::index::IndexBuilder;
+use karri_source::{Diagnostic, Files, OneText, Sources, Span, in_order};
 
 use crate::check::{Start, check};
+use crate::index::define_all;
 use crate::lower::lower;
-use crate::parser::Parser;
-use crate::syntax::Syntax;
+use crate::parser::{Parser, is_reserved};
+use crate::syntax::{Module, Syntax};
 use crate::{Loaded, MAX_TYPES, Request, Specification, modules};
 
 /// Reads a module with all that it imports.
 pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, false)
+    read(request, files, sources, Extra::Nothing)
 }
 
 /// As [`load`], and fills [`Specification::names`]. That makes every function that a type asks for.
 pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, true)
+    read(request, files, sources, Extra::Names)
 }
 
-fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names: bool) -> Loaded {
+/// As [`load`], and fills [`Loaded::index`]. The program has every process, called or not, so it
+/// is for analysis and not for a run.
+pub fn load_with_index(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
+    read(request, files, sources, Extra::Index)
+}
+
+#[derive(PartialEq)]
+enum Extra {
+    Nothing,
+    Names,
+    Index,
+}
+
+fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extra) -> Loaded {
     let (mut syntax, mut diagnostics) = (Syntax::default(), Vec::new());
-    modules::read(request, files, sources, &mut syntax, &mut diagnostics);
+    let imports = modules::read(request, files, sources, &mut syntax, &mut diagnostics);
     let mut types = syntax.modules.iter().flat_map(|module| &module.types);
-    diagnostics.extend(types.nth(MAX_TYPES).map(|extra| {
+    let surplus = types.nth(MAX_TYPES).map(|surplus| surplus.name.span);
+    diagnostics.extend(surplus.map(|span| {
         Diagnostic::error(format!("there are more than {MAX_TYPES} types"))
-            .at(extra.name.span, "")
+            .at(span, "")
             .help("import only the modules that the model needs")
     }));
     let start = start(request, sources, &mut syntax).map_err(|error| diagnostics.push(error));
-    // A definition that could not be read would only make others look wrong.
-    let Some(start) = start.ok().filter(|_| diagnostics.is_empty()) else {
+    let Some(start) = start.ok().filter(|_| !syntax.modules.is_empty() && surplus.is_none()) else {
         return Loaded { diagnostics: in_order(diagnostics), syntax, ..Loaded::default() };
     };
-    let mut checked = check(&syntax, &start, needs_names, &mut diagnostics);
-    let references = std::mem::take(&mut checked.references);
-    let specification = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| {
+    let (mut index, mut messages) = (IndexBuilder::new(extra == Extra::Index), Vec::new());
+    if index.is_on {
+        define_all(&mut index, &syntax, &imports, sources);
+    }
+    let mut checked = check(&syntax, &start, extra == Extra::Names, &mut index, &mut messages);
+    if !diagnostics.is_empty() {
+        excuse(&mut messages, &syntax, sources);
+    }
+    diagnostics.extend(messages);
+    let has_errors = diagnostics.iter().any(Diagnostic::is_error);
+    let index = index.is_on.then(|| index.finish(sources, &syntax.comments, has_errors));
+    let specification = (!has_errors).then(|| {
         let term = checked.term.take();
         let externals = std::mem::take(&mut checked.externals);
         let names = std::mem::take(&mut checked.names);
-        let (program, mut unsupported) = lower(checked);
+        let (program, mut unsupported) = lower(checked, extra == Extra::Index);
         let needs = match &term {
             Some((term, _, span)) => needs_of_term(&program.signature, term, *span),
             None => program.needs(&program.signature),
@@ -51,7 +76,27 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names
         unsupported.extend(refusals);
         Specification { program, term, unsupported: in_order(unsupported), names }
     });
-    Loaded { diagnostics: in_order(diagnostics), specification, syntax, references }
+    Loaded {
+        diagnostics: in_order(diagnostics),
+        specification,
+        syntax,
+        index: index.unwrap_or_default(),
+    }
+}
+
+/// Drops the messages that may only follow from a syntax error.
+fn excuse(messages: &mut Vec<Diagnostic>, syntax: &Syntax, sources: &Sources) {
+    let is_sound = |span: Span| !syntax.damage.parts.iter().any(|part| part.contains(span));
+    let types = syntax.modules.iter().flat_map(|module| &module.types);
+    let types = HashSet::from_iter(types.filter(|it| is_sound(it.span)).map(|it| it.name.key()));
+    let is_known = |word: &str| {
+        types.contains(word)
+            || ["BOOL", "NAT", "INT", "REAL", "CHAR", "STRING"].contains(&word)
+            || is_reserved(word)
+            || word.parse::<u64>().is_ok()
+    };
+    let definitions = syntax.modules.iter().flat_map(Module::definitions);
+    syntax.damage.excuse(messages, sources, definitions, is_known);
 }
 
 fn start(
@@ -60,11 +105,11 @@ fn start(
     syntax: &mut Syntax,
 ) -> Result<Start, Diagnostic> {
     match (request.term, request.root) {
-        (Some(term), _) => Parser::new(term, sources.add("<term>", term), syntax)?
+        (Some(term), _) => Parser::new(term, sources.add("<term>", term), syntax)
             .whole_expression()
             .map(Start::Term),
         (_, Some(root)) => {
-            Parser::new(root, sources.add("<root>", root), syntax)?.whole_call().map(Start::Root)
+            Parser::new(root, sources.add("<root>", root), syntax).whole_call().map(Start::Root)
         }
         _ => Ok(Start::Main),
     }

@@ -20,16 +20,17 @@ struct Open {
     imports: std::vec::IntoIter<Name>,
 }
 
+/// Gives the file of each module that was found, by the name in upper case that imports it.
 pub(crate) fn read(
     request: &Request,
     files: &dyn Files,
     sources: &mut Sources,
     syntax: &mut Syntax,
     errors: &mut Vec<Diagnostic>,
-) {
-    let main = match read_source(request.path, files, sources) {
-        Ok(main) => main,
-        Err(error) => return errors.push(error),
+) -> HashMap<String, FileId> {
+    let mut found_in = HashMap::default();
+    let Ok(main) = read_source(request.path, files, sources).map_err(|it| errors.push(it)) else {
+        return found_in;
     };
     let key = request.path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_uppercase();
     let mut is_open = HashMap::from_iter([(key.clone(), true)]);
@@ -60,13 +61,18 @@ pub(crate) fn read(
                 is_open.insert(key.clone(), found.is_ok());
                 match found {
                     Ok((file, path)) => {
+                        found_in.insert(key.clone(), file);
                         open.push(Open { key, path, imports: parse(file, sources, syntax, errors) })
                     }
-                    Err(error) => errors.push(error),
+                    Err(error) => {
+                        syntax.damage.is_total = true;
+                        errors.push(error)
+                    }
                 }
             }
         }
     }
+    found_in
 }
 
 fn parse(
@@ -75,8 +81,7 @@ fn parse(
     syntax: &mut Syntax,
     errors: &mut Vec<Diagnostic>,
 ) -> std::vec::IntoIter<Name> {
-    let parsed = Parser::new(sources.text(file), file, syntax).map(|parser| parser.module(errors));
-    let module = parsed.map_err(|error| errors.push(error)).unwrap_or_default();
+    let module = Parser::new(sources.text(file), file, syntax).module(errors);
     let imports = module.imports.clone();
     syntax.modules.push(module);
     imports.into_iter()
@@ -97,7 +102,7 @@ fn find(
         return Ok((file, Some(path)));
     }
     match BUILT_IN.iter().find(|(known, _)| name.is(known)) {
-        Some((known, text)) => Ok((sources.add(format!("<built-in>/{known}.lnt"), *text), None)),
+        Some((known, text)) => Ok((sources.add_built_in(&format!("{known}.lnt"), text), None)),
         None => Err(Diagnostic::error(format!("cannot find module `{}`", name.text))
             .at(name.span, folders.without(&file_name))
             .help("name its folder with `-I DIR` or in `KARRI_PATH`")),

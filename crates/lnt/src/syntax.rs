@@ -3,7 +3,7 @@
 //! Expressions and statements live in arenas, so nothing recurses to free them.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use karri_source::Span;
+use karri_source::{Damage, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExpressionId(u32);
@@ -15,11 +15,12 @@ entity_impl!(StatementId, "statement");
 
 #[derive(Clone, Debug, Default)]
 pub struct Syntax {
-    /// The main one first. A definition with a syntax error is left out.
+    /// The main one first. A definition with a syntax error keeps what could be read of it.
     pub modules: Vec<Module>,
     pub expressions: PrimaryMap<ExpressionId, (Expression, Span)>,
     pub statements: PrimaryMap<StatementId, (Statement, Span)>,
     pub comments: Vec<Span>,
+    pub damage: Damage,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,10 +51,23 @@ pub struct Module {
     pub channels: Vec<Channel>,
     pub functions: Vec<Routine>,
     pub processes: Vec<Routine>,
+    /// The channels that `trap` gives its exceptions, which mean nothing.
+    pub trap_channels: Vec<Name>,
+    pub span: Span,
     /// Whether it has a form that only version 6 has, such as a quoted `with` name.
     pub is_version_6: bool,
     /// Whether it has a form that came in 2024 or later: `alt`, `0 ... 9` or `x?`.
     pub is_since_2024: bool,
+}
+
+impl Module {
+    /// The span of each definition.
+    pub fn definitions(&self) -> impl Iterator<Item = Span> {
+        let routines = self.functions.iter().chain(&self.processes).map(|it| it.span);
+        routines
+            .chain(self.types.iter().map(|it| it.span))
+            .chain(self.channels.iter().map(|it| it.span))
+    }
 }
 
 /// A function that a `with` clause names.
@@ -79,6 +93,7 @@ pub struct Type {
     pub pragmas: Vec<Pragma>,
     pub shape: TypeShape,
     pub with: Vec<Asked>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +117,7 @@ pub struct Channel {
     pub name: Name,
     /// A field without a name has an empty one.
     pub profiles: Vec<Vec<Declaration>>,
+    pub span: Span,
 }
 
 /// A function or a process.
@@ -119,6 +135,7 @@ pub struct Routine {
     pub body: Option<StatementId>,
     /// Its closing words.
     pub end: Span,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

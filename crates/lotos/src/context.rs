@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use karri_source::index::IndexBuilder;
 use karri_source::{Diagnostic, Sources, Span};
 
-use crate::Reference;
 use crate::built_in::{self, Namespace};
 use crate::report::Report;
 use crate::syntax::{Name, Symbol, Syntax};
@@ -14,19 +14,19 @@ pub(crate) struct Context<'a> {
     pub sources: &'a Sources,
     pub syntax: &'a Syntax,
     pub report: Report,
-    pub references: Vec<Reference>,
+    pub index: IndexBuilder,
     /// The built-in libraries that a message has already asked for.
     advised: Vec<&'static str>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(sources: &'a Sources, syntax: &'a Syntax, report: Report) -> Self {
-        Context { sources, syntax, report, references: Vec::new(), advised: Vec::new() }
+        Context { sources, syntax, report, index: IndexBuilder::default(), advised: Vec::new() }
     }
 
     /// The source's own spelling.
     pub fn text(&self, span: Span) -> &'a str {
-        &self.sources.text(span.file)[span.start as usize..span.end as usize]
+        self.sources.slice(span)
     }
 
     /// A derived operation's name is not in the text: its span is that of what it comes from.
@@ -37,10 +37,6 @@ impl<'a> Context<'a> {
         } else {
             upper.to_ascii_lowercase().into()
         }
-    }
-
-    pub fn refer(&mut self, usage: Span, definition: Span) {
-        self.references.push(Reference { usage, definition });
     }
 
     pub fn duplicate(&mut self, what: &str, name: Name, first: Span) {

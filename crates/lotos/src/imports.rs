@@ -17,7 +17,6 @@ pub(crate) struct Imports {
     pub targets: HashMap<Span, usize>,
     /// Built-in files, and users' files that replace one that a built-in file imports.
     pub standard: HashSet<usize>,
-    pub built_in: HashSet<FileId>,
 }
 
 pub(crate) struct Reader<'a> {
@@ -124,9 +123,8 @@ impl Reader<'_> {
                 },
                 (Origin::BuiltIn(name), library) => {
                     let text = library.map_or("", |library| library.text);
-                    let file = self.sources.add(format!("<built-in>/{name}.lib"), text);
+                    let file = self.sources.add_built_in(&format!("{name}.lib"), text);
                     imports.standard.insert(origins.len());
-                    imports.built_in.insert(file);
                     file
                 }
             };

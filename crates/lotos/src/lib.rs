@@ -11,6 +11,7 @@ mod context;
 mod data;
 pub mod format;
 mod imports;
+mod index;
 mod lexer;
 mod load;
 mod lower;
@@ -25,11 +26,12 @@ pub mod tree;
 
 use karri_data::{SortId, Term};
 use karri_process::Program;
-use karri_source::{Diagnostic, FileId, Span};
+use karri_source::index::Index;
+use karri_source::{Diagnostic, Span};
 
 pub use karri_source::Request;
 pub use karri_source::{MAX_FILE_BYTES, MAX_MESSAGES};
-pub use load::{load, load_text, load_with_names};
+pub use load::{load, load_text, load_with_index, load_with_names};
 
 /// How deep brackets, binders and `where` blocks may nest, and how high a term may be.
 pub const MAX_NESTING: usize = 10_000;
@@ -48,8 +50,8 @@ pub struct Loaded {
     pub specification: Option<Specification>,
     /// Present even for broken text.
     pub syntax: syntax::Syntax,
-    /// Each use of a name that could be resolved.
-    pub references: Vec<Reference>,
+    /// Empty, unless it is from [`load_with_index`].
+    pub index: Index,
 }
 
 #[derive(Clone, Debug)]
@@ -60,22 +62,4 @@ pub struct Specification {
     pub bounds: Vec<(SortId, i64, i64)>,
     /// Errors that stop a run but not a check: about the term if there is one, else the behaviour.
     pub unsupported: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
-    pub usage: Span,
-    /// The name in its declaration.
-    pub definition: Span,
-}
-
-impl Loaded {
-    /// Where the name at a byte of a file is declared.
-    pub fn definition_at(&self, file: FileId, offset: u32) -> Option<Span> {
-        let covers = |usage: Span| usage.file == file && (usage.start..usage.end).contains(&offset);
-        self.references
-            .iter()
-            .find(|reference| covers(reference.usage))
-            .map(|reference| reference.definition)
-    }
 }

@@ -10,6 +10,7 @@ use karri_source::{
 use crate::context::Context;
 use crate::data::{Catalogue, Compiled, intern_derived_names};
 use crate::imports::Reader;
+use crate::index::define_all;
 use crate::lower::Lowering;
 use crate::needs::refusal;
 use crate::parser::Parser;
@@ -21,16 +22,28 @@ use crate::{Loaded, Request, Specification};
 
 /// Reads, checks and lowers a specification or a library, with all that it imports.
 pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, false)
+    read(request, files, sources, Extra::Nothing)
 }
 
 /// As [`load`], with every operation of the concise types in the signature, used or not. Those
 /// that a text can name have a span, and the others have the default one.
 pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, true)
+    read(request, files, sources, Extra::Names)
 }
 
-fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names: bool) -> Loaded {
+/// As [`load`], and fills [`Loaded::index`].
+pub fn load_with_index(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
+    read(request, files, sources, Extra::Index)
+}
+
+#[derive(PartialEq)]
+enum Extra {
+    Nothing,
+    Names,
+    Index,
+}
+
+fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extra) -> Loaded {
     let main = match read_source(request.path, files, sources) {
         Ok(main) => main,
         Err(error) => return Loaded { diagnostics: vec![error], ..Loaded::default() },
@@ -50,8 +63,9 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names
 
     intern_derived_names(&mut syntax);
     let mut context = Context::new(sources, &syntax, report);
+    context.index.is_on = extra == Extra::Index;
     let scopes = Scopes::build(&mut context, &imports);
-    let catalogue = Catalogue::build(&mut context, &scopes, &imports);
+    let catalogue = Catalogue::build(&mut context, &scopes);
     let mut compiled = Compiled::build(&mut context, &catalogue);
     let mut lowering = Lowering::run(&mut context, &scopes, &catalogue, &mut compiled);
     let mut unsupported = Vec::new();
@@ -62,10 +76,15 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names
     let term = term.and_then(|term| lowering.closed_term(term));
     let mut program = lowering.finish();
 
-    if needs_names {
+    if extra == Extra::Names {
         compiled.declare_derived(&mut context, &catalogue);
     }
-    let Context { report, references, .. } = context;
+    if context.index.is_on {
+        define_all(&mut context, &imports, &catalogue, &compiled);
+    }
+    let Context { mut report, index, .. } = context;
+    report.excuse(&syntax, sources);
+    let index = index.is_on.then(|| index.finish(sources, &syntax.comments, report.errors > 0));
     let specification = (report.errors == 0).then(|| {
         let side = match side_file {
             Some(Ok(file)) => SideFile::read(file, sources.text(file), &compiled),
@@ -85,7 +104,7 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, needs_names
         add_invariants(&mut program.signature, &compiled.normalisers);
         Specification { program, term, bounds: side.bounds, unsupported: in_order(unsupported) }
     });
-    Loaded { diagnostics: report.finish(), specification, syntax, references }
+    Loaded { diagnostics: report.finish(), specification, syntax, index: index.unwrap_or_default() }
 }
 
 fn start_of(file: FileId) -> Span {

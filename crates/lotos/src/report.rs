@@ -1,10 +1,11 @@
 //! Collects a run's messages, and leaves out those that only follow from others.
 
 use foldhash::HashSet;
-use karri_source::{Diagnostic, Span, in_order};
+use karri_source::{Damage, Diagnostic, FileId, Sources, Span, in_order};
 
 use crate::MAX_MESSAGES;
-use crate::syntax::Symbol;
+use crate::lexer::{Kind, lex};
+use crate::syntax::{Symbol, Syntax};
 
 /// Messages are found in several passes and shown by position, so more are kept than are shown.
 const KEPT: usize = 20 * MAX_MESSAGES;
@@ -14,18 +15,15 @@ pub(crate) struct Report {
     /// Errors in reading the text, which no check of names or sorts can be blamed for.
     syntax_errors: Vec<Diagnostic>,
     others: Vec<Diagnostic>,
-    /// Parts with a syntax error that declare nothing.
-    contained: Vec<Span>,
+    damage: Damage,
     seen: HashSet<(&'static str, Symbol)>,
     seen_here: HashSet<(&'static str, Symbol)>,
     /// All errors so far, kept or not.
     pub errors: usize,
 }
 
-fn covers(region: &Span, diagnostic: &Diagnostic) -> bool {
-    diagnostic.span().is_some_and(|span| {
-        span.file == region.file && (region.start..region.end).contains(&span.start)
-    })
+fn is_keyword(word: &str) -> bool {
+    matches!(lex(FileId::default(), word).tokens[0].kind, Kind::Word(Some(_)))
 }
 
 impl Report {
@@ -36,10 +34,22 @@ impl Report {
         }
     }
 
-    pub fn contain(&mut self, region: Span) {
-        if self.contained.len() < KEPT {
-            self.contained.push(region);
+    /// Notes a part whose syntax errors leave the rest worth checking.
+    pub fn contain(&mut self, part: Span) {
+        if self.damage.parts.len() < KEPT {
+            self.damage.parts.push(part);
         }
+    }
+
+    /// Notes broken text whose words may have been meant to be declared.
+    pub fn doubt(&mut self, declaration: Span) {
+        if self.damage.declarations.len() < KEPT {
+            self.damage.declarations.push(declaration);
+        }
+    }
+
+    pub fn is_damaged(&self, declaration: Span) -> bool {
+        self.damage.declarations.contains(&declaration)
     }
 
     pub fn add(&mut self, diagnostic: Diagnostic) {
@@ -69,12 +79,18 @@ impl Report {
         self.errors < 2 * MAX_MESSAGES
     }
 
+    /// Drops the messages that may only follow from a syntax error.
+    pub fn excuse(&mut self, syntax: &Syntax, sources: &Sources) {
+        let Report { others: messages, damage, .. } = self;
+        let is_contained = |span| damage.parts.iter().any(|part| part.contains(span));
+        damage.is_total = !self.syntax_errors.iter().all(|it| it.span().is_some_and(is_contained));
+        let types = syntax.types.values().map(|it| it.span);
+        let definitions = types.chain(syntax.processes.values().map(|it| it.span));
+        let is_known = |word: &str| is_keyword(word) || ["BOOL", "NAT"].contains(&word);
+        damage.excuse(messages, sources, definitions, is_known);
+    }
+
     pub fn finish(self) -> Vec<Diagnostic> {
-        let is_contained = |message: &Diagnostic| self.contained.iter().any(|r| covers(r, message));
-        let mut messages = self.others;
-        let declarations_are_whole = self.syntax_errors.iter().all(is_contained);
-        messages.retain(|message| declarations_are_whole && !is_contained(message));
-        messages.extend(self.syntax_errors);
-        in_order(messages)
+        in_order([self.others, self.syntax_errors].concat())
     }
 }

@@ -43,6 +43,7 @@ pub struct File {
     pub definitions: Vec<Definition>,
     /// Every name in a `library` clause, at any depth.
     pub libraries: Vec<Name>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +63,8 @@ pub struct ProcessDefinition {
     pub exit: Option<Vec<Name>>,
     pub functionality_span: Span,
     pub body: ExpressionId,
+    /// All between the tokens around the body.
+    pub body_span: Span,
     pub locals: Vec<Definition>,
     pub span: Span,
 }
@@ -272,6 +275,7 @@ pub enum Offer {
 #[derive(Clone, Debug)]
 pub struct Link {
     pub operator: Operator,
+    /// Empty where it only joins the pieces of broken text.
     pub span: Span,
     pub operand: ExpressionId,
 }

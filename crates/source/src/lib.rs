@@ -1,15 +1,19 @@
-//! Source files, positions and diagnostics.
+//! Source files, positions, diagnostics, and the index of names.
 
 mod content;
+mod damage;
 mod diagnostic;
 mod files;
 mod imports;
+pub mod index;
 mod literals;
 mod messages;
 mod sources;
 mod stack;
+mod words;
 
 pub use content::Content;
+pub use damage::Damage;
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{Disk, Files, OneText, completed, find_entry, has_extension, read_text_bytes};
 pub use imports::{ImportFolders, MAX_FILE_BYTES, Request, folder_of, read_source};
@@ -17,3 +21,4 @@ pub use literals::unquote;
 pub use messages::{MAX_MESSAGES, counted, in_order};
 pub use sources::{FileId, Location, Sources, Span};
 pub use stack::deep;
+pub use words::words;

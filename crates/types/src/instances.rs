@@ -113,7 +113,10 @@ impl Types {
             Callee::Derived(Function::Is(id)) => {
                 format!("Is_{}", self.signature.operations[id].name)
             }
-            Callee::Derived(Function::Project(_, position)) => format!("Field_{}", position + 1),
+            Callee::Derived(Function::Project(id, position)) => {
+                let field = self.fields(sort).iter().find(|it| it.places.contains(&(id, position)));
+                field.map_or(format!("Field_{}", position + 1), |it| format!("Field_{}", it.name))
+            }
             Callee::Derived(Function::Convert(_)) => self.name(sort).to_owned(),
             Callee::Derived(Function::IsClass(class)) => format!("Is{class:?}"),
             Callee::Derived(function) => format!("{function:?}"),

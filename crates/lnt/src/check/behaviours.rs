@@ -145,7 +145,7 @@ impl Checker<'_> {
     ) -> Outcome<()> {
         let (callable, application) =
             (self.callables[id].clone(), self.application(call, &[id], Role::Value)?);
-        self.refer(call.name.span, callable.name.span);
+        self.refer_to_callable(&application, id);
         let (process, formals) = self.process_of(id);
         let actuals = self.actual_events(
             &application,
@@ -158,6 +158,7 @@ impl Checker<'_> {
             let event = self
                 .event("gate", actual)
                 .map_err(|refusal| explain_rest(refusal, call.events.rest))?;
+            self.note_handing_on(actual.span, event.span, formal.0.span);
             self.compare_channels(formal, actual, event)?;
             let may_raise = [ChannelId::EXIT, ChannelId::NONE].contains(&formal.1)
                 || event.channel == ChannelId::EXIT;

@@ -227,7 +227,7 @@ impl Checker<'_> {
         let Some(variable) = self.body.variables.get(name) else {
             return self.unknown("variable", name);
         };
-        self.refer(name.span, self.out.variables[variable].span);
+        self.index.refer(name.span, self.out.variables[variable].span);
         if self.out.variables[variable].sort == self.predefined.unknown {
             Err(None)
         } else {
@@ -277,7 +277,7 @@ impl Checker<'_> {
         else {
             return self.unknown(what, name);
         };
-        self.refer(name.span, event.span);
+        self.index.refer(name.span, event.span);
         Ok(event)
     }
 

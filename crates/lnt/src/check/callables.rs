@@ -24,6 +24,8 @@ pub struct Callable {
 #[derive(Clone)]
 pub struct Parameter {
     pub name: String,
+    /// That of its name, if a text declares it.
+    pub span: Span,
     pub sort: SortId,
     pub mode: Mode,
 }
@@ -47,7 +49,8 @@ pub enum Meaning {
 impl Callable {
     /// One that no text declares.
     pub fn unwritten(name: &str, sorts: &[SortId], result: SortId, meaning: Meaning) -> Callable {
-        let parameter = |&sort| Parameter { name: String::new(), sort, mode: Mode::In };
+        let parameter =
+            |&sort| Parameter { name: String::new(), span: Span::default(), sort, mode: Mode::In };
         let name = Name { text: name.to_owned(), span: Span::default() };
         Callable { name, parameters: sorts.iter().map(parameter).collect(), result, meaning }
     }
@@ -82,7 +85,8 @@ impl Meaning {
 
 impl Checker<'_> {
     pub(super) fn parameter(&mut self, mode: Mode, declaration: &Declaration) -> Parameter {
-        Parameter { name: declaration.name.text.clone(), sort: self.sort(&declaration.of), mode }
+        let Name { text: name, span } = declaration.name.clone();
+        Parameter { name, span, sort: self.sort(&declaration.of), mode }
     }
 
     /// The one that has this name and profile already, if any.

@@ -59,7 +59,7 @@ impl Checker<'_> {
             .copied()
             .map_or_else(|| self.unknown("channel", name), Ok);
         let channel = self.accept(found).unwrap_or(ChannelId::ANY);
-        self.refer(name.span, self.profiles[channel].name.span);
+        self.index.refer(name.span, self.profiles[channel].name.span);
         channel
     }
 

@@ -35,7 +35,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<()> {
         let gate = self.gate(event, &call.name)?;
-        self.refer(call.name.span, event.span);
+        self.index.refer(call.name.span, event.span);
         self.body.used_gates.push(gate);
         let (mut offers, mut matcher, mut received) = (Vec::new(), Matcher::default(), Vec::new());
         for (mark, tree, sort) in self.typed_offers(event.channel, call, span)? {
@@ -106,9 +106,9 @@ impl Checker<'_> {
                 .collect();
         }
         let tree = self.overload(application.clone(), &profiles, span)?;
-        let profile = self.callables
-            [self.reading(tree, self.predefined.nothing)?.callable.ok_or(None)?]
-        .clone();
+        let id = self.reading(tree, self.predefined.nothing)?.callable.ok_or(None)?;
+        self.refer_to_formals(&application, id);
+        let profile = self.callables[id].clone();
         let typed = profile
             .parameters
             .iter()

@@ -25,6 +25,7 @@ mod overloads;
 mod parallel;
 mod patterns;
 mod readings;
+mod references;
 mod root;
 mod routines;
 mod statements;
@@ -38,6 +39,7 @@ use cranelift_entity::PrimaryMap;
 use foldhash::{HashMap, HashSet};
 use karri_data::{OperationId, SortId, Term, VariableId};
 use karri_process::{Gate, GateId, Need, Variable};
+use karri_source::index::IndexBuilder;
 use karri_source::{Diagnostic, MAX_MESSAGES, Span};
 use karri_types::Types;
 
@@ -68,7 +70,6 @@ pub(crate) struct Checked {
     pub root: Result<usize, Option<Diagnostic>>,
     pub term: Option<(Term, SortId, Span)>,
     pub externals: HashMap<Need, External>,
-    pub references: Vec<(Span, Span)>,
     pub names: Names,
 }
 
@@ -90,6 +91,9 @@ struct Checker<'a> {
     out: Checked,
     diagnostics: &'a mut Vec<Diagnostic>,
     errors: usize,
+    index: &'a mut IndexBuilder,
+    /// For the index: each use of a function or a constructor.
+    calls: Vec<(Span, CallableId)>,
     /// The names that were reported as unknown.
     missing: HashSet<(&'static str, String)>,
     predefined: numbers::Predefined,
@@ -116,6 +120,7 @@ pub(crate) fn check(
     syntax: &Syntax,
     start: &Start,
     needs_names: bool,
+    index: &mut IndexBuilder,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Checked {
     let (types, predefined) = numbers::predefined(syntax, diagnostics);
@@ -128,7 +133,6 @@ pub(crate) fn check(
         root: Err(None),
         term: None,
         externals: HashMap::default(),
-        references: Vec::new(),
         names: Names::default(),
     };
     let mut checker = Checker {
@@ -137,6 +141,8 @@ pub(crate) fn check(
         out,
         diagnostics,
         errors: 0,
+        index,
+        calls: Vec::new(),
         missing: HashSet::default(),
         predefined,
         sorts: Table::default(),
@@ -161,6 +167,9 @@ pub(crate) fn check(
     routines.into_iter().for_each(|routine| checker.routine(routine));
     checker.module = &syntax.modules[0];
     checker.start(start);
+    if checker.index.is_on {
+        checker.finish_references();
+    }
     if needs_names && checker.errors == 0 {
         checker.out.names = checker.names();
     }
@@ -188,12 +197,6 @@ impl Checker<'_> {
             Err(None) => self.errors += 1,
         }
         None
-    }
-
-    fn refer(&mut self, usage: Span, definition: Span) {
-        if definition != Span::default() {
-            self.out.references.push((usage, definition));
-        }
     }
 
     fn report_twice(&mut self, what: &str, name: &Name, first: Span) {

@@ -129,10 +129,15 @@ impl Checker<'_> {
             }
             _ => None,
         };
+        if let Some(id) = reading.callable.filter(|_| self.index.is_on) {
+            match self.body.trees[tree].form.clone() {
+                Form::Call(application) => self.refer_to_callable(&application, id),
+                _ => self.calls.push((span, id)),
+            }
+        }
         match (self.body.trees[tree].form.clone(), constructor.zip(reading.callable)) {
             (Form::Call(application), Some((constructor, id))) => {
                 let callable = self.callables[id].clone();
-                self.refer(application.name.span, callable.name.span);
                 let fields = callable
                     .parameters
                     .iter()

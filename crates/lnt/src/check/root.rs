@@ -23,11 +23,15 @@ impl Checker<'_> {
             }
             Start::Root(call) => self.root(call),
             Start::Main => match self.processes.get("MAIN").map(|&id| &self.callables[id]) {
-                Some(main) if main.parameters.is_empty() => self.root(&Call {
-                    name: main.name.clone(),
-                    events: Actuals::default(),
-                    arguments: Actuals::default(),
-                }),
+                Some(main) if main.parameters.is_empty() => {
+                    let (name, events, arguments) =
+                        (main.name.clone(), Actuals::default(), Actuals::default());
+                    // No text holds this call, so it uses nothing.
+                    let is_on = std::mem::replace(&mut self.index.is_on, false);
+                    let outcome = self.root(&Call { name, events, arguments });
+                    self.index.is_on = is_on;
+                    outcome
+                }
                 main => {
                     let (message, name) = match main {
                         Some(main) => ("process `MAIN` has parameters".to_owned(), &main.name),

@@ -71,10 +71,11 @@ impl<'a> Checker<'a> {
             ensures: None,
         });
         let start = self.put_before(entry, |next| Step::Declare(unset, next), routine.name.span);
-        let (start, last) = self.postconditions(routine, callable.result, outputs, start);
+        let (start, last) = self.postconditions(routine, callable.result, outputs.clone(), start);
         let start = self.sequence(&routine.requires, start);
         routine.body.into_iter().for_each(|body| self.statement(body, start, last));
 
+        self.refer_to_writes(&outputs);
         let mut flow = std::mem::take(&mut self.body.flow);
         if self.errors == errors {
             flow.find_live();

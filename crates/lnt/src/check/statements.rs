@@ -211,7 +211,9 @@ impl Checker<'_> {
                     .help("set a variable in the branch, and test it after the `par`"),
             );
         }
-        self.out.references.extend(label.zip(own).map(|(label, own)| (label.span, own.span)));
+        if let Some((label, own)) = label.zip(own) {
+            self.index.refer(label.span, own.span);
+        }
         Ok(exit)
     }
 

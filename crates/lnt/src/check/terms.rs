@@ -93,6 +93,9 @@ impl Checker<'_> {
             }
             let span = self.body.trees[tree].span;
             match self.body.trees[tree].form {
+                Form::Variable(variable) if !parameter.is_output() => {
+                    self.note_handing_on(span, self.out.variables[variable].span, parameter.span)
+                }
                 _ if !parameter.is_output() => {}
                 Form::Variable(variable) if outputs.contains(&variable) => {
                     let message = format!(
@@ -126,7 +129,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<(Term, Option<Outputs>)> {
         let callable = self.callables[id].clone();
-        self.refer(application.name.span, callable.name.span);
+        self.refer_to_callable(application, id);
         if let Some(function @ (Function::And | Function::Or | Function::Implies)) =
             callable.meaning.derived()
         {

@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
             self.accept::<()>(unknown);
             return self.predefined.unknown;
         };
-        self.refer(name.span, self.out.types.signature.sorts[sort].span);
+        self.index.refer(name.span, self.out.types.signature.sorts[sort].span);
         sort
     }
 
@@ -122,7 +122,8 @@ impl<'a> Checker<'a> {
                 self.out.types.make_list(sort, item, order, Notation::Braces);
                 let [nil, cons] = [0, 1].map(|rank| self.out.types.constructor(sort, rank));
                 self.declare_constructor(nil, &[]);
-                self.declare_constructor(cons, &["head", "tail"]);
+                let field = |text: &str| Name { text: text.into(), span: definition.name.span };
+                self.declare_constructor(cons, &[&field("head"), &field("tail")]);
                 self.lists.insert(sort, List { item, nil, cons, order });
             }
             TypeShape::Array { bounds, item } => {
@@ -243,15 +244,17 @@ impl<'a> Checker<'a> {
         }
         self.declare_constructor(
             constructor,
-            &fields.iter().map(|field| field.name.text.as_str()).collect::<Vec<_>>(),
+            &fields.iter().map(|field| &field.name).collect::<Vec<_>>(),
         );
     }
 
-    fn declare_constructor(&mut self, constructor: OperationId, fields: &[&str]) {
+    fn declare_constructor(&mut self, constructor: OperationId, fields: &[&Name]) {
         let operation = self.out.types.signature.operations[constructor].clone();
-        let names = fields.iter().copied().chain(std::iter::repeat(""));
-        let parameter = |(&sort, name): (&SortId, &str)| Parameter {
-            name: name.to_owned(),
+        let unnamed = Name::default();
+        let names = fields.iter().copied().chain(std::iter::repeat(&unnamed));
+        let parameter = |(&sort, name): (&SortId, &Name)| Parameter {
+            name: name.text.clone(),
+            span: name.span,
             sort,
             mode: Mode::In,
         };
@@ -290,6 +293,8 @@ impl<'a> Checker<'a> {
             && !self.predefined.all().contains(&left.sort)
         {
             self.out.types.prefer(function, left.sort, operation);
+            let type_name = self.out.types.signature.sorts[left.sort].span;
+            self.index.refer(type_name, callable.name.span);
         }
     }
 }

@@ -41,7 +41,7 @@ pub struct Instance {
     pub outcomes: Vec<OperationId>,
 }
 
-pub fn program(checked: Checked) -> (Program, Vec<Diagnostic>) {
+pub fn program(checked: Checked, is_whole: bool) -> (Program, Vec<Diagnostic>) {
     let Checked { types, variables, gates, processes: sources, root, .. } = checked;
     let reach = reach::of(&sources);
     let (behaviours, processes, instances, pending, outcomes, unsupported) = Default::default();
@@ -71,6 +71,9 @@ pub fn program(checked: Checked) -> (Program, Vec<Diagnostic>) {
             })
         }
     };
+    for source in (0..sources.len()).filter(|_| is_whole) {
+        builder.instance(source, Vec::new(), sources[source].name.span);
+    }
     while let Some(instance) = builder.pending.pop() {
         let (id, source) = (instance.id, instance.source);
         if let Ok(flow) = &sources[source].flow {

@@ -1,54 +1,39 @@
 //! Modules, and the types, channels, functions and processes in them.
 
-use karri_source::{Diagnostic, MAX_MESSAGES};
+use karri_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
-use crate::lexer::{Kind, number};
+use crate::lexer::{Kind, Token, number};
 use crate::syntax::{
     Asked, Channel, Declaration, ExpressionId, Mode, Module, Name, Pragma, Routine, Type, TypeShape,
 };
 
-const DEFINITIONS: [&str; 4] = ["type", "channel", "function", "process"];
+pub(super) const DEFINITIONS: [&str; 4] = ["type", "channel", "function", "process"];
 
 impl Parser<'_> {
     /// As much of the module as can be read.
     pub fn module(mut self, errors: &mut Vec<Diagnostic>) -> Module {
         let opening = self.peek(0).span;
-        if !self.eat("module") {
-            errors.push(self.expected("`module`").help("a file is `module M is ... end module`"));
-            return self.module;
+        self.module.name.span = opening;
+        let mut is_sound = self.part(errors, Self::header);
+        let last = self.tokens.iter().rev().skip(1).take(2).map(|token| token.text);
+        self.syntax.damage.is_total |= !is_sound || !last.eq(["module", "end"]);
+        let mut is_closed = false;
+        while self.peek(0).kind != Kind::End || is_sound && !is_closed {
+            is_closed = self.at("end") || self.peek(0).kind == Kind::End;
+            is_sound = self.part(errors, |this| match is_closed {
+                true => this.close("module", opening).and_then(|()| this.finish(())),
+                false => this.definition(),
+            });
         }
-        let mut outcome = self.header();
-        loop {
-            if let Err(error) = outcome {
-                errors.push(*error);
-                self.skip_to_definition();
-                if self.peek(0).kind == Kind::End || errors.len() > MAX_MESSAGES {
-                    return self.module;
-                }
-            }
-            if self.at("end") || self.peek(0).kind == Kind::End {
-                let ending = self.close("module", opening).and_then(|()| self.finish(()));
-                errors.extend(ending.err().map(|error| *error));
-                return self.module;
-            }
-            outcome = self.definition();
-        }
-    }
-
-    fn skip_to_definition(&mut self) {
-        let is_start = |this: &Self| {
-            let is_named = this.peek(1).kind != Kind::Mark || this.peek(1).text == "_";
-            DEFINITIONS.contains(&this.peek(0).text) && is_named
-        };
-        while self.peek(0).kind != Kind::End && !is_start(self) {
-            if self.advance().text == "end" && !self.at("end") {
-                self.advance();
-            }
-        }
+        Module { span: Span { end: self.length, ..opening }, ..self.module }
     }
 
     fn header(&mut self) -> Parsed<()> {
+        if !self.eat("module") {
+            let help = "a file is `module M is ... end module`";
+            return Err(Box::new(self.expected("`module`").help(help)));
+        }
         self.module.name = self.module_name()?;
         self.module.imports =
             self.after("(", |this| this.until(")", Self::module_name))?.unwrap_or_default();
@@ -67,13 +52,18 @@ impl Parser<'_> {
             return Err(self.expected("`type`, `channel`, `function`, `process` or `end module`"));
         }
         let opening = self.advance();
+        self.enter(opening.text);
         match opening.text {
-            "type" => self.type_definition().map(|it| self.module.types.push(it))?,
-            "channel" => self.channel().map(|it| self.module.channels.push(it))?,
-            "function" => self.routine().map(|it| self.module.functions.push(it))?,
-            _ => self.routine().map(|it| self.module.processes.push(it))?,
+            "type" => self.type_definition(opening).map(|it| self.module.types.push(it)),
+            "channel" => self.channel(opening).map(|it| self.module.channels.push(it)),
+            "function" => self.routine(opening).map(|it| self.module.functions.push(it)),
+            _ => self.routine(opening).map(|it| self.module.processes.push(it)),
         }
-        self.close(opening.text, opening.span)
+    }
+
+    /// Gives the span of the whole definition.
+    fn close_definition(&mut self, opening: Token) -> Parsed<Span> {
+        self.close(opening.text, opening.span).map(|()| self.extent(opening.span))
     }
 
     fn pragmas(&mut self) -> Vec<Pragma> {
@@ -111,7 +101,7 @@ impl Parser<'_> {
             name.text = name.text.trim_matches(['"', ' ', '_']).to_owned();
             Ok(Asked { name, pragmas: this.pragmas() })
         };
-        Ok(self.after("with", |this| this.separated(",", function))?.unwrap_or_default())
+        Ok(self.after("with", |this| this.list(function))?.unwrap_or_default())
     }
 
     /// A word, digits or an operator, which version 6 puts between underscores if it is infix.
@@ -126,13 +116,16 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    fn type_definition(&mut self) -> Parsed<Type> {
+    fn type_definition(&mut self, opening: Token) -> Parsed<Type> {
         let name = self.name()?;
         self.expect("is")?;
         let mut pragmas = self.pragmas();
-        let shape = self.type_shape()?;
+        let shape = self.type_shape();
+        let shape = shape.or_else(|error| {
+            self.mended(Err(error)).map(|()| TypeShape::Constructors(Vec::new()))
+        })?;
         pragmas.extend(self.pragmas());
-        Ok(Type { name, pragmas, shape, with: self.with()? })
+        Ok(Type { name, pragmas, shape, with: self.with()?, span: self.close_definition(opening)? })
     }
 
     fn type_shape(&mut self) -> Parsed<TypeShape> {
@@ -180,7 +173,7 @@ impl Parser<'_> {
         Ok((name, fields.concat()))
     }
 
-    fn channel(&mut self) -> Parsed<Channel> {
+    fn channel(&mut self, opening: Token) -> Parsed<Channel> {
         let name = self.name()?;
         self.expect("is")?;
         // It marks a channel of exceptions, which is told by its use anyway.
@@ -197,10 +190,10 @@ impl Parser<'_> {
             this.expect("(")?;
             Ok(this.until(")", fields)?.concat())
         };
-        Ok(Channel { name, profiles: self.separated(",", profile)? })
+        Ok(Channel { name, profiles: self.list(profile)?, span: self.close_definition(opening)? })
     }
 
-    fn routine(&mut self) -> Parsed<Routine> {
+    fn routine(&mut self, opening: Token) -> Parsed<Routine> {
         let name = self.function_name()?;
         self.eat("[]");
         let mut events = self
@@ -209,13 +202,12 @@ impl Parser<'_> {
             .concat();
         let parameters =
             self.after("(", |this| this.until(")", Self::parameters))?.unwrap_or_default().concat();
-        let result = self.after(":", Self::name)?;
+        let result = self.after(":", Self::type_name)?;
         events.extend(
-            self.after("raises", |this| this.separated(",", Self::event_group))?
-                .unwrap_or_default()
-                .concat(),
+            self.after("raises", |this| this.list(Self::event_group))?.unwrap_or_default().concat(),
         );
         self.expect("is")?;
+        self.is_in_body = true;
         let (mut pragmas, mut requires, mut ensures) = (self.pragmas(), Vec::new(), Vec::new());
         while (self.at("require") || self.at("ensure")) && self.peek(1).text != ":=" {
             let (list, keyword) = if self.at("require") {
@@ -231,7 +223,19 @@ impl Parser<'_> {
         pragmas.extend(self.pragmas());
         let body = if self.at("end") { None } else { Some(self.statements()?) };
         let end = self.peek(0).span.to(self.peek(1).span);
-        Ok(Routine { name, events, parameters, result, pragmas, requires, ensures, body, end })
+        let span = self.close_definition(opening)?;
+        Ok(Routine {
+            name,
+            events,
+            parameters,
+            result,
+            pragmas,
+            requires,
+            ensures,
+            body,
+            end,
+            span,
+        })
     }
 
     fn parameters(&mut self) -> Parsed<Vec<(Mode, Declaration)>> {

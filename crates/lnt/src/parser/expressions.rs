@@ -13,8 +13,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Parsed<ExpressionId> {
-        self.nested(|this| {
-            let start = this.peek(0).span;
+        let start = self.peek(0).span;
+        let parsed = self.nested(|this| {
             if this.is_name(0) && this.peek(1).text == "as" {
                 let name = this.take_name();
                 this.advance();
@@ -31,6 +31,9 @@ impl Parser<'_> {
             } else {
                 this.add(Expression::Chain(first, rest), start)
             })
+        });
+        parsed.or_else(|error| {
+            self.mended(Err(error)).map(|()| self.add(Expression::Any(None), start))
         })
     }
 

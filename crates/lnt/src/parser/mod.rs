@@ -1,24 +1,30 @@
-//! Recursive descent over the tokens. After an error it goes on at the next definition.
+//! Recursive descent over the tokens. A definition with an error is read again, by `mending`.
 
 mod definitions;
 mod expressions;
 mod habits;
+mod mending;
 mod statements;
 
 use karri_source::{Diagnostic, FileId, Span, deep};
 
 use crate::MAX_NESTING;
-use crate::lexer::{Kind, Token, tokens};
+use crate::lexer::{Kind, Token, tokens_and_strays};
 use crate::syntax::{Call, Declaration, ExpressionId, Module, Name, Syntax};
 
 /// Words that are never names. The other keywords are told by their place, as each is a name in
 /// some version.
-const RESERVED: [&str; 35] = [
+pub(crate) const RESERVED: [&str; 35] = [
     "any", "as", "assert", "break", "by", "case", "channel", "disrupt", "else", "elsif", "end",
     "eval", "for", "function", "hide", "if", "in", "is", "loop", "module", "null", "of", "only",
     "out", "par", "process", "raise", "return", "stop", "then", "type", "var", "where", "while",
     "with",
 ];
+
+/// In any letter case.
+pub(crate) fn is_reserved(word: &str) -> bool {
+    RESERVED.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -28,22 +34,46 @@ pub(crate) struct Parser<'a> {
     syntax: &'a mut Syntax,
     module: Module,
     depth: usize,
+    /// The errors for what is no token, which are yet to be reported. The first is last.
+    strays: Vec<Diagnostic>,
+    /// That of the text.
+    length: u32,
+    /// Whether the header of the current function or process has been read.
+    is_in_body: bool,
+    /// While a definition is read again after an error: the keywords of the open constructs.
+    mending: Option<Vec<&'a str>>,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, file: FileId, syntax: &'a mut Syntax) -> Result<Self, Diagnostic> {
-        let tokens = tokens(text, file, &mut syntax.comments)?;
-        Ok(Parser { tokens, position: 0, syntax, module: Module::default(), depth: 0 })
+    pub fn new(text: &'a str, file: FileId, syntax: &'a mut Syntax) -> Self {
+        let (tokens, mut strays) = tokens_and_strays(text, file, &mut syntax.comments);
+        strays.reverse();
+        Parser {
+            tokens,
+            position: 0,
+            syntax,
+            module: Module::default(),
+            depth: 0,
+            strays,
+            length: text.len() as u32,
+            is_in_body: false,
+            mending: None,
+        }
     }
 
     /// The whole text as one expression.
-    pub fn whole_expression(mut self) -> Result<ExpressionId, Diagnostic> {
-        self.expression().and_then(|expression| self.finish(expression)).map_err(|error| *error)
+    pub fn whole_expression(self) -> Result<ExpressionId, Diagnostic> {
+        self.whole(Self::expression)
     }
 
     /// The whole text as the call of a process.
-    pub fn whole_call(mut self) -> Result<Call, Diagnostic> {
-        self.invocation().and_then(|call| self.finish(call)).map_err(|error| *error)
+    pub fn whole_call(self) -> Result<Call, Diagnostic> {
+        self.whole(Self::invocation)
+    }
+
+    fn whole<T>(mut self, parse: fn(&mut Self) -> Parsed<T>) -> Result<T, Diagnostic> {
+        self.strays.pop().map_or(Ok(()), Err)?;
+        parse(&mut self).and_then(|parsed| self.finish(parsed)).map_err(|error| *error)
     }
 
     fn finish<T>(&self, parsed: T) -> Parsed<T> {
@@ -75,7 +105,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+        if self.eat(text) || self.assume(text) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{text}`")))
+        }
     }
 
     /// What follows a keyword, if that is here.
@@ -105,12 +139,26 @@ impl<'a> Parser<'a> {
         })
     }
 
+    fn at_end_of(&self, keyword: &str) -> bool {
+        let closing = |word| match word {
+            "select" => "alt",
+            "only" => "if",
+            "while" | "for" => "loop",
+            _ => word,
+        };
+        let found = self.peek(1).text;
+        let is_same = found == closing(keyword) || found == "select" && closing(keyword) == "alt";
+        self.at("end") && is_same && !self.starts_definition(1)
+    }
+
     /// `end` and the keyword that `opening` is.
     fn close(&mut self, keyword: &str, opening: Span) -> Parsed<()> {
-        let is_choice = |word| word == "alt" || word == "select";
         let found = self.peek(1).text;
-        if self.at("end") && (found == keyword || is_choice(found) && is_choice(keyword)) {
+        if self.at_end_of(keyword) {
             self.position += 2;
+            return Ok(());
+        }
+        if self.mending.is_some() {
             return Ok(());
         }
         let mut error = self.expected(&format!("`end {keyword}`"));
@@ -162,9 +210,22 @@ impl<'a> Parser<'a> {
     ) -> Parsed<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(separator) {
-            items.push(item(self)?);
+            let next = item(self).map(Some);
+            items.extend(self.mended(next)?);
         }
         Ok(items)
+    }
+
+    /// Items with commas, of which only broken text has none.
+    fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let items = self.separated(",", item);
+        self.mended(items)
+    }
+
+    /// That of a type or a channel, which broken text may lack.
+    fn type_name(&mut self) -> Parsed<Name> {
+        let missing = Name { text: String::new(), span: self.previous().span };
+        self.name().or_else(|error| self.mended(Err(error)).map(|()| missing))
     }
 
     /// Perhaps no items, with commas, then the closing bracket.
@@ -173,8 +234,8 @@ impl<'a> Parser<'a> {
         closing: &str,
         item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        let items = if self.at(closing) { Vec::new() } else { self.separated(",", item)? };
-        if self.eat(closing) {
+        let items = if self.at(closing) { Vec::new() } else { self.list(item)? };
+        if self.eat(closing) || self.assume(closing) {
             Ok(items)
         } else {
             Err(self.expected(&format!("`,` or `{closing}`")))
@@ -185,19 +246,22 @@ impl<'a> Parser<'a> {
     fn group(&mut self) -> Parsed<Vec<Declaration>> {
         let names = self.names()?;
         self.expect(":")?;
-        let of = self.name()?;
+        let of = self.type_name()?;
         Ok(names.into_iter().map(|name| Declaration { name, of: of.clone() }).collect())
     }
 
     fn variables(&mut self) -> Parsed<Vec<Declaration>> {
-        Ok(self.separated(",", Self::group)?.concat())
+        Ok(self.list(Self::group)?.concat())
     }
 
     /// `G, H: C`. Without a channel they have `any`.
     fn event_group(&mut self) -> Parsed<Vec<Declaration>> {
         let names = self.names()?;
-        let of = self
-            .after(":", |this| if this.at("any") { Ok(this.take_name()) } else { this.name() })?;
+        let of =
+            self.after(
+                ":",
+                |this| if this.at("any") { Ok(this.take_name()) } else { this.type_name() },
+            )?;
         let any = |name: &Name| Name { text: "any".into(), span: name.span };
         Ok(names
             .into_iter()

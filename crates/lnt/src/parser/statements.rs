@@ -9,14 +9,14 @@ use crate::syntax::{
 };
 
 /// The reserved words that start a statement.
-const OPENERS: [&str; 17] = [
+pub(super) const OPENERS: [&str; 17] = [
     "assert", "break", "case", "disrupt", "eval", "for", "hide", "if", "loop", "null", "only",
     "par", "raise", "return", "stop", "var", "while",
 ];
 
 impl Parser<'_> {
     fn push(&mut self, statement: Statement, start: Span) -> StatementId {
-        let span = self.since(start);
+        let span = self.extent(start);
         self.syntax.statements.push((statement, span))
     }
 
@@ -26,7 +26,10 @@ impl Parser<'_> {
 
     pub(super) fn statements(&mut self) -> Parsed<StatementId> {
         let start = self.peek(0).span;
-        let statements = self.nested(|this| this.separated(";", Self::statement))?;
+        let statements = self.nested(|this| match this.mending {
+            Some(_) => Ok(this.mended_statements()),
+            None => this.separated(";", Self::statement),
+        })?;
         Ok(if let [only] = statements[..] {
             only
         } else {
@@ -34,7 +37,7 @@ impl Parser<'_> {
         })
     }
 
-    fn statement(&mut self) -> Parsed<StatementId> {
+    pub(super) fn statement(&mut self) -> Parsed<StatementId> {
         if !self.opens_statement(0) {
             let mut error = self.expected("a statement");
             if self.previous().text == ";" {
@@ -50,6 +53,7 @@ impl Parser<'_> {
             "assert" => return self.assertion("assert"),
             keyword if keyword != "eval" && (is_contextual || !self.is_name(0)) => {
                 self.advance();
+                self.enter(keyword);
                 self.after_keyword(keyword, token.span)?
             }
             _ => {
@@ -73,10 +77,9 @@ impl Parser<'_> {
             "use" => return self.names().map(Statement::Use),
             "access" => return self.names().map(Statement::Access),
             "var" => (Statement::Var(self.variables()?, self.scope()?), keyword),
-            "hide" => (
-                Statement::Hide(self.separated(",", Self::event_group)?.concat(), self.scope()?),
-                keyword,
-            ),
+            "hide" => {
+                (Statement::Hide(self.list(Self::event_group)?.concat(), self.scope()?), keyword)
+            }
             "if" | "only" => (self.conditional(keyword == "only")?, "if"),
             "case" => (self.case()?, keyword),
             "loop" | "while" | "for" => (Statement::Loop(self.repetition(keyword)?), "loop"),
@@ -234,7 +237,8 @@ impl Parser<'_> {
         loop {
             self.position += usize::from(self.opens_handler(0));
             let name = self.name()?;
-            self.after(":", Self::name)?;
+            let channel = self.after(":", Self::name)?;
+            self.module.trap_channels.extend(channel);
             if !self.eat("is") {
                 self.expect("->")?;
             }

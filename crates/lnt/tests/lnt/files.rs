@@ -67,16 +67,6 @@ fn a_file_in_utf_16_gets_one_message() {
 }
 
 #[test]
-fn a_use_refers_to_its_declaration() {
-    let (sources, loaded) =
-        module("type T is c end type", "var x: T in x := C; a (X) end var").load();
-    let shown =
-        |span: karri_source::Span| &sources.text(span.file)[span.start as usize..span.end as usize];
-    let pairs = Vec::from_iter(loaded.references.iter().map(|it| (shown(it.0), shown(it.1))));
-    assert!([("T", "T"), ("C", "c"), ("a", "A"), ("X", "x")].iter().all(|it| pairs.contains(it)));
-}
-
-#[test]
 fn queries_can_name_the_functions_that_a_type_asks_for() {
     let project = module("type L is list of Bool with reverse end type", "stop");
     let request = Request { path: "main.lnt".as_ref(), include: &[], root: None, term: None };

@@ -4,7 +4,7 @@
 //! copied, with its equations, if one of its sorts is. All else stays shared with the original.
 
 use foldhash::{HashMap, HashSet};
-use karri_source::{Diagnostic, Span};
+use karri_source::{Diagnostic, Span, index};
 
 use super::catalogue::{Item, Operation, OperationKey, Role, Sort, SortKey, Step, View};
 use super::definitions::TypeMaker;
@@ -166,10 +166,13 @@ impl TypeMaker<'_, '_> {
                 }
                 continue;
             };
-            self.context.refer(old.span, items[bearers[0]].name.span);
             let formal =
                 image.actuals.is_some() && bearers.iter().any(|index| items[*index].formal);
             let replaced = bearers.iter().filter(|index| !formal || items[**index].formal);
+            for (rank, index) in replaced.clone().enumerate() {
+                let role = if rank == 0 { index::Role::Use } else { index::Role::Implied };
+                self.context.index.refer_as(old.span, items[*index].name.span, role);
+            }
             if let Some(first) = replaced.filter_map(|index| names[*index].replace(*new)).last() {
                 let error = Diagnostic::error(format!(
                     "{what} `{}` is replaced twice",
@@ -210,7 +213,14 @@ impl TypeMaker<'_, '_> {
                     return self.no_actual(format!("sort `{text}`"), name, formal, help);
                 }
                 let catalogue = &*self.catalogue;
-                Resolver { context: self.context, catalogue, view, within: None }.sort(wanted)?
+                // The formal's own name is no use of the actual one.
+                let span = name.unwrap_or(self.context.syntax.types[self.id].name).span;
+                let is_on = std::mem::replace(&mut self.context.index.is_on, false);
+                let actual =
+                    Resolver { context: self.context, catalogue, view, within: None }.sort(wanted);
+                self.context.index.is_on = is_on;
+                self.context.index.refer(span, catalogue.sorts[actual?].item.name.span);
+                actual?
             }
             (actuals, None) if actuals.is_none() || !sort.item.generic => return Some(()),
             _ => {
@@ -275,9 +285,8 @@ impl TypeMaker<'_, '_> {
                 let profile = self.resolver().profile(&wanted);
                 return self.no_actual(format!("operation `{profile}`"), name, formal, help);
             };
-            if let Some(name) = name {
-                self.context.refer(name.span, self.catalogue.operations[actual].item.name.span);
-            }
+            let span = name.unwrap_or(self.context.syntax.types[self.id].name).span;
+            self.context.index.refer(span, self.catalogue.operations[actual].item.name.span);
             image.operations.insert(key, self.catalogue.meaning(actual));
         } else if is_open
             || image.changes(operation)

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use foldhash::{HashMap, HashSet};
-use karri_source::Diagnostic;
+use karri_source::{Diagnostic, index};
 
 use super::catalogue::{
     Catalogue, Item, Literals, Operation, OperationKey, Role, Sort, SortKey, Type, View,
@@ -11,7 +11,6 @@ use super::overloading::Resolver;
 use crate::MAX_TYPES;
 use crate::built_in::Namespace;
 use crate::context::Context;
-use crate::imports::Imports;
 use crate::scopes::{ScopeId, Scopes};
 use crate::syntax::{
     Declarations, Declared, EquationItem, Name, Symbol, TermKind, TypeBody, TypeId,
@@ -29,7 +28,7 @@ enum Progress {
 }
 
 impl Catalogue {
-    pub fn build(context: &mut Context, scopes: &Scopes, imports: &Imports) -> Catalogue {
+    pub fn build(context: &mut Context, scopes: &Scopes) -> Catalogue {
         let syntax = context.syntax;
         let mut catalogue = Catalogue::default();
         if let Some(definition) = syntax.types.values().nth(MAX_TYPES) {
@@ -73,7 +72,7 @@ impl Catalogue {
                 }
             }
             context.report.begin_definition();
-            let whole = usable.len() == needed.len();
+            let whole = usable.len() == needed.len() && !context.report.is_damaged(definition.span);
             if !definition.shorthands().is_empty() {
                 // Only finished types, so that no cycle arises which the text does not show.
                 let basic = BASIC_TYPES.iter().filter_map(|name| syntax.symbols.find(name));
@@ -88,7 +87,7 @@ impl Catalogue {
             let mut maker = TypeMaker { context, catalogue: &mut catalogue, id, depth };
             match &definition.body {
                 TypeBody::Declarations(declarations) => {
-                    let built_in = imports.built_in.contains(&definition.span.file);
+                    let built_in = maker.context.sources.is_built_in(definition.span.file);
                     maker.declare(declarations, &usable, whole, built_in);
                 }
                 TypeBody::Copy(copy) if whole => maker.copy(copy, usable[0], &usable[1..]),
@@ -125,7 +124,7 @@ fn find_type(context: &mut Context, scopes: &Scopes, scope: ScopeId, name: Name)
     let syntax = context.syntax;
     let found = scopes.outwards(scope).find_map(|scope| scope.types.get(&name.symbol).copied());
     match found {
-        Some(id) => context.refer(name.span, syntax.types[id].name.span),
+        Some(id) => context.index.refer(name.span, syntax.types[id].name.span),
         None => {
             let visible = scopes.outwards(scope).flat_map(|scope| scope.types.values());
             let known = visible.map(|id| syntax.types[*id].name);
@@ -249,6 +248,7 @@ impl<'a> TypeMaker<'_, 'a> {
             if item.holders[0] == self.id {
                 self.context.duplicate("operation", name, item.name.span);
             }
+            self.context.index.refer_as(name.span, item.name.span, index::Role::Mention);
             return;
         }
         self.catalogue.add_operation(self.operation(declared, parameters, result));

@@ -4,11 +4,12 @@ use cranelift_entity::EntityRef;
 use foldhash::HashMap;
 use karri_data::VariableId;
 use karri_source::Diagnostic;
+use karri_source::index::Role;
 
-use super::catalogue::{Equality, Equation, SortKey, Step};
+use super::catalogue::{Equality, Equation, OperationKey, SortKey, Step};
 use super::definitions::TypeMaker;
 use super::overloading::Variables;
-use crate::syntax::{self, EquationItem};
+use crate::syntax::{self, EquationItem, TermKind};
 
 impl TypeMaker<'_, '_> {
     pub fn equations(&mut self, items: &[EquationItem]) {
@@ -49,6 +50,9 @@ impl TypeMaker<'_, '_> {
                     let premises: Vec<_> = premises.collect();
                     let [left, right] = [equation.left, equation.right]
                         .map(|side| resolver.term_of_sort(side, group_sort, &variables));
+                    if let Some(&(Step::Apply(head), _)) = left.as_ref().and_then(|it| it.last()) {
+                        self.index_equation(equation, head);
+                    }
                     // A formal equation is a requirement on actual types, not a rewrite rule.
                     if !formal
                         && let (Some(left), Some(right), Some((sort, _))) =
@@ -60,6 +64,19 @@ impl TypeMaker<'_, '_> {
                 }
             }
             after_ofsort = matches!(item, EquationItem::OfSort(_));
+        }
+    }
+
+    /// An equation is part of its operation, which thereby needs the type that holds it.
+    fn index_equation(&mut self, equation: &syntax::Equation, head: OperationKey) {
+        let (syntax, item) = (self.context.syntax, &self.catalogue.operations[head].item);
+        let index = &mut self.context.index;
+        index.enclose(equation.span, item.name.span);
+        if let TermKind::Apply { name, .. } = syntax.term(equation.left).kind {
+            index.refer_as(name.span, item.name.span, Role::Mention);
+        }
+        if item.holders.first() != Some(&self.id) {
+            index.refer_as(equation.span, syntax.types[self.id].name.span, Role::Implied);
         }
     }
 

@@ -3,9 +3,10 @@
 use karri_data::MAX_NUMBER;
 use karri_source::{Diagnostic, Span, counted};
 
-use super::catalogue::{Item, Operation, OperationKey, SortKey, Step};
+use super::catalogue::{Catalogue, Item, Operation, OperationKey, SortKey, Step};
 use super::overloading::{Reading, Resolver, Variables, in_sort};
 use crate::built_in::Namespace;
+use crate::context::Context;
 use crate::syntax::{Name, Premise, Term, TermKind};
 
 /// How many overloads or sorts a message lists.
@@ -17,23 +18,25 @@ fn listed(texts: impl ExactSizeIterator<Item = String>, between: &str) -> String
     if more == 0 { list } else { format!("{list} ({more} more)") }
 }
 
+impl Catalogue {
+    /// As a declaration writes it.
+    pub fn profile(&self, context: &Context, operation: &Operation) -> String {
+        let sort_name = |sort: &SortKey| context.text(self.sorts[*sort].item.name.span);
+        let name = context.spelling(operation.item.name);
+        let mark = if operation.infix { "_" } else { "" };
+        let parameters = Vec::from_iter(operation.parameters.iter().map(sort_name)).join(", ");
+        let blank = if parameters.is_empty() { "" } else { " " };
+        format!("{mark}{name}{mark} : {parameters}{blank}-> {}", sort_name(&operation.result))
+    }
+}
+
 impl<'a> Resolver<'_, 'a> {
     pub fn sort_name(&self, sort: SortKey) -> &'a str {
         self.context.text(self.catalogue.sorts[sort].item.name.span)
     }
 
-    /// As a declaration writes it.
     pub(super) fn profile(&self, operation: &Operation) -> String {
-        let name = self.context.spelling(operation.item.name);
-        let mark = if operation.infix { "_" } else { "" };
-        let parameters: Vec<_> =
-            operation.parameters.iter().map(|sort| self.sort_name(*sort)).collect();
-        let blank = if parameters.is_empty() { "" } else { " " };
-        format!(
-            "{mark}{name}{mark} : {}{blank}-> {}",
-            parameters.join(", "),
-            self.sort_name(operation.result)
-        )
+        self.catalogue.profile(self.context, operation)
     }
 
     fn sorts_of(&self, readings: &[Reading]) -> String {

@@ -16,7 +16,7 @@ mod patterns;
 mod shorthands;
 mod simplifications;
 
-pub(crate) use catalogue::{Catalogue, SortKey, View};
+pub(crate) use catalogue::{Catalogue, Item, SortKey, View};
 pub(crate) use compile::Compiled;
 pub(crate) use overloading::{Resolver, Variables};
 pub(crate) use shorthands::intern_derived_names;

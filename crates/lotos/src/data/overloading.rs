@@ -9,6 +9,7 @@
 
 use karri_data::{MAX_NUMBER, VariableId};
 use karri_source::Span;
+use karri_source::index::Role;
 
 use super::catalogue::{Catalogue, Equality, OperationKey, SortKey, Step, Steps, View};
 use crate::context::{Bindings, Context};
@@ -75,7 +76,7 @@ impl Resolver<'_, '_> {
         match innermost[..] {
             [] => self.unknown_sort(name),
             [sort] => {
-                self.context.refer(name.span, catalogue.sorts[sort].item.name.span);
+                self.context.index.refer(name.span, catalogue.sorts[sort].item.name.span);
                 return Some(sort);
             }
             [first, second, ..] => self.ambiguous_sort(name, [first, second]),
@@ -149,10 +150,10 @@ impl Resolver<'_, '_> {
             Some(right) => self.select(right, sort, variables)?,
             None => {
                 let Some(Step::Apply(truth)) = in_sort(others, sort)?.step else { return None };
-                vec![(
-                    Step::Apply(self.catalogue.meaning(truth)),
-                    self.context.syntax.term(premise.left).span,
-                )]
+                let span = self.context.syntax.term(premise.left).span;
+                let declared = self.catalogue.operations[truth].item.name.span;
+                self.context.index.refer_as(span, declared, Role::Implied);
+                vec![(Step::Apply(self.catalogue.meaning(truth)), span)]
             }
         };
         Some(Equality { left: self.select(&left, sort, variables)?, right, sort })
@@ -286,7 +287,7 @@ impl Resolver<'_, '_> {
                     operation.item.name
                 }
             };
-            self.context.refer(name.span, definition.span);
+            self.context.index.refer(name.span, definition.span);
             steps.push((step, node.span));
         }
         steps.reverse();

@@ -2,12 +2,13 @@
 
 use karri_data::deep;
 use karri_process::{Action, Behaviour, BehaviourId, Channel, GateId, Offer, ProcessId};
+use karri_source::index::Role;
 use karri_source::{Diagnostic, Span, counted};
 
-use super::Lowering;
 use super::functionality::Functionality;
+use super::{Lowering, Wanted};
 use crate::syntax::{
-    self, Call, ExitValue, ExpressionId, ExpressionKind, Name, Prefix, Premise, Symbol,
+    self, Call, ExitValue, ExpressionId, ExpressionKind, Name, Prefix, Premise, Symbol, TermKind,
 };
 
 pub(super) type Lowered = (BehaviourId, Functionality);
@@ -200,7 +201,10 @@ impl Lowering<'_, '_> {
             return (Behaviour::Stop, Functionality::Unknown);
         };
         let definition = &self.context.syntax.processes[process];
-        self.context.refer(call.process.span, definition.name.span);
+        self.context.index.refer(call.process.span, definition.name.span);
+        if process == self.process {
+            self.note_handing_on(call, &definition.gates, parameters);
+        }
         if gates.len() != definition.gates.len() {
             self.miscounted(
                 "gate",
@@ -227,6 +231,23 @@ impl Lowering<'_, '_> {
             other => other.clone(),
         };
         (Behaviour::Call { process, gates, arguments }, functionality)
+    }
+
+    /// A formal that a recursive call hands on to itself is not used by that.
+    fn note_handing_on(&mut self, call: &Call, gates: &[Name], parameters: &[(Name, Wanted)]) {
+        let syntax = self.context.syntax;
+        let gates = call.gates.iter().zip(gates).map(|(actual, formal)| {
+            (actual.span, self.gates.get(actual.symbol).map(|it| it.0), *formal)
+        });
+        let values = call.arguments.iter().zip(parameters).filter_map(|(term, (formal, _))| {
+            let TermKind::Apply { name, arity: 0, .. } = syntax.term(*term).kind else {
+                return None;
+            };
+            Some((name.span, self.variables.get(name.symbol).map(|it| it.0), *formal))
+        });
+        for (span, _, formal) in gates.chain(values).filter(|it| it.1 == Some(it.2)) {
+            self.context.index.refer_as(span, formal.span, Role::Mention);
+        }
     }
 
     fn miscounted(

@@ -222,7 +222,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     fn gate(&mut self, name: Name) -> GateId {
         if let Some((declared, id)) = self.gates.get(name.symbol) {
-            self.context.refer(name.span, declared.span);
+            self.context.index.refer(name.span, declared.span);
             return id;
         }
         if self.context.report.is_first_here("gate", name.symbol) {

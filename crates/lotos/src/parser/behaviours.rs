@@ -30,15 +30,16 @@ impl Parser<'_> {
 
     /// A behaviour that runs to the edge of its definition.
     pub(super) fn whole_behaviour(&mut self) -> ExpressionId {
-        let behaviour = self.chain(0);
+        let (behaviour, mut pieces) = (self.chain(0), Vec::new());
         while !self.at_boundary() {
             self.misplaced("an operator or the end of the behaviour", None);
-            self.advance();
+            let misplaced = self.advance();
             if !self.at_boundary() {
-                self.chain(0);
+                let span = Span { start: misplaced.end, ..misplaced };
+                pieces.push(Link { operator: Operator::Choice, span, operand: self.chain(0) });
             }
         }
-        behaviour
+        self.linked(behaviour, pieces)
     }
 
     /// Reports a token that cannot follow a complete behaviour.
@@ -72,6 +73,10 @@ impl Parser<'_> {
             let (span, operand) = (self.since(start), operand(self));
             links.extend(operator.map(|operator| Link { operator, span, operand }));
         }
+        self.linked(first, links)
+    }
+
+    fn linked(&mut self, first: ExpressionId, links: Vec<Link>) -> ExpressionId {
         match links.first().map(|link| link.span) {
             Some(span) => self.expression(ExpressionKind::Chain(first, links), span),
             None => first,
@@ -119,9 +124,18 @@ impl Parser<'_> {
         let last = loop {
             let start = self.span();
             if self.at(Kind::OpenSquare) || self.at_action() {
-                if let Ok(prefix) = self.prefix() {
+                let mut offers = Vec::new();
+                if let Ok(prefix) = self.prefix(&mut offers) {
                     prefixes.push(prefix);
                     continue;
+                }
+                // What a broken action receives is in scope all the same.
+                if !offers.is_empty() {
+                    let gate = self.name_at(start);
+                    prefixes.push((
+                        Prefix::Action { gate, offers, predicate: None },
+                        self.since(start),
+                    ));
                 }
             } else if let Ok(last) = self.primary() {
                 break last;
@@ -187,7 +201,8 @@ impl Parser<'_> {
         }
     }
 
-    fn prefix(&mut self) -> Parsed<(Prefix, Span)> {
+    /// After an error, `offers` has those that were read.
+    fn prefix(&mut self, offers: &mut Vec<Offer>) -> Parsed<(Prefix, Span)> {
         let start = self.span();
         if let Some(condition) = self.condition()? {
             let span = self.since(start);
@@ -195,7 +210,6 @@ impl Parser<'_> {
             return Ok((Prefix::Guard(condition), span));
         }
         let gate = self.gate()?;
-        let mut offers = Vec::new();
         loop {
             if self.eat(Kind::Send) {
                 offers.push(Offer::Send(self.term()?));
@@ -215,7 +229,7 @@ impl Parser<'_> {
             });
             return Err(failed);
         }
-        Ok((Prefix::Action { gate, offers, predicate }, span))
+        Ok((Prefix::Action { gate, offers: std::mem::take(offers), predicate }, span))
     }
 
     /// `[p]`, if it is there.
@@ -247,6 +261,7 @@ impl Parser<'_> {
             if !self.eat(Kind::Close) {
                 self.misplaced("an operator or `)`", Some(start));
                 self.believed_from = self.believed_from.max(self.next_boundary() + 1);
+                return Ok(inner);
             }
             ExpressionKind::Brackets(inner)
         } else {

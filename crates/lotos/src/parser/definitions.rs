@@ -4,7 +4,7 @@ use karri_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
 use crate::lexer::{Keyword, Kind};
-use crate::syntax::{Definition, ExpressionKind, File, ProcessDefinition, ProcessId};
+use crate::syntax::{Definition, ExpressionKind, File, ProcessDefinition, ProcessId, Symbol};
 
 const AFTER_WHERE: &str = "a definition, or `endspec`";
 
@@ -64,25 +64,38 @@ impl Parser<'_> {
     }
 
     fn process(&mut self) -> ProcessId {
+        let failures = self.failures;
         let mut definition = self.header();
         let _ = self.expect(Kind::Defines, "`:=`");
+        let has_header = self.failures == failures;
         self.body(&mut definition);
+        if !has_header && definition.name.symbol != Symbol::MISSING {
+            self.contain(definition.span, failures);
+            self.report.doubt(definition.name.span);
+        }
         if self.eat(Keyword::Where) {
             definition.locals = self
                 .nested(|parser| Ok(parser.definitions("a definition, or `endproc`")))
                 .unwrap_or_default();
         }
+        let failures = self.failures;
         let _ = self.close(Keyword::Endproc, "`endproc`", definition.span);
+        // After a `where`, it would have taken in the definitions that follow it.
+        if definition.locals.is_empty() {
+            self.contain(self.span(), failures);
+        }
         self.finish(definition)
     }
 
     fn finish(&mut self, mut definition: ProcessDefinition) -> ProcessId {
-        definition.span = self.since(definition.span);
+        definition.span = self.since(definition.span).to(definition.body_span);
         self.syntax.processes.push(definition)
     }
 
     fn body(&mut self, definition: &mut ProcessDefinition) {
+        let before = self.previous();
         definition.body = self.contained(Self::whole_behaviour);
+        definition.body_span = self.up_to_next(Span { start: before.end, ..before });
     }
 
     /// From the opening keyword to the functionality.
@@ -95,6 +108,7 @@ impl Parser<'_> {
             exit: None,
             functionality_span: keyword,
             body: self.expression(ExpressionKind::Missing, keyword),
+            body_span: keyword,
             locals: Vec::new(),
             span: keyword,
         };
@@ -107,8 +121,10 @@ impl Parser<'_> {
     fn header_parts(&mut self, definition: &mut ProcessDefinition) -> Parsed<()> {
         definition.name = self.name("a name")?;
         definition.span = self.since(definition.span);
-        definition.gates = self.optional_list(Kind::OpenSquare, Self::gate)?;
-        definition.parameters = self.optional_list(Kind::Open, Self::variables)?;
+        // Those before an error are kept.
+        let ProcessDefinition { gates, parameters, .. } = definition;
+        self.optional_list(Kind::OpenSquare, |parser| parser.gate().map(|it| gates.push(it)))?;
+        self.optional_list(Kind::Open, |parser| parser.variables().map(|it| parameters.push(it)))?;
         if self.at(Kind::Defines) || self.at_boundary() {
             let name = self.slice(definition.name.span);
             let error = Diagnostic::error(format!("`{name}` does not say whether it can exit"))

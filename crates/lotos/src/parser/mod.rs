@@ -82,7 +82,8 @@ impl<'a> Parser<'a> {
         if self.failures == 0 {
             self.warn_of_unread_pragmas();
         }
-        File { libraries: self.libraries, ..file }
+        let span = Span { file: self.file, start: 0, end: self.text.len() as u32 };
+        File { libraries: self.libraries, span, ..file }
     }
 
     /// Parses a text that is one process call.
@@ -227,10 +228,23 @@ impl<'a> Parser<'a> {
     fn contained<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
         let (first, failures) = (self.previous(), self.failures);
         let parsed = rule(self);
-        if self.failures > failures && !self.at(Kind::End) {
-            self.report.contain(first.to(self.span()));
-        }
+        self.contain(first, failures);
         parsed
+    }
+
+    /// Puts any errors since `first` down to that part, and gives it. The end of the text is in none,
+    /// as anything may be missing there.
+    fn contain(&mut self, first: Span, failures: usize) -> Option<Span> {
+        let part = first.to(self.span());
+        let stray = self.strays.get(self.strays.partition_point(|it| it.start < part.start));
+        let is_broken = self.failures > failures || stray.is_some_and(|it| part.contains(*it));
+        (is_broken && !self.at(Kind::End)).then(|| self.report.contain(part)).map(|()| part)
+    }
+
+    /// From `first` to the next token.
+    fn up_to_next(&self, first: Span) -> Span {
+        let end = if self.at(Kind::End) { self.text.len() as u32 } else { self.span().start };
+        Span { end: end.max(first.start), ..first }
     }
 
     fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {

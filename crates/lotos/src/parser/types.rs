@@ -22,6 +22,7 @@ impl Parser<'_> {
             body: TypeBody::Declarations(Declarations::default()),
             span: keyword,
         };
+        let (failures, mut in_equations) = (self.failures, 0);
         let head = match announced {
             Some(clause) => self.shorthand_head(&mut definition, clause),
             None => self.type_head(&mut definition),
@@ -31,9 +32,12 @@ impl Parser<'_> {
         }
         if let TypeBody::Declarations(declarations) = &mut definition.body {
             while !self.at_boundary() {
+                let (before, is_equations) =
+                    (self.failures, self.at(Keyword::Eqns) || self.at(Keyword::Formaleqns));
                 if self.section(declarations).is_err() {
                     self.skip_until(starts_section);
                 }
+                in_equations += if is_equations { self.failures - before } else { 0 };
             }
         }
         if self.close(Keyword::Endtype, "`endtype`", keyword.to(definition.name.span)).is_err() {
@@ -41,6 +45,9 @@ impl Parser<'_> {
             self.eat(Keyword::Endtype);
         }
         definition.span = self.since(keyword);
+        if self.failures > failures + in_equations && self.contain(keyword, failures).is_some() {
+            self.report.doubt(definition.span);
+        }
         self.syntax.types.push(definition)
     }
 

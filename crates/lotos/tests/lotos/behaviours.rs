@@ -123,22 +123,3 @@ fn a_root_names_any_process_with_or_without_gates() {
     assert_eq!(project.root("Inner").traces(), "Z; exit");
     assert_eq!(project.root("S (4)").traces(), "A !4");
 }
-
-#[test]
-fn uses_lead_to_their_definitions() {
-    let source = "specification S [g] : noexit type T is sorts U opns k : -> U endtype behaviour
-                  g ?x : U; P [g] (x) where process P [h] (y : U) : noexit := h !k !y; ( endproc endspec";
-    let (_, loaded) = text(source).load();
-    let at = |marker: &str| source.find(marker).unwrap() as u32;
-    for (usage, definition) in [
-        ("g ?x", "g] :"),
-        ("U; P", "U opns"),
-        ("P [g]", "P [h]"),
-        ("x) ", "x : U"),
-        ("k !y", "k :"),
-        ("y; (", "y : U"),
-    ] {
-        let found = loaded.definition_at(karri_source::FileId(0), at(usage));
-        assert_eq!(found.map(|span| span.start), Some(at(definition)), "{usage}");
-    }
-}
