@@ -7,6 +7,7 @@ use karri_lts::Limit;
 use karri_network::{Action, MoveId, Network, UnitId};
 use karri_source::Diagnostic;
 
+use crate::fired::Fired;
 use crate::jit::{Entry, Jit, NoNativeCode};
 use crate::layout::Layout;
 use crate::lower::{Operations, Piece, lower_piece};
@@ -26,6 +27,8 @@ pub struct Compiled {
     pub layout: Layout,
     pub naming: Naming,
     pub plan: Plan,
+    /// Only where it is asked which moves fire.
+    pub fired: Option<Fired>,
     pub initial: OnceLock<Entry>,
     jit: Mutex<Jit>,
 }
@@ -36,12 +39,21 @@ impl Compiled {
         domains: Domains,
         tuning: Tuning,
         naming: Naming,
+        fired: Option<Fired>,
     ) -> Result<Self, NoNativeCode> {
         let data = Operations::new(network.graph.signature.clone());
         let layout = Layout::new(&network, data.representation(), &domains);
-        let plan = Plan::new(&network, &layout, data.representation(), &naming, tuning.max_merged);
+        let plan = Plan::new(
+            &network,
+            &layout,
+            data.representation(),
+            &naming,
+            tuning.max_merged,
+            fired.is_none(),
+        );
         let (initial, jit) = (OnceLock::new(), Mutex::new(Jit::new()?));
-        let compiled = Self { network, domains, tuning, data, layout, naming, plan, initial, jit };
+        let compiled =
+            Self { network, domains, tuning, data, layout, naming, plan, fired, initial, jit };
         // This also finds out whether the system lets us run code.
         compiled.compile(&compiled.initial, Piece::Initial)?;
         Ok(compiled)
@@ -67,6 +79,11 @@ impl Compiled {
         }
         let entry = jit.compile(&lower_piece(self, piece), &self.data)?;
         Ok(*cache.get_or_init(|| entry))
+    }
+
+    /// Whether it is still to be seen if a move fires. Only the matcher tells that.
+    pub fn awaits(&self, id: MoveId) -> bool {
+        self.fired.as_ref().is_some_and(|fired| !fired.has(id))
     }
 
     /// The action that a move ends in, unless it ends at a boundary.

@@ -7,6 +7,7 @@
 mod compiled;
 mod data;
 mod evaluate;
+mod fired;
 mod ir;
 mod jit;
 mod layout;
@@ -20,6 +21,7 @@ mod runtime;
 mod search;
 
 pub use evaluate::evaluate;
+pub use fired::Fired;
 pub use jit::NoNativeCode;
 pub use model::{NativeModel, Tuning};
 pub use naming::{Pattern, Proposal};

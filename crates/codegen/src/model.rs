@@ -7,11 +7,12 @@ use karri_lts::{
 use karri_network::Network;
 
 use crate::compiled::Compiled;
+use crate::fired::Fired;
 use crate::jit::NoNativeCode;
 use crate::naming::Naming;
 use crate::search::Worker;
 
-pub struct NativeModel(Compiled);
+pub struct NativeModel(pub(crate) Compiled);
 
 /// When to take the fast paths. None changes the graph; tests compare the extremes.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +36,19 @@ impl NativeModel {
     }
 
     pub fn tuned(network: Network, domains: Domains, tuning: Tuning) -> Result<Self, NoNativeCode> {
-        Compiled::new(network, domains, tuning, Naming::default()).map(Self)
+        Compiled::new(network, domains, tuning, Naming::default(), None).map(Self)
+    }
+
+    /// A model that notes each action that fires while it is explored. For that to tell source
+    /// actions apart, the network must share no places.
+    pub fn noting_actions(network: Network, domains: Domains) -> Result<Self, NoNativeCode> {
+        let fired = Some(Fired::new(&network));
+        Compiled::new(network, domains, Tuning::default(), Naming::default(), fired).map(Self)
+    }
+
+    /// Set by [`Self::noting_actions`].
+    pub fn fired(&self) -> Option<&Fired> {
+        self.0.fired.as_ref()
     }
 
     /// Tells the variables of one state after another, far faster than [`Model::explain`]. It also

@@ -27,7 +27,7 @@ pub struct NativePart(Compiled);
 
 impl NativePart {
     pub fn new(network: Network, domains: Domains) -> Result<Self, NoNativeCode> {
-        Compiled::new(network, domains, Tuning::default(), Naming::of_part()).map(Self)
+        Compiled::new(network, domains, Tuning::default(), Naming::of_part(), None).map(Self)
     }
 
     /// Their texts are numbers, which mean nothing.

@@ -25,6 +25,14 @@ pub trait Expander {
     ///
     /// On an error, the first state that was not closed is the one that halted.
     fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt>;
+
+    /// As [`Self::expand`] for one state, but it may leave successors out, as `dice` decides.
+    ///
+    /// Each has a chance, and there is one if the state has any. A fault of a step that is left
+    /// out may go unseen.
+    fn sample(&mut self, source: &States, _dice: u64, some: &mut Successors) -> Result<(), Halt> {
+        self.expand(source, some)
+    }
 }
 
 /// Why a state has no list of successors. Neither case is a deadlock.

@@ -118,8 +118,22 @@ impl<Inner: Deref<Target: Model> + Sync, Function: Relabel> Expander
     for Renamer<'_, Inner, Function>
 {
     fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt> {
+        self.renaming(successors, |inner, successors| inner.expand(sources, successors))
+    }
+
+    fn sample(&mut self, source: &States, dice: u64, some: &mut Successors) -> Result<(), Halt> {
+        self.renaming(some, |inner, some| inner.sample(source, dice, some))
+    }
+}
+
+impl<Inner: Deref<Target: Model> + Sync, Function: Relabel> Renamer<'_, Inner, Function> {
+    fn renaming(
+        &mut self,
+        successors: &mut Successors,
+        append: impl FnOnce(&mut dyn Expander, &mut Successors) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let start = successors.labels.len();
-        let outcome = self.inner.expand(sources, successors);
+        let outcome = append(&mut *self.inner, successors);
         successors.abandon_source();
         for (transition, label) in successors.labels.iter_mut().enumerate().skip(start) {
             match self.known.get_or_try(*label, || self.model.renamed(*label)) {

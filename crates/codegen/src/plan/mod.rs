@@ -8,6 +8,7 @@ mod filter;
 mod merging;
 mod moves;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::PrimaryMap;
@@ -31,6 +32,8 @@ pub struct Plan {
     pub rows: Vec<Row>,
     /// The first transitions, which are the first rows too.
     pub plain: Vec<Plain>,
+    /// The rows that are searches.
+    pub searches: Range<usize>,
     pub transitions: Vec<Transition>,
     pub moves: PrimaryMap<MoveId, MovePlan>,
     pub sums: HashMap<NodeId, Sum>,
@@ -124,6 +127,7 @@ impl Plan {
         representation: &Representation,
         naming: &Naming,
         max_merged: usize,
+        has_plain: bool,
     ) -> Self {
         let mut moves: PrimaryMap<MoveId, MovePlan> = network
             .moves
@@ -134,7 +138,7 @@ impl Plan {
         for (index, rendezvous) in network.rendezvous.iter().enumerate() {
             for (partners, wide) in merging::merge(network, &rendezvous.partners, max_merged) {
                 let transition = Transition::new(network, naming, index, &partners, wide);
-                all.push((transition.plain(network, &moves), transition));
+                all.push((transition.plain(network, &moves).filter(|_| has_plain), transition));
             }
         }
         // Rows that test the same places end up in the same words of the filter.
@@ -166,7 +170,8 @@ impl Plan {
             }
         }
         let filter = Filter::new(network, layout, &conditions);
-        Self { filter, rows, plain, transitions, moves, sums: sums(network) }
+        let searches = plain.len()..plain.len() + searches.len();
+        Self { filter, rows, plain, searches, transitions, moves, sums: sums(network) }
     }
 }
 

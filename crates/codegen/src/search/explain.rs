@@ -1,5 +1,6 @@
 //! A state and its successors in the terms of the source.
 
+use karri_data::{Value, VariableId};
 use karri_lts::{ExplainedStep, Explanation, Halt, Successors, UnitState};
 use karri_network::{Graph, MoveId, NodeId, Step, UnitId};
 
@@ -39,7 +40,7 @@ impl Worker<'_> {
         Ok(self.occupied_places().into_iter().map(|place| self.describe(place)).collect())
     }
 
-    fn unpack(&mut self, state: &[u64]) -> Result<(), Halt> {
+    pub(crate) fn unpack(&mut self, state: &[u64]) -> Result<(), Halt> {
         self.with_room(|worker| {
             let heap = &mut worker.context.heap.free;
             Ok(worker.world.unpack(worker.compiled, state, heap).ok_or(Problem::HeapFull)?)
@@ -64,7 +65,7 @@ impl Worker<'_> {
     }
 
     /// The places of the active units.
-    fn occupied_places(&self) -> Vec<NodeId> {
+    pub(crate) fn occupied_places(&self) -> Vec<NodeId> {
         let network = &self.compiled.network;
         let (mut places, mut pending) = (Vec::new(), vec![Graph::ROOT]);
         while let Some(unit) = pending.pop() {
@@ -90,15 +91,21 @@ impl Worker<'_> {
         outward.find_map(within).unwrap_or(0)
     }
 
-    fn describe(&self, place: NodeId) -> UnitState {
+    /// The variables that are stored at an occupied place, in the world that was just unpacked.
+    pub(crate) fn stored(&self, place: NodeId) -> impl Iterator<Item = (VariableId, Value)> {
         let (graph, layout) = (&self.compiled.network.graph, &self.compiled.layout);
-        let variables = layout.stored[place].iter().map(|&id| {
-            let variable = &graph.variables[id];
-            // SAFETY: it is stored at this place, in a world that was just unpacked.
-            let value =
-                unsafe { self.context.value(variable.sort, layout.read(id, &self.world.words)) };
-            (variable.name.clone(), value.text(&graph.signature))
-        });
+        layout.stored[place].iter().map(move |&id| {
+            let word = layout.read(id, &self.world.words);
+            // SAFETY: it is stored at this place, and nothing has run since the unpacking.
+            (id, unsafe { self.context.value(graph.variables[id].sort, word) })
+        })
+    }
+
+    fn describe(&self, place: NodeId) -> UnitState {
+        let graph = &self.compiled.network.graph;
+        let variables = self
+            .stored(place)
+            .map(|(id, value)| (graph.variables[id].name.clone(), value.text(&graph.signature)));
         let node = &graph.nodes[place];
         UnitState {
             name: graph.process_names[node.process].clone(),

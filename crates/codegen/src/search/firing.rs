@@ -39,6 +39,11 @@ impl Worker<'_> {
                 return Ok(());
             }
         }
+        if let Some(fired) = &self.compiled.fired {
+            combination
+                .clone()
+                .for_each(|member| fired.mark(self.matcher.candidates[member as usize].id));
+        }
         match self.apply_effects(combination) {
             Ok(()) => {
                 let (layout, mut changed) =

@@ -55,6 +55,7 @@ impl<'a> Worker<'a> {
         if self.heat[index] > self.compiled.tuning.fuse_after
             && (transition.open.is_empty() || tuples.is_some())
             && transition.fused.get().is_none()
+            && transition.moves.iter().all(|&id| !self.compiled.awaits(id))
         {
             let entry =
                 self.compiled.entry(&transition.fused_code, Piece::Fused(&transition.moves))?;
@@ -89,12 +90,24 @@ impl<'a> Worker<'a> {
     fn fire_repeatedly(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome {
         let transition = &self.compiled.plan.transitions[fused.transition];
         let tuples = transition.fixed_tuples.get();
+        let (count, start) = (tuples.map_or(1, |tuples| tuples.count()), successors.labels.len());
+        let fire = |worker: &mut Self, tuple: usize, successors: &mut Successors| {
+            let words = tuples.map_or(&[][..], |tuples| tuples.get(tuple));
+            transition.open.iter().zip(words).for_each(|(&at, &word)| worker.values[at] = word);
+            worker.fire_once(fused, successors)
+        };
+        // A sample needs only one tuple that the predicates allow.
+        for _ in 0..count / 2 {
+            let Some(tuple) = self.sampling.roll(count) else { break };
+            self.for_frames(&transition.framed, |worker| fire(worker, tuple, successors))?;
+            if successors.labels.len() > start {
+                return Ok(());
+            }
+        }
         self.for_frames(&transition.framed, |worker| {
-            (0..tuples.map_or(1, |tuples| tuples.count())).try_for_each(|tuple| {
+            (0..count).try_for_each(|tuple| {
                 worker.poll(tuple as u64 + 1, successors)?;
-                let words = tuples.map_or(&[][..], |tuples| tuples.get(tuple));
-                transition.open.iter().zip(words).for_each(|(&at, &word)| worker.values[at] = word);
-                worker.fire_once(fused, successors)
+                fire(worker, tuple, successors)
             })
         })
     }

@@ -14,10 +14,13 @@ mod labels;
 mod matcher;
 mod merged;
 mod recall;
+mod sampling;
 mod silent;
 mod supplied;
 mod tree;
 mod world;
+
+use std::sync::OnceLock;
 
 use karri_data::Failure;
 use karri_lts::{Budget, Expander, ExplainedStep, Halt, Label, Limit, States, Successors};
@@ -72,6 +75,7 @@ pub struct Worker<'a> {
     closure: silent::Closure,
     enumerations: enumeration::Enumerations,
     labels: labels::LabelCache,
+    sampling: sampling::Sampling,
     /// Only for a part that runs without its partners.
     supplied: Option<supplied::Supplied<'a>>,
     /// Filled only for an explanation, with the moves of each step.
@@ -94,6 +98,14 @@ impl Expander for Worker<'_> {
             successors.end_source();
         }
         Ok(())
+    }
+
+    fn sample(&mut self, source: &States, dice: u64, some: &mut Successors) -> Result<(), Halt> {
+        if self.sample_quickly(source.get(0), dice, some) {
+            Ok(())
+        } else {
+            self.expand(source, some)
+        }
     }
 }
 
@@ -136,6 +148,7 @@ impl<'a> Worker<'a> {
             closure: silent::Closure::default(),
             enumerations: enumeration::Enumerations::default(),
             labels: labels::LabelCache::default(),
+            sampling: sampling::Sampling::default(),
             supplied: None,
             explained: None,
         })
@@ -196,8 +209,9 @@ impl<'a> Worker<'a> {
         if self.closure.is_started() { self.expand_silent_worlds(successors) } else { Ok(()) }
     }
 
+    /// Unpacks a state and finds its rows. Tells whether they may take the fast ways.
     #[inline(always)]
-    fn expand_world(&mut self, state: &[u64], successors: &mut Successors) -> Outcome {
+    fn enter_world(&mut self, state: &[u64]) -> Outcome<bool> {
         let plan = &self.compiled.plan;
         self.world
             .unpack(self.compiled, state, &mut self.context.heap.free)
@@ -215,7 +229,12 @@ impl<'a> Worker<'a> {
                 .for_each(|&(at, rows)| enable(at, rows & plan.filter.word(at, &self.world.words))),
         }
         // With one step pending, each relevant transition that is not silent involves it.
-        let is_quick = !self.careful && (relevant.is_some() || !self.closure.has_pending());
+        Ok(!self.careful && (relevant.is_some() || !self.closure.has_pending()))
+    }
+
+    #[inline(always)]
+    fn expand_world(&mut self, state: &[u64], successors: &mut Successors) -> Outcome {
+        let (plan, is_quick) = (&self.compiled.plan, self.enter_world(state)?);
         let mut next_row = 0;
         for position in 0..self.enabled_words.len() {
             let word = self.enabled_words[position];
@@ -234,9 +253,7 @@ impl<'a> Worker<'a> {
                 }
                 match plan.rows[row] {
                     Row::Search(place, ref cache) => {
-                        let entry = self.compiled.entry(cache, Piece::Search(place))?;
-                        let (lists, enabled) = (self.ready.as_mut_ptr(), self.enabled.as_mut_ptr());
-                        self.call_with(entry, lists, enabled, 0)?;
+                        self.search(place, cache)?;
                         rows &= self.enabled[word];
                     }
                     Row::Transition(_) if row < next_row => {}
@@ -254,6 +271,13 @@ impl<'a> Worker<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn search(&mut self, place: NodeId, cache: &OnceLock<Entry>) -> Outcome {
+        let entry = self.compiled.entry(cache, Piece::Search(place))?;
+        let (lists, enabled) = (self.ready.as_mut_ptr(), self.enabled.as_mut_ptr());
+        self.call_with(entry, lists, enabled, 0).map(drop)
     }
 
     #[inline(always)]

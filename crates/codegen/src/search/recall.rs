@@ -74,8 +74,8 @@ impl Worker<'_> {
         };
         deficits[index] = deficits[index].saturating_sub(1);
         let (start, end) = answers[known as usize];
-        for at in start..end {
-            let found = &self.memory.matches[self.memory.lists[at as usize] as usize];
+        for at in self.sampling.among(start as usize..end as usize) {
+            let found = &self.memory.matches[self.memory.lists[at] as usize];
             let (values, moves) = found.split_at(transition.sorts.len());
             self.values.iter_mut().zip(values).for_each(|(value, &word)| *value = word);
             let candidate =

@@ -48,3 +48,9 @@ pub(super) fn owners(program: &Program) -> SecondaryMap<BehaviourId, Option<Proc
     }
     owners
 }
+
+impl Program {
+    pub fn owners(&self) -> SecondaryMap<BehaviourId, Option<ProcessId>> {
+        owners(self)
+    }
+}
