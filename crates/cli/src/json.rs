@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 
 use crate::printer::Kept;
 use crate::view::{Topic, View};
-use crate::{expand, format, replay, xref};
+use crate::{coverage, expand, format, replay, xref};
 use evidence::{Shape, Steps, Verdict};
 use reason::Reason;
 use step::Step;
@@ -63,6 +63,8 @@ pub struct Object<'a> {
     value: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<String>,
+    #[serde(flatten)]
+    actions: Option<coverage::Json<'a>>,
     #[serde(flatten)]
     replays: replay::Json<'a>,
     #[serde(flatten)]
@@ -198,6 +200,7 @@ impl<'a> Object<'a> {
             results: report.results.iter().map(Verdict::new).collect(),
             value: report.value.as_deref(),
             output: view.kept.as_ref().map(Kept::take),
+            actions: coverage::Json::new(report),
             replays: replay::Json::new(report),
             expansion: expand::Json::new(report),
             formatted: format::Json::new(report),

@@ -3,6 +3,7 @@
 mod arguments;
 mod cadp;
 mod compile;
+mod coverage;
 mod expand;
 mod format;
 mod formulas;
@@ -15,6 +16,7 @@ mod monitor;
 mod options;
 mod pattern;
 mod printer;
+mod random;
 mod reason;
 mod replay;
 mod run;

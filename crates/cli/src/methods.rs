@@ -18,6 +18,9 @@ pub struct Symbolic {
 
 #[derive(Args)]
 pub struct Generation {
+    /// List the actions of the LNT or LOTOS source that never fire
+    #[arg(long, group = "way")]
+    pub coverage: bool,
     #[command(flatten)]
     pub symbolic: Symbolic,
     /// Reduce while exploring, by a relation or as in tau-confluence; the graph need not be minimal

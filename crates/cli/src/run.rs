@@ -133,6 +133,7 @@ impl Job<'_> {
             (Some(interface), _) => model.generate_under(&interface, budget, outputs),
             (_, Some(reduction)) => model.generate_on_the_fly(reduction, budget, outputs),
             _ if method.symbolic.is_chosen => model.generate_symbolically(budget, outputs),
+            _ if method.coverage => model.generate_with_coverage(budget, outputs),
             _ => model.generate(budget, outputs),
         })
     }

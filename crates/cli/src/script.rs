@@ -201,7 +201,7 @@ pub fn tool_failed(tool: &str, status: i32) {
 /// As [`Loader::check_within`], for files among which there may be scripts.
 pub fn check(files: &[PathBuf], loader: &Loader, budget: &Budget) -> Report {
     let (scripts, others): (Vec<_>, Vec<_>) = files.iter().partition(|path| is_script(path));
-    let mut report = loader.check_within(&others, budget);
+    let mut report = loader.review(&others, budget);
     for path in scripts {
         let Err(own) = Script::read(path, loader.files).and_then(|it| it.check(loader)) else {
             continue;

@@ -1,9 +1,12 @@
 //! The options of `simulate`, and which of its three modes runs.
 
+use std::hash::{BuildHasher, RandomState};
+
 use clap::Args;
 use karri::Report;
 
 use crate::options::Subject;
+use crate::random::Random;
 use crate::replay::Replay;
 use crate::run::Job;
 use crate::terminal::Terminal;
@@ -17,6 +20,8 @@ pub struct Simulate {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
+    random: Random,
+    #[command(flatten)]
     replay: Replay,
     #[command(flatten)]
     terminal: Terminal,
@@ -25,9 +30,18 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(&self, job: &Job, view: &View) -> Result<Report, Box<Report>> {
         let model = &self.subject.model;
-        match self.replay.trace {
-            Some(_) => self.replay.run(job, model),
-            None => self.terminal.run(job, model, self.seed, view),
+        let seed = self.seed.unwrap_or_else(fresh_seed);
+        if self.random.steps.is_some() {
+            self.random.run(job, model, seed, view)
+        } else if self.replay.trace.is_some() {
+            self.replay.run(job, model)
+        } else {
+            self.terminal.run(job, model, self.seed, view)
         }
     }
+}
+
+/// Short enough to type, and exact in every reader of JSON.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 32
 }

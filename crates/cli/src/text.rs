@@ -6,7 +6,7 @@ use karri::explore::Counts;
 use karri::{BitCoverage, End, ExactCounts, Outcome, Report};
 
 use crate::view::Topic;
-use crate::{expand, format, json, reason, replay, steps, survey, units, verdicts, xref};
+use crate::{coverage, expand, format, json, reason, replay, steps, survey, units, verdicts, xref};
 
 pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::Result<()> {
     if let Some(compared) = &report.compared {
@@ -16,6 +16,7 @@ pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::
         return verdicts::write_verdicts(out, report);
     }
     write_answer(out, report, topic)?;
+    coverage::write(out, report)?;
     replay::write(out, report)?;
     expand::write(out, report)?;
     format::write(out, report)?;

@@ -57,6 +57,11 @@ impl View {
         if let Some(tool) = self.tool {
             crate::cadp::conclude(tool, self, report, "");
         }
+        self.exit_after(report, || self.print_result(report))
+    }
+
+    /// As [`Self::exit_with`], with another way to print the result.
+    pub fn exit_after(&self, report: &Report, print: impl FnOnce() -> io::Result<()>) -> ! {
         // With standard error gone, there is nobody to tell.
         let _ = self.explain(report, &mut BufWriter::new(io::stderr().lock()));
         let status = match report.outcome {
@@ -65,7 +70,7 @@ impl View {
             Outcome::Error => BAD_INPUT,
             Outcome::Inconclusive(_) => 3,
         };
-        std::process::exit(match self.print_result(report) {
+        std::process::exit(match print() {
             // A reader that has seen enough changes no verdict.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");

@@ -65,6 +65,8 @@ pub struct Report {
     pub omission: Option<Omission>,
     /// How much a bit-state search saw.
     pub coverage: Option<BitCoverage>,
+    /// Which source actions fire.
+    pub actions: Option<crate::ActionCoverage>,
     /// The normal form of a term, as labels show it.
     pub value: Option<String>,
     pub landmarks: Option<crate::Landmarks>,

@@ -1,12 +1,22 @@
 //! One run of a model, chosen step by step. It stores no state, so the model may be infinite.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
-use karri_lts::{Budget, Halt, Label, States, Successors};
-use rand::{RngExt, SeedableRng};
+use karri_explore::shown;
+use karri_labels::Relabelling;
+use karri_lts::{Budget, Halt, Label, Labels, Model, Relabel, Relabelled, States, Successors};
+use karri_source::Diagnostic;
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Opened, Report};
+use crate::opened::Source;
+use crate::stack::on_large_stack;
+use crate::{End, Evidence, Opened, Outputs, Report, engine};
+
+const STEPS_BETWEEN_POLLS: u64 = 256;
+/// A model never forgets a label. So past this many, as with a counter that is shown, the run goes
+/// on in a new copy of the model, where its state means the same.
+const MAX_LABELS: usize = 1 << 17;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Walk {
@@ -26,9 +36,27 @@ pub enum WalkEnd {
     Choice,
 }
 
+/// Is told of each step of a walk as it happens. An error ends the walk.
+pub trait Watcher {
+    /// What it makes of a label, once for many steps.
+    type Label;
+
+    fn label(&mut self, text: &str) -> Result<Self::Label, Halt>;
+
+    fn step(&mut self, label: &Self::Label) -> Result<(), Halt>;
+
+    /// After a dead end: whether the steps that are left start again from the initial state.
+    fn restarts(&mut self) -> Result<bool, Halt> {
+        Ok(false)
+    }
+}
+
 impl Opened {
-    /// Runs the model once, with the same chance for each distinct transition of a state.
-    /// `on_label` gets each visible label as it happens, and [`Report::walk_end`] says why it ended.
+    /// Runs the model once. `on_label` gets each visible label as it happens, and
+    /// [`Report::walk_end`] says why it ended.
+    ///
+    /// Every transition of a state has a chance. A compiled model draws a rendezvous and then its
+    /// values, and computes no other step.
     ///
     /// ```
     /// use karri::{Budget, Loader, Walk, WalkEnd};
@@ -48,36 +76,162 @@ impl Opened {
         budget: &Budget,
         on_label: &mut dyn FnMut(&str) -> Result<(), Halt>,
     ) -> Report {
-        let model = self.model();
-        let mut random = walk.seed.map(ChaCha8Rng::seed_from_u64);
-        let mut run = || {
-            let (mut here, mut successors) = (States::default(), Successors::default());
-            here.push(&model.initial(budget)?);
-            let mut expander = model.expander(budget);
-            for _ in 0..walk.max_steps.unwrap_or(u64::MAX) {
-                budget.poll()?;
-                successors.clear();
-                expander.expand(&here, &mut successors)?;
-                let mut seen = HashSet::new();
-                let all = successors.labels.iter().zip(successors.targets.iter());
-                let steps: Vec<_> = all.filter(|&step| seen.insert(step)).collect();
-                let (&label, target) = match (steps.len() as u64, &mut random) {
-                    (0, _) => return Ok(WalkEnd::DeadEnd),
-                    (1, _) => steps[0],
-                    (count, Some(random)) => steps[random.random_range(0..count) as usize],
-                    (_, None) => return Ok(WalkEnd::Choice),
-                };
-                if label != Label::INTERNAL {
-                    on_label(&model.labels().text(label))?;
+        let internal = shown(self.model().labels(), Label::INTERNAL);
+        self.watch(walk, budget, Outputs::default(), &mut Visible { internal, on_label })
+    }
+
+    /// As [`Self::walk`], with every step. The run is kept only if there is an
+    /// [`Outputs::evidence`] to write, and then only since its last restart.
+    pub fn watch(
+        &self,
+        walk: Walk,
+        budget: &Budget,
+        outputs: Outputs,
+        watcher: &mut impl Watcher,
+    ) -> Report {
+        outputs.without_graph().around(&self.rules, self.preface.clone(), |_| {
+            let mut walker = Walker {
+                steps_left: walk.max_steps.unwrap_or(u64::MAX),
+                random: walk.seed.map(ChaCha8Rng::seed_from_u64),
+                here: States::default(),
+                kept: outputs.evidence.map(|_| Vec::new()),
+                budget,
+            };
+            let (mut report, end) = match self.walk_through_copies(&mut walker, watcher) {
+                Ok(walk_end) => {
+                    let end =
+                        if walk_end == WalkEnd::DeadEnd { End::DeadEnd } else { End::Ordinary };
+                    (Report { walk_end: Some(walk_end), ..self.preface.clone() }, Some(end))
                 }
-                here.clear();
-                here.push(target);
-            }
-            Ok(WalkEnd::Length)
-        };
-        match run() {
-            Ok(end) => Report { walk_end: Some(end), ..self.preface.clone() },
-            Err(halt) => self.preface.clone().halted(halt),
+                Err(halt) => {
+                    let end = halt.blames_state().then_some(End::Halt);
+                    (self.preface.clone().halted(halt), end)
+                }
+            };
+            let names = self.model().labels();
+            report.show(walker.kept.zip(end).map(|(run, end)| Evidence::of_trace(run, end, names)));
+            Ok(report)
+        })
+    }
+
+    fn walk_through_copies(
+        &self,
+        walker: &mut Walker,
+        watcher: &mut impl Watcher,
+    ) -> Result<WalkEnd, Halt> {
+        let program = self.relabelled.inner().program();
+        let is_full = |model: &dyn Model| program.is_some() && model.labels().count() > MAX_LABELS;
+        let mut end = walker.run(self.model(), &|| is_full(self.source()), watcher)?;
+        while let (None, Some((program, domains))) = (end, program) {
+            let copy = Source::implicit(on_large_stack(|| engine::model(program, domains).0), None);
+            let names = Labels::with_internal(&self.model().labels().text(Label::INTERNAL));
+            let changed = Relabelled::into_table(&*copy, Lent(self.relabelled.function()), names);
+            let model = if self.is_relabelled { &changed } else { &*copy };
+            end = walker.run(model, &|| is_full(&*copy), watcher)?;
         }
+        Ok(end.expect("only a program is ever full"))
+    }
+}
+
+struct Walker<'a> {
+    steps_left: u64,
+    random: Option<ChaCha8Rng>,
+    /// Empty at the start.
+    here: States,
+    kept: Option<Vec<Arc<str>>>,
+    budget: &'a Budget,
+}
+
+impl Walker<'_> {
+    /// `None` if it stopped because the model was full.
+    fn run<W: Watcher>(
+        &mut self,
+        model: &dyn Model,
+        is_full: &dyn Fn() -> bool,
+        watcher: &mut W,
+    ) -> Result<Option<WalkEnd>, Halt> {
+        let initial = model.initial(self.budget)?;
+        if self.here.is_empty() {
+            self.here.push(&initial);
+        }
+        let (mut expander, mut next) = (model.expander(self.budget), Successors::default());
+        let mut known = Vec::<Option<(W::Label, Arc<str>)>>::new();
+        while self.steps_left > 0 {
+            next.clear();
+            match &mut self.random {
+                Some(random) => expander.sample(&self.here, random.next_u64(), &mut next)?,
+                None => expander.expand(&self.here, &mut next)?,
+            }
+            if next.labels.is_empty() {
+                if self.here.get(0) == initial || !watcher.restarts()? {
+                    return Ok(Some(WalkEnd::DeadEnd));
+                }
+                self.kept.iter_mut().for_each(Vec::clear);
+                self.go_to(&initial);
+                continue;
+            }
+            let Some(chosen) = self.choose(&next) else { return Ok(Some(WalkEnd::Choice)) };
+            let label = next.labels[chosen];
+            known.resize_with(known.len().max(label.index() + 1), || None);
+            let (own, text) = match &mut known[label.index()] {
+                Some(known) => known,
+                unknown => {
+                    let text = shown(model.labels(), label);
+                    unknown.insert((watcher.label(&text)?, text))
+                }
+            };
+            watcher.step(own)?;
+            self.kept.iter_mut().for_each(|kept| kept.push(text.clone()));
+            self.go_to(next.targets.get(chosen));
+            self.steps_left -= 1;
+            if self.steps_left.is_multiple_of(STEPS_BETWEEN_POLLS) && self.steps_left > 0 {
+                self.budget.poll()?;
+                if is_full() {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(WalkEnd::Length))
+    }
+
+    #[inline]
+    fn choose(&mut self, next: &Successors) -> Option<usize> {
+        let (count, step) = (next.labels.len(), |at| (next.labels[at], next.targets.get(at)));
+        match &mut self.random {
+            _ if count == 1 => Some(0),
+            Some(random) => Some(random.random_range(0..count as u64) as usize),
+            None => (1..count).all(|at| step(at) == step(0)).then_some(0),
+        }
+    }
+
+    #[inline]
+    fn go_to(&mut self, state: &[u64]) {
+        self.here.clear();
+        self.here.push(state);
+    }
+}
+
+struct Lent<'a>(&'a Relabelling);
+
+impl Relabel for Lent<'_> {
+    fn relabel(&self, label: Label, old: &Labels, new: &Labels) -> Result<Label, Diagnostic> {
+        self.0.relabel(label, old, new)
+    }
+}
+
+struct Visible<'a> {
+    internal: Arc<str>,
+    on_label: &'a mut dyn FnMut(&str) -> Result<(), Halt>,
+}
+
+impl Watcher for Visible<'_> {
+    type Label = Option<String>;
+
+    fn label(&mut self, text: &str) -> Result<Self::Label, Halt> {
+        Ok((text != &*self.internal).then(|| text.into()))
+    }
+
+    fn step(&mut self, label: &Self::Label) -> Result<(), Halt> {
+        label.as_deref().map_or(Ok(()), &mut *self.on_label)
     }
 }
