@@ -63,6 +63,9 @@ macro_rules! keywords {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Keyword { $($keyword),* }
 
+        /// With a capital each.
+        pub(crate) const KEYWORDS: &[&str] = &[$(stringify!($keyword)),*];
+
         fn word(lexer: &mut Lexer<Kind>) -> Option<Option<Keyword>> {
             let text = lexer.slice();
             $(if text.eq_ignore_ascii_case(stringify!($keyword)) {

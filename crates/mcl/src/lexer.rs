@@ -1,11 +1,11 @@
-//! The tokens of an expanded text, which has no comments. Keywords are words like any other.
+//! The tokens of a text. Keywords are words like any other.
 
 use logos::{Lexer, Logos};
 
 use crate::syntax::Place;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip " +")]
+#[logos(skip r"[ \t\r\n]+")]
 pub enum Class {
     #[regex("[A-Za-z_][A-Za-z0-9_]*")]
     Word,
@@ -20,6 +20,9 @@ pub enum Class {
     Quoted,
     #[regex(r"\.\.\.|:=|<>|<=|>=|->|-\||[-+*/%^=<>()\[\]{}.,:|?!#@]")]
     Sign,
+    /// An expanded text has none.
+    #[token("(*", comment)]
+    Comment,
     Stray,
     End,
 }
@@ -33,6 +36,11 @@ pub struct Token {
 fn quoted(lexer: &mut Lexer<Class>) -> bool {
     let length = karri_macros::quoted_length(&lexer.source()[lexer.span().start..]);
     length.inspect(|length| lexer.bump(length - 1)).is_some()
+}
+
+fn comment(lexer: &mut Lexer<Class>) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find("*)").map_or(rest.len(), |end| end + 2));
 }
 
 /// The last is [`Class::End`].

@@ -14,10 +14,12 @@
 //! assert_eq!(property.atoms().len(), 2);
 //! ```
 
+pub mod format;
 mod lexer;
 mod lower;
 mod parser;
 mod syntax;
+pub mod tree;
 
 use karri_source::deep;
 use std::path::Path;
@@ -64,7 +66,7 @@ pub fn check(
 ) {
     let expansion = karri_macros::expand(sources, file, folder, imports, &LANGUAGE);
     if let Some(expansion) = reported(expansion, diagnostics)
-        && !(expansion.has_macros() && expansion.text().trim().is_empty())
+        && !is_library(&expansion)
     {
         reported(property(&expansion, diagnostics), diagnostics);
     }
@@ -79,6 +81,11 @@ pub fn action_formula(
     let action = karri_macros::verbatim(sources, span, &LANGUAGE)
         .and_then(|text| lower::action_formula(&text, &parser::parse(&text, Level::Path)?));
     reported(action, diagnostics)
+}
+
+/// Whether it has macros and no formula.
+fn is_library(expansion: &Expansion) -> bool {
+    expansion.has_macros() && expansion.text().trim().is_empty()
 }
 
 fn property(expansion: &Expansion, warnings: &mut Vec<Diagnostic>) -> Checked<Property> {

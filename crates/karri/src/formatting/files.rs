@@ -1,0 +1,141 @@
+//! Formatting files in place.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use karri_lts::{Budget, Halt};
+use karri_source::{Diagnostic, MAX_FILE_BYTES, Span};
+
+use super::{Notation, restored};
+use crate::draft::Draft;
+use crate::loader::Reading;
+use crate::text_file::refusal;
+use crate::{Loader, Outcome, Report};
+
+/// A file that has no error.
+#[derive(Clone, Debug)]
+pub struct Formatted {
+    pub path: PathBuf,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It was in karri's layout.
+    None,
+    /// It is not, and was only checked.
+    Needed,
+    Made,
+}
+
+impl Loader<'_> {
+    /// Rewrites files in karri's layout, with all those under any folder. With `only_checks`
+    /// nothing is written, and the outcome tells whether all are in that layout.
+    ///
+    /// A file with errors is left as it is, unless they may be due to a file that is not there.
+    ///
+    /// ```
+    /// use karri::{Budget, Loader, Outcome};
+    ///
+    /// let folder = tempfile::tempdir().unwrap();
+    /// let path = folder.path().join("p.mcl");
+    /// std::fs::write(&path, "<true>true").unwrap();
+    /// let format = |only_checks| Loader::default().format(&[&path], only_checks, &Budget::default());
+    /// assert_eq!(format(true).outcome, Outcome::Fails);
+    /// assert_eq!(format(false).outcome, Outcome::Done);
+    /// assert_eq!(std::fs::read_to_string(&path).unwrap(), "< true > true\n");
+    /// ```
+    pub fn format(&self, paths: &[impl AsRef<Path>], only_checks: bool, budget: &Budget) -> Report {
+        let (mut reading, mut formatted) = (Reading::default(), Vec::new());
+        let mut pending: Vec<_> = paths.iter().rev().map(|path| path.as_ref().to_owned()).collect();
+        while let Some(path) = pending.pop() {
+            if let Err(limit) = budget.poll() {
+                reading.halt(Halt::Cut(limit));
+                break;
+            } else if path.is_dir() {
+                pending.extend(reading.accept(self.entries(&path)).into_iter().flatten().rev());
+            } else if let Some(change) = self.format_file(&path, only_checks, &mut reading) {
+                formatted.push(Formatted { path, change });
+            }
+        }
+        let mut report = reading.into_report();
+        if only_checks && report.is_done() {
+            let holds = formatted.iter().all(|file| file.change == Change::None);
+            report.outcome = if holds { Outcome::Holds } else { Outcome::Fails };
+        }
+        Report { formatted, ..report }
+    }
+
+    /// The sources and folders in a folder, but for hidden ones and links to folders.
+    fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let mut entries = self.files.list(folder).map_err(|error| refusal(folder, error))?;
+        entries.retain(|path| {
+            let is_hidden =
+                path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+            let is_source = path.is_file() && Notation::of(path).is_some();
+            !is_hidden && (is_source || path.is_dir() && !path.is_symlink())
+        });
+        entries.sort();
+        Ok(entries)
+    }
+
+    fn format_file(&self, path: &Path, only_checks: bool, reading: &mut Reading) -> Option<Change> {
+        let notation = reading.accept(Notation::required(path))?;
+        let original = reading.accept(self.whole_bytes(path))?;
+        let laid = notation.format(path, &String::from_utf8_lossy(&original), &mut reading.sources);
+        let laid = laid.map_err(|errors| reading.diagnostics.extend(errors)).ok()?;
+        if self.has_own_errors(path, notation, &laid.imports, reading) {
+            return None;
+        }
+        let bytes = restored(&laid.text, &original);
+        if bytes == original {
+            return Some(Change::None);
+        } else if only_checks {
+            return Some(Change::Needed);
+        }
+        let draft = reading.accept(Draft::create_any(path, &mut Vec::new()))?;
+        draft
+            .commit_text(|mut file| file.write_all(&bytes))
+            .map_err(|halt| reading.halt(halt))
+            .ok()?;
+        Some(Change::Made)
+    }
+
+    fn whole_bytes(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        let help = "check that the path names a file that you may read";
+        match self.files.read(path).map_err(|error| refusal(path, error).help(help))? {
+            bytes if bytes.len() > MAX_FILE_BYTES => Err(refusal(path, "it is too large")),
+            bytes => Ok(bytes),
+        }
+    }
+
+    /// Reports the errors that `check` finds in this file, if it can judge the file.
+    fn has_own_errors(
+        &self,
+        path: &Path,
+        notation: Notation,
+        imports: &[Span],
+        reading: &mut Reading,
+    ) -> bool {
+        let earlier = reading.diagnostics.len();
+        match notation {
+            // It may use the names of whatever imports it.
+            Notation::Lotos { is_library: true } => {}
+            Notation::Mcl => self.check_mcl(path, reading),
+            _ => self.check_specification(path, reading),
+        }
+        let (mut errors, name) =
+            (reading.diagnostics.split_off(earlier), path.display().to_string());
+        let is_here = |span: &Span| reading.sources.name(span.file) == name;
+        errors.retain(|it| it.is_error() && it.places.iter().any(|(span, _)| is_here(span)));
+        let is_import =
+            |span: &Span| is_here(span) && imports.iter().any(|it| it.start == span.start);
+        if errors.is_empty()
+            || errors.iter().flat_map(|it| &it.places).any(|(span, _)| is_import(span))
+        {
+            return false;
+        }
+        reading.diagnostics.extend(errors);
+        true
+    }
+}

@@ -1,0 +1,113 @@
+//! The layout of MCL, with two spaces to a step.
+//!
+//! The parser sees a text only after its macros are expanded, and a macro's body need not be a
+//! formula. So the layout follows brackets and keywords, and takes any tokens.
+
+mod formulas;
+
+use std::path::Path;
+
+use karri_layout::{Class, Laid, Lexeme, Page};
+use karri_macros::Imports;
+use karri_source::{Diagnostic, FileId, OneText, Sources, Span};
+
+use crate::parser::{KEYWORDS, Level};
+use crate::{LANGUAGE, is_library, lexer, parser};
+
+const STEP: usize = 2;
+const CLAUSE_WORDS: [&str; 4] = ["macro", "end_macro", "library", "end_library"];
+
+pub fn keywords() -> Vec<String> {
+    KEYWORDS.iter().chain(&CLAUSE_WORDS).map(|word| word.to_string()).collect()
+}
+
+/// The tokens and comments of any text.
+pub fn lexemes(text: &str) -> Vec<Lexeme> {
+    let is_blank = |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}');
+    let lexeme = |lexer::Token { class, place }| {
+        let class = match (class, place.of(text)) {
+            (lexer::Class::Word, word)
+                if KEYWORDS.contains(&word) || CLAUSE_WORDS.contains(&word) =>
+            {
+                Class::Keyword
+            }
+            (lexer::Class::Whole | lexer::Class::Real, _) => Class::Number,
+            (lexer::Class::String | lexer::Class::Quoted, _) => Class::String,
+            (lexer::Class::Comment, _) => Class::Comment,
+            (_, "(" | ")" | "[" | "]" | "{" | "}" | "," | ":") => Class::Punctuation,
+            (lexer::Class::Sign, _) => Class::Operator,
+            (_, other) if other.chars().all(is_blank) => return None,
+            _ => Class::Name,
+        };
+        Some(Lexeme { class, start: place.start, end: place.end })
+    };
+    lexer::tokens(text).into_iter().filter_map(lexeme).collect()
+}
+
+/// A file's text with new white space, or its syntax error.
+///
+/// If it names a library that is not built in, only its brackets are checked.
+pub fn format(sources: &mut Sources, file: FileId) -> Result<Laid, Vec<Diagnostic>> {
+    let imports = Imports { files: &OneText(""), include: &[] };
+    let parsed =
+        karri_macros::expand(sources, file, Path::new(""), imports, &LANGUAGE).and_then(|it| {
+            if is_library(&it) { Ok(()) } else { parser::parse(&it, Level::State).map(drop) }
+        });
+    let mut page = Page::new(sources.text(file), lexemes, STEP);
+    let are_paired = page.punctuate(&[["(", ")"], ["[", "]"], ["{", "}"]]);
+    let libraries = clauses(&mut page);
+    let span = |Lexeme { start, end, .. }| Span { file, start, end };
+    let imports: Vec<_> = libraries.into_iter().map(|name| span(page.lexeme(name))).collect();
+    if let Err(error) = parsed {
+        let is_at =
+            |name: &Span| error.span().is_some_and(|it| (it.file, it.start) == (file, name.start));
+        let Some(missing) = imports.iter().find(|name| is_at(name)) else {
+            return Err(vec![*error]);
+        };
+        if !are_paired {
+            let error = Diagnostic::error("the brackets of this formula do not pair");
+            return Err(vec![error.at(*missing, "without this library, karri cannot tell where")]);
+        }
+    }
+    Ok(Laid { text: page.finish().map_err(|error| vec![error])?, imports })
+}
+
+/// Lays out the clauses and the text between them. Gives the tokens of the names of libraries.
+fn clauses(page: &mut Page) -> Vec<usize> {
+    let (mut first, count, mut libraries) = (0, page.count(), Vec::new());
+    let is_clause = |page: &Page, token| matches!(page.text(token), "macro" | "library");
+    while first < count {
+        page.line(first, 0);
+        let keyword = page.text(first);
+        if !is_clause(page, first) {
+            let end = (first..count).find(|token| is_clause(page, *token)).unwrap_or(count);
+            page.blank(first);
+            formulas::lay(page, first..end);
+            first = end;
+            continue;
+        }
+        let ends = |token: &usize| match page.text(*token) {
+            "end" => page.text(token + 1) == keyword,
+            word => word.strip_prefix("end_") == Some(keyword),
+        };
+        let closer = (first..count).find(ends).unwrap_or(count - 1);
+        let last = closer + usize::from(page.text(closer) == "end" && closer + 1 < count);
+        if keyword == "library" {
+            // White space would cut a file's name in two.
+            for token in first + 2..closer {
+                if page.was_joined(token) && page.before(token) != "," {
+                    page.spaces(token, 0);
+                    page.glue(token);
+                }
+            }
+            libraries.extend(first + 1..closer);
+        } else if let Some(equals) = (first..closer).find(|token| page.text(*token) == "=") {
+            formulas::keep_words(page, first + 1..equals);
+            formulas::lay(page, equals + 1..closer);
+            page.block(equals + 1, closer - 1);
+        }
+        page.group(first, last, keyword.len() + 1);
+        first = last + 1;
+    }
+    libraries
+}
