@@ -32,9 +32,19 @@ impl<'a> Action<'a> {
     ///
     /// So is `exit(1)`: only the first form is termination.
     pub fn read(label: &'a str) -> Self {
+        let (gate, offers) = Self::parts(label);
+        Action { gate, offers: offers.map(Offer::read).collect() }
+    }
+
+    /// The same gate and offers, as they are written.
+    pub fn parts(label: &'a str) -> (&'a str, impl Iterator<Item = &'a str>) {
+        let (gate, offers) = Self::split(label);
+        (gate, offers.into_iter().map(str::trim))
+    }
+
+    fn split(label: &str) -> (&str, Vec<&str>) {
         let gate = Self::first_word(label);
-        let (rest, whole) =
-            (label[gate.len()..].trim(), Action { gate: label, offers: Vec::new() });
+        let (rest, whole) = (label[gate.len()..].trim(), (label, Vec::new()));
         let offers = if let Some(rest) = rest.strip_prefix('!') {
             split(rest, |rest| rest.starts_with('!'))
         } else if rest.is_empty() || matches!(gate, "" | "exit") || gate.contains('|') {
@@ -52,12 +62,17 @@ impl<'a> Action<'a> {
             let offers = split(rest, |it| it.strip_prefix([' ', '\t']).is_some_and(starts_value));
             offers.into_iter().map(|offer| offer.trim_start_matches('!')).collect()
         };
-        Action { gate, offers: offers.into_iter().map(|text| Offer::read(text.trim())).collect() }
+        (gate, offers)
     }
 
     /// Up to the first blank, `(` or `!`, whatever follows.
     pub fn first_word(label: &str) -> &str {
         &label[..label.find([' ', '\t', '(', '!']).unwrap_or(label.len())]
+    }
+
+    /// The labels of a list, which commas outside quotes and brackets separate.
+    pub fn list(text: &str) -> Vec<&str> {
+        split(text, |rest| rest.starts_with(','))
     }
 
     /// Whether this is successful termination: `exit`, with or without offers.

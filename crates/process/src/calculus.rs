@@ -188,6 +188,15 @@ impl Program {
         self.behaviours.push(Node { behaviour, span })
     }
 
+    /// As labels show it.
+    pub fn channel_name(&self, channel: Channel) -> &str {
+        match channel {
+            Channel::Internal => "i",
+            Channel::Exit => "exit",
+            Channel::Gate(gate) => &self.gates[gate].name,
+        }
+    }
+
     pub fn offer_sort(&self, offer: &Offer) -> SortId {
         match offer {
             Offer::Send(_, sort) => *sort,

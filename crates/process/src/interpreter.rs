@@ -5,7 +5,7 @@
 //!
 //! To expand a state, `code` decodes it into an `agent`, `rules` derives its moves, `rendezvous`
 //! matches their offers and gives them values, and `target` builds each successor, which `settle`
-//! brings to a normal form.
+//! brings to a normal form. A simulator stops halfway, at a `situation`, and gives the values itself.
 
 mod agent;
 mod closure;
@@ -16,13 +16,20 @@ mod model;
 mod rendezvous;
 mod rules;
 mod settle;
+mod situation;
 mod target;
+mod tree;
 
 use cranelift_entity::SecondaryMap;
 use karri_data::{Arithmetic, Domains, Failure, Rewriter, VariableId};
 use karri_lts::{Budget, Halt, Labels};
 use karri_source::Span;
 
+pub use self::closure::Port;
+pub use self::situation::{
+    ChoicePlace, Chooser, Participant, Rendezvous, Situation, Tuples, ValueChoice,
+};
+pub use self::tree::{Bound, Running, StateTree};
 use crate::{
     Action, Behaviour, BehaviourId, CallGates, Channel, ProcessId, Program, Synchronised, Table,
     Usage,
@@ -36,6 +43,7 @@ pub struct Interpreter {
     labels: Labels,
     facts: Table<Usage>,
     owners: SecondaryMap<BehaviourId, Option<ProcessId>>,
+    keeps_stops: bool,
 }
 
 /// What remains of a [`Behaviour::Sequence`] once its first operand runs.
@@ -49,9 +57,9 @@ impl Interpreter {
     /// `domains` says what open inputs and choices over values range over.
     pub fn new(program: Program, domains: Domains) -> Interpreter {
         let facts = program.usages(CallGates::ActedOn, &Budget::default());
-        let (facts, owners) = (facts.expect("there is no limit"), facts::owners(&program));
+        let (facts, owners) = (facts.expect("there is no limit"), program.owners());
         let (arithmetic, labels) = Default::default();
-        Interpreter { program, domains, arithmetic, labels, facts, owners }
+        Interpreter { program, domains, arithmetic, labels, facts, owners, keeps_stops: false }
     }
 
     /// Computes recognised arithmetic as the compiler does, so it is no longer its oracle for that.
@@ -59,7 +67,25 @@ impl Interpreter {
         Interpreter { arithmetic: Arithmetic::recognise(&self.program.signature), ..self }
     }
 
-    fn rewriter<'a>(&'a self, budget: &'a Budget) -> Rewriter<'a> {
+    /// Has states keep the place where each process stopped. They are then bisimilar, but more.
+    pub fn with_places_of_stops(self) -> Interpreter {
+        Interpreter { keeps_stops: true, ..self }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn domains(&self) -> &Domains {
+        &self.domains
+    }
+
+    /// The process whose body holds a behaviour.
+    pub fn owner(&self, behaviour: BehaviourId) -> ProcessId {
+        self.owners[behaviour].unwrap_or(self.program.root)
+    }
+
+    pub fn rewriter<'a>(&'a self, budget: &'a Budget) -> Rewriter<'a> {
         Rewriter::new(&self.program.signature, budget).with_arithmetic(&self.arithmetic)
     }
 
@@ -72,7 +98,7 @@ impl Interpreter {
     }
 
     fn owner_name(&self, behaviour: BehaviourId) -> &str {
-        &self.program.processes[self.owners[behaviour].unwrap_or(self.program.root)].name
+        &self.program.processes[self.owner(behaviour)].name
     }
 
     fn action(&self, behaviour: BehaviourId) -> (&Action, Span) {

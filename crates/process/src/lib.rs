@@ -14,7 +14,10 @@ pub use calculus::{
     Program, Synchronised, Variable,
 };
 pub use fixed_points::Table;
-pub use interpreter::Interpreter;
+pub use interpreter::{
+    Bound, ChoicePlace, Chooser, Interpreter, Participant, Port, Rendezvous, Running, Situation,
+    StateTree, Tuples, ValueChoice,
+};
 pub use needs::{Need, needs_of_term};
 pub use parts::{Parts, received, renamed};
 pub use usage::{CallGates, Usage};

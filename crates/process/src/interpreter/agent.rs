@@ -18,7 +18,8 @@ entity_impl!(AgentId, "agent");
 
 #[derive(Clone, Debug)]
 pub(super) enum Agent {
-    Stop,
+    /// With the place where it stopped, if the interpreter keeps those.
+    Stop(Option<Closure>),
     Leaf(Closure),
     /// The operands name gates as the operator's text does, and `ports` renames them only after
     /// they have met.
@@ -57,7 +58,7 @@ impl<'a> Agents<'a> {
     pub fn add(&mut self, agent: Agent) -> AgentId {
         let facts = &self.interpreter.facts;
         let exits = match &agent {
-            Agent::Stop => Exits::Never,
+            Agent::Stop(_) => Exits::Never,
             Agent::Leaf(closure) => Exits::of(&facts[closure.behaviour]),
             Agent::Parallel { left, right, .. } => self.exits(*left).together(self.exits(*right)),
             Agent::Sequence { first, rest } => self
@@ -66,6 +67,10 @@ impl<'a> Agents<'a> {
             Agent::Disable { body, disabler } => self.exits(*body).max(self.exits(*disabler)),
         };
         self.arena.push((agent, exits))
+    }
+
+    pub fn stop(&mut self, place: Closure) -> AgentId {
+        self.add(Agent::Stop(self.interpreter.keeps_stops.then_some(place)))
     }
 
     pub fn exits(&self, agent: AgentId) -> Exits {
@@ -83,10 +88,10 @@ impl<'a> Agents<'a> {
         self.arena = agents.into();
     }
 
-    /// The leaves among the first `len` agents.
+    /// The leaves among the first `len` agents, and the stops that have a place.
     pub fn leaves(&self, len: usize) -> impl Iterator<Item = (AgentId, &Closure)> {
         (0..len).map(AgentId::new).filter_map(|id| match &self[id] {
-            Agent::Leaf(closure) => Some((id, closure)),
+            Agent::Leaf(closure) | Agent::Stop(Some(closure)) => Some((id, closure)),
             _ => None,
         })
     }

@@ -12,7 +12,7 @@ use crate::{Behaviour, BehaviourId, GateId};
 
 /// What a gate stands for, as seen from the nearest enclosing parallel operator or from the root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Port {
+pub struct Port {
     pub gate: GateId,
     /// A hidden gate meets nobody further out; it is kept only to explain steps.
     pub hidden: bool,

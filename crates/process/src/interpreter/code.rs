@@ -20,6 +20,7 @@ const LEAF: u64 = 1;
 const PARALLEL: u64 = 2;
 const SEQUENCE: u64 = 3;
 const DISABLE: u64 = 4;
+const STOPPED: u64 = 5;
 
 /// The state being expanded. Its agents are the first in the arena.
 #[derive(Default)]
@@ -82,14 +83,9 @@ impl Encoder<'_> {
         }
         let interpreter = self.interpreter;
         match &self.agents[agent] {
-            Agent::Stop => self.bits.push(STOP, TAG_WIDTH),
-            Agent::Leaf(Closure { behaviour, values, ports }) => {
-                self.head(LEAF, *behaviour);
-                self.ports(*behaviour, ports);
-                for variable in interpreter.facts[*behaviour].variables.iter() {
-                    self.value(values.get(*variable));
-                }
-            }
+            Agent::Stop(None) => self.bits.push(STOP, TAG_WIDTH),
+            Agent::Stop(Some(closure)) => self.closure(STOPPED, closure),
+            Agent::Leaf(closure) => self.closure(LEAF, closure),
             Agent::Parallel { operator, ports, left, right, copies } => {
                 self.head(PARALLEL, *operator);
                 self.ports(*operator, ports);
@@ -108,6 +104,14 @@ impl Encoder<'_> {
                 self.bits.push(DISABLE, TAG_WIDTH);
                 deep(|| [*body, *disabler].map(|operand| self.agent(operand)));
             }
+        }
+    }
+
+    fn closure(&mut self, tag: u64, Closure { behaviour, values, ports }: &Closure) {
+        self.head(tag, *behaviour);
+        self.ports(*behaviour, ports);
+        for variable in self.interpreter.facts[*behaviour].variables.iter() {
+            self.value(values.get(*variable));
         }
     }
 
@@ -154,13 +158,9 @@ impl Decoder<'_, '_> {
     fn agent(&mut self) -> AgentId {
         let (interpreter, start) = (self.interpreter, self.bits.position);
         let agent = match self.bits.take(TAG_WIDTH) {
-            STOP => Agent::Stop,
-            LEAF => {
-                let behaviour = self.behaviour();
-                let ports = self.ports(behaviour);
-                let values = self.values(interpreter.facts[behaviour].variables.iter().copied());
-                Agent::Leaf(Closure { behaviour, values, ports })
-            }
+            STOP => Agent::Stop(None),
+            STOPPED => Agent::Stop(Some(self.closure())),
+            LEAF => Agent::Leaf(self.closure()),
             PARALLEL => {
                 let operator = self.behaviour();
                 let ports = self.ports(operator);
@@ -183,6 +183,13 @@ impl Decoder<'_, '_> {
         };
         self.ranges.push(start..self.bits.position);
         self.agents.add(agent)
+    }
+
+    fn closure(&mut self) -> Closure {
+        let behaviour = self.behaviour();
+        let ports = self.ports(behaviour);
+        let values = self.values(self.interpreter.facts[behaviour].variables.iter().copied());
+        Closure { behaviour, values, ports }
     }
 
     fn behaviour(&mut self) -> BehaviourId {

@@ -35,22 +35,18 @@ impl Exits {
     }
 }
 
-/// The process whose body holds each behaviour.
-pub(super) fn owners(program: &Program) -> SecondaryMap<BehaviourId, Option<ProcessId>> {
-    let mut owners = SecondaryMap::<_, Option<_>>::new();
-    for (id, process) in program.processes.iter() {
-        let mut pending = vec![process.body];
-        while let Some(behaviour) = pending.pop() {
-            if owners[behaviour].replace(id).is_none() {
-                pending.extend(program.behaviours[behaviour].behaviour.operands());
+impl Program {
+    /// The process whose body holds each behaviour.
+    pub fn owners(&self) -> SecondaryMap<BehaviourId, Option<ProcessId>> {
+        let mut owners = SecondaryMap::<_, Option<_>>::new();
+        for (id, process) in self.processes.iter() {
+            let mut pending = vec![process.body];
+            while let Some(behaviour) = pending.pop() {
+                if owners[behaviour].replace(id).is_none() {
+                    pending.extend(self.behaviours[behaviour].behaviour.operands());
+                }
             }
         }
-    }
-    owners
-}
-
-impl Program {
-    pub fn owners(&self) -> SecondaryMap<BehaviourId, Option<ProcessId>> {
-        owners(self)
+        owners
     }
 }

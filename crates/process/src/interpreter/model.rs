@@ -1,7 +1,6 @@
 //! The interpreter as a [`Model`]: labels, batches of states, and explanations.
 
 use foldhash::HashMap;
-use karri_data::Rewriter;
 use karri_lts::{
     BitWriter, Budget, Expander, ExplainedStep, Explanation, Halt, Label, Labels, Model, States,
     Successors, UnitState,
@@ -13,7 +12,6 @@ use super::closure::{Closure, Ports, Values};
 use super::code::Source;
 use super::rules::{Expansion, Transition};
 use super::settle::Settler;
-use crate::Channel;
 
 impl Model for Interpreter {
     fn labels(&self) -> &Labels {
@@ -33,13 +31,11 @@ impl Model for Interpreter {
     }
 
     fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
-        let rewriter = self.rewriter(budget);
-        Box::new(Worker { interpreter: self, budget, rewriter, labels: HashMap::default() })
+        Box::new(Worker { interpreter: self, budget, labels: HashMap::default() })
     }
 
     fn explain(&self, state: &[u64], budget: &Budget) -> Result<Explanation, Halt> {
-        let mut rewriter = self.rewriter(budget);
-        let mut expansion = Expansion::new(self, &mut rewriter, budget);
+        let mut expansion = Expansion::new(self, budget);
         let transitions = expansion.transitions(state)?;
         let leaves = expansion.agents.leaves(expansion.source.agent_count());
         let (ids, units): (Vec<_>, _) = leaves.map(|(id, leaf)| (id, self.unit(leaf))).unzip();
@@ -49,7 +45,9 @@ impl Model for Interpreter {
             let label =
                 if transition.hidden { Label::INTERNAL } else { self.labels.intern(&unhidden) };
             let actions = expansion.actions(transition.party);
-            let actions = actions.map(|(span, unit)| (ids.partition_point(|id| *id < unit), span));
+            let actions = actions.map(|(closure, site)| {
+                (ids.partition_point(|id| *id < site.unit), self.span(closure.behaviour))
+            });
             let actions = actions.collect();
             expansion.target(transition, &mut bits)?;
             steps.push(ExplainedStep { label, unhidden, target: bits.finish().to_vec(), actions });
@@ -61,12 +59,9 @@ impl Model for Interpreter {
 impl Interpreter {
     /// A transition's label, as it would be if nothing were hidden.
     fn text(&self, transition: &Transition) -> String {
-        let gate = match transition.channel {
-            Channel::Internal => "i",
-            Channel::Exit => "exit",
-            Channel::Gate(gate) => &self.program.gates[gate].name,
-        };
-        self.program.signature.label(gate, &transition.values)
+        self.program
+            .signature
+            .label(self.program.channel_name(transition.channel), &transition.values)
     }
 
     fn unit(&self, leaf: &Closure) -> UnitState {
@@ -84,7 +79,6 @@ impl Interpreter {
 struct Worker<'a> {
     interpreter: &'a Interpreter,
     budget: &'a Budget,
-    rewriter: Rewriter<'a>,
     /// Spares the lock of the shared table.
     labels: HashMap<String, Label>,
 }
@@ -93,7 +87,7 @@ impl Expander for Worker<'_> {
     fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt> {
         self.budget.poll()?;
         let interpreter = self.interpreter;
-        let mut expansion = Expansion::new(interpreter, &mut self.rewriter, self.budget);
+        let mut expansion = Expansion::new(interpreter, self.budget);
         let mut bits = BitWriter::default();
         for state in sources.iter() {
             for transition in expansion.transitions(state)? {

@@ -15,7 +15,7 @@ use karri_data::{Constraint, Failure, SortId, Term, Value, VariableId};
 use karri_lts::Halt;
 use karri_source::Span;
 
-use super::agent::AgentId;
+use super::Interpreter;
 use super::closure::{Closure, paired};
 use super::rules::{Expansion, FrameId, Site};
 use crate::{Action, BehaviourId, Channel, Offer};
@@ -44,7 +44,7 @@ pub(super) enum Party {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Slot {
+pub(super) enum Slot {
     Open,
     Sent(Value),
     /// Every offer sent here has failed.
@@ -58,10 +58,10 @@ pub(super) struct Move {
     /// It meets nobody further out, and shows as `i`.
     pub hidden: bool,
     pub party: PartyId,
-    offers: Vec<(SortId, Slot)>,
+    pub offers: Vec<(SortId, Slot)>,
     /// The actions whose predicate waits for a value.
     undecided: Vec<PartyId>,
-    failure: Option<Rc<(Failure, Span)>>,
+    pub failure: Option<Rc<(Failure, Span)>>,
 }
 
 impl Move {
@@ -90,6 +90,11 @@ impl Move {
             && self.offers.iter().zip(&other.offers).all(agree)
     }
 
+    /// Where nobody sends.
+    pub fn open_positions(&self) -> Vec<usize> {
+        (0..self.offers.len()).filter(|at| self.offers[*at].1 == Slot::Open).collect()
+    }
+
     /// The slots in which `action` receives.
     fn received<'m>(&'m self, action: &'m Action) -> impl Iterator<Item = &'m Slot> {
         let pairs = action.offers.iter().zip(&self.offers);
@@ -101,6 +106,12 @@ impl Action {
     /// Where it receives a variable.
     pub(super) fn position(&self, variable: VariableId) -> Option<usize> {
         self.offers.iter().position(|offer| *offer == Offer::Receive(variable))
+    }
+}
+
+impl Interpreter {
+    fn known(&self, closure: &Closure, variable: VariableId) -> Term {
+        Term::Value(closure.values.get(variable).clone(), self.program.variables[variable].sort)
     }
 }
 
@@ -124,7 +135,7 @@ impl Expansion<'_, '_> {
         for offer in &action.offers {
             let slot = match offer {
                 Offer::Receive(_) => Slot::Open,
-                Offer::Send(term, _) => match closure.values.evaluate(term, self.rewriter) {
+                Offer::Send(term, _) => match closure.values.evaluate(term, &mut self.rewriter) {
                     Ok(value) => Slot::Sent(value),
                     Err(failure) => made.defer(failure, span, self).map(|()| Slot::Failed)?,
                 },
@@ -211,36 +222,42 @@ impl Expansion<'_, '_> {
         complete: Move,
         mut each: impl FnMut(Vec<Value>),
     ) -> Result<(), Halt> {
-        let interpreter = self.interpreter;
-        let mut accept = |Move { offers, failure, .. }: Move| {
-            if let Some(failure) = failure {
-                return Err(interpreter.halt(&failure.0, failure.1));
-            }
-            let value = |(_, slot)| if let Slot::Sent(value) = slot { Some(value) } else { None };
-            each(offers.into_iter().filter_map(value).collect());
-            Ok(())
-        };
-        let positions = 0..complete.offers.len();
-        let open: Vec<_> = positions.filter(|at| complete.offers[*at].1 == Slot::Open).collect();
+        let open = complete.open_positions();
         if open.is_empty() {
-            return accept(complete);
+            return self.values(complete).map(each);
         }
-        let span = self.first_action(complete.party).0;
+        let span = self.interpreter.span(self.first_action(complete.party).0.behaviour);
         let sorts: Vec<_> = open.iter().map(|at| complete.offers[*at].0).collect();
         let tuples = self.candidates(&sorts, span, || self.constraint(&complete, &open))?;
         for tuple in tuples.iter() {
-            let mut instance = complete.clone();
-            for (at, value) in open.iter().zip(tuple) {
-                instance.offers[*at].1 = Slot::Sent(value.clone());
-            }
             self.meter.count_move(span)?;
-            self.decide(instance)?.map_or(Ok(()), &mut accept)?;
+            self.fill(&complete, tuple)?.into_iter().for_each(&mut each);
         }
         Ok(())
     }
 
+    /// All the values of a rendezvous whose open inputs take these; `None` if a predicate is false.
+    pub(super) fn fill(
+        &mut self,
+        complete: &Move,
+        inputs: &[Value],
+    ) -> Result<Option<Vec<Value>>, Halt> {
+        let mut instance = complete.clone();
+        let open = instance.offers.iter_mut().filter(|(_, slot)| *slot == Slot::Open);
+        open.zip(inputs).for_each(|((_, slot), value)| *slot = Slot::Sent(value.clone()));
+        self.decide(instance)?.map(|instance| self.values(instance)).transpose()
+    }
+
+    fn values(&self, Move { offers, failure, .. }: Move) -> Result<Vec<Value>, Halt> {
+        if let Some(failure) = failure {
+            return Err(self.interpreter.halt(&failure.0, failure.1));
+        }
+        let value = |(_, slot)| if let Slot::Sent(value) = slot { Some(value) } else { None };
+        Ok(offers.into_iter().filter_map(value).collect())
+    }
+
     /// The undecided predicates, with the `open` positions as variables.
-    fn constraint(&self, complete: &Move, open: &[usize]) -> Constraint {
+    pub(super) fn constraint(&self, complete: &Move, open: &[usize]) -> Constraint {
         let predicate = |party: &PartyId| {
             let Party::Action(closure, _) = &self.parties[*party] else { return None };
             let (action, _) = self.interpreter.action(closure.behaviour);
@@ -248,7 +265,7 @@ impl Expansion<'_, '_> {
                 return None;
             }
             let mut term = |variable| match action.position(variable) {
-                None => self.known(closure, variable),
+                None => self.interpreter.known(closure, variable),
                 Some(at) => match &complete.offers[at] {
                     (sort, Slot::Sent(value)) => Term::Value(value.clone(), *sort),
                     _ => Term::Variable(VariableId::new(open.partition_point(|other| *other < at))),
@@ -261,30 +278,31 @@ impl Expansion<'_, '_> {
 
     /// The closures that the sum at `closure` chooses among.
     pub(super) fn instances(
-        &self,
+        &mut self,
         closure: &Closure,
         variables: &[VariableId],
         body: BehaviourId,
+        site: Site,
     ) -> Result<Vec<Closure>, Halt> {
-        let program = &self.interpreter.program;
-        let sorts: Vec<_> =
-            variables.iter().map(|chosen| program.variables[*chosen].sort).collect();
-        let mut term = |variable| match variables.iter().position(|chosen| *chosen == variable) {
-            Some(index) => Term::Variable(VariableId::new(index)),
-            None => self.known(closure, variable),
+        let (interpreter, program) = (self.interpreter, &self.interpreter.program);
+        let constraint = || {
+            let term = &mut |variable| match variables.iter().position(|it| *it == variable) {
+                Some(index) => Term::Variable(VariableId::new(index)),
+                None => interpreter.known(closure, variable),
+            };
+            program.sum_constraint(closure.behaviour).substitute(term)
         };
-        let constraint = || program.sum_constraint(closure.behaviour).substitute(&mut term);
-        let tuples =
-            self.candidates(&sorts, self.interpreter.span(closure.behaviour), constraint)?;
-        let instance = |tuple: &Vec<_>| {
-            self.interpreter.assign(closure, body, |v| paired(variables, tuple, v))
+        let tuples = match self.ask(closure, variables, site, constraint) {
+            Some(tuples) => tuples?,
+            None => {
+                let sorts = variables.iter().map(|chosen| program.variables[*chosen].sort);
+                let span = interpreter.span(closure.behaviour);
+                self.candidates(&sorts.collect::<Vec<_>>(), span, constraint)?
+            }
         };
+        let instance =
+            |tuple: &Vec<_>| interpreter.assign(closure, body, |v| paired(variables, tuple, v));
         Ok(tuples.iter().map(instance).collect())
-    }
-
-    fn known(&self, closure: &Closure, variable: VariableId) -> Term {
-        let sort = self.interpreter.program.variables[variable].sort;
-        Term::Value(closure.values.get(variable).clone(), sort)
     }
 
     fn candidates(
@@ -301,15 +319,13 @@ impl Expansion<'_, '_> {
         Ok(tuples)
     }
 
-    /// The actions that take part, from left to right, each with its unit.
-    pub(super) fn actions(&self, party: PartyId) -> impl Iterator<Item = (Span, AgentId)> {
+    /// The actions that take part, from left to right, each with its site.
+    pub(super) fn actions(&self, party: PartyId) -> impl Iterator<Item = (&Closure, Site)> {
         let (mut next, mut pending) = (Some(party), Vec::new());
         std::iter::from_fn(move || {
             loop {
                 match &self.parties[next.take().or_else(|| pending.pop())?] {
-                    Party::Action(closure, site) => {
-                        return Some((self.interpreter.span(closure.behaviour), site.unit));
-                    }
+                    Party::Action(closure, site) => return Some((closure, *site)),
                     Party::Meeting { left, right, .. } => {
                         next = Some(*left);
                         pending.push(*right);
@@ -320,7 +336,7 @@ impl Expansion<'_, '_> {
         })
     }
 
-    pub(super) fn first_action(&self, party: PartyId) -> (Span, AgentId) {
+    pub(super) fn first_action(&self, party: PartyId) -> (&Closure, Site) {
         self.actions(party).next().expect("a move has an action")
     }
 }

@@ -20,6 +20,7 @@ use super::closure::{Closure, DataStep, Port, Ports, Values, paired};
 use super::code::Source;
 use super::meter::{Meter, cut};
 use super::rendezvous::{Move, Party, PartyId};
+use super::situation::Observer;
 use crate::{Behaviour, BehaviourId, Channel};
 
 /// How many operators may start within one another before any action.
@@ -64,7 +65,7 @@ pub(super) struct Transition {
 /// The working memory for expanding states, one after the other.
 pub(super) struct Expansion<'e, 'a> {
     pub interpreter: &'a Interpreter,
-    pub rewriter: &'e mut Rewriter<'a>,
+    pub rewriter: Rewriter<'a>,
     pub meter: Meter<'a>,
     pub source: Source<'e>,
     pub agents: Agents<'a>,
@@ -72,6 +73,7 @@ pub(super) struct Expansion<'e, 'a> {
     pub parties: PrimaryMap<PartyId, Party>,
     /// Those found so far. An operator filters and renames the ones that its operands added.
     pub moves: Vec<Move>,
+    pub observer: Option<Observer<'e>>,
     pending: Vec<(Task, Site)>,
     entered: HashSet<(Option<FrameId>, Closure)>,
     /// The operators being started, and whether each has met itself.
@@ -80,20 +82,17 @@ pub(super) struct Expansion<'e, 'a> {
 }
 
 impl<'e, 'a> Expansion<'e, 'a> {
-    pub fn new(
-        interpreter: &'a Interpreter,
-        rewriter: &'e mut Rewriter<'a>,
-        budget: &'a Budget,
-    ) -> Self {
+    pub fn new(interpreter: &'a Interpreter, budget: &'a Budget) -> Self {
         Expansion {
             interpreter,
-            rewriter,
+            rewriter: interpreter.rewriter(budget),
             meter: Meter::new(budget),
             source: Source::default(),
             agents: Agents::new(interpreter),
             frames: PrimaryMap::new(),
             parties: PrimaryMap::new(),
             moves: Vec::new(),
+            observer: None,
             pending: Vec::new(),
             entered: HashSet::default(),
             starting: HashMap::default(),
@@ -101,9 +100,9 @@ impl<'e, 'a> Expansion<'e, 'a> {
         }
     }
 
-    /// The transitions of a state. After an error, this expansion is of no further use.
-    pub fn transitions(&mut self, state: &'e [u64]) -> Result<Vec<Transition>, Halt> {
-        self.rewriter.refuel(self.meter.budget.max_rewrites.unwrap_or(Rewriter::DEFAULT_STEPS));
+    /// Finds the complete moves of a state, with their inputs still open.
+    pub fn derive_state(&mut self, state: &'e [u64]) -> Result<(), Halt> {
+        self.refuel();
         self.meter.start_state();
         self.frames.clear();
         self.parties.clear();
@@ -111,8 +110,17 @@ impl<'e, 'a> Expansion<'e, 'a> {
         self.entered.shrink_to(MAX_KEPT_CAPACITY);
         self.last_jump = None;
         let root = self.source.decode(state, &mut self.agents);
-        self.derive(root, Site { frame: None, unit: root })?;
+        self.number_units();
+        self.derive(root, Site { frame: None, unit: root })
+    }
 
+    pub fn refuel(&mut self) {
+        self.rewriter.refuel(self.meter.budget.max_rewrites.unwrap_or(Rewriter::DEFAULT_STEPS));
+    }
+
+    /// The transitions of a state. After an error, this expansion is of no further use.
+    pub fn transitions(&mut self, state: &'e [u64]) -> Result<Vec<Transition>, Halt> {
+        self.derive_state(state)?;
         let mut moves = std::mem::take(&mut self.moves);
         let mut transitions = Vec::with_capacity(moves.len());
         for complete in moves.drain(..) {
@@ -144,7 +152,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
     fn agent(&mut self, agent: AgentId, site: Site) -> Result<(), Halt> {
         let start = self.moves.len();
         match &self.agents[agent] {
-            Agent::Stop => {}
+            Agent::Stop(_) => {}
             Agent::Leaf(closure) => {
                 let unit = if self.source.holds(agent) { agent } else { site.unit };
                 self.pending.push((Task::Step(closure.clone()), Site { unit, ..site }));
@@ -205,9 +213,10 @@ impl<'e, 'a> Expansion<'e, 'a> {
                 self.moves.push(exit);
                 continue;
             }
-            let site = Site { unit: self.first_action(exit.party).1, ..site };
+            let site = Site { unit: self.first_action(exit.party).1.unit, ..site };
             let mut results = Vec::new();
-            self.close(exit, |values| results.push(values))?;
+            self.close(exit, |values| results.push(values))
+                .or_else(|halt| self.tolerate(halt, rest.behaviour, site))?;
             for values in results.iter().rev() {
                 let accepted = |variable| paired(sequence.accept, values, variable);
                 let second = interpreter.assign(rest, sequence.second, accepted);
@@ -221,8 +230,14 @@ impl<'e, 'a> Expansion<'e, 'a> {
     fn closure(&mut self, closure: Closure, site: Site) -> Result<(), Halt> {
         self.meter.count_step()?;
         let (interpreter, behaviour) = (self.interpreter, closure.behaviour);
-        let step = interpreter.data_step(&closure, self.rewriter);
-        match step.map_err(|failure| interpreter.halt(&failure, interpreter.span(behaviour)))? {
+        let step = match interpreter.data_step(&closure, &mut self.rewriter) {
+            Ok(step) => step,
+            Err(failure) => {
+                let halt = interpreter.halt(&failure, interpreter.span(behaviour));
+                return self.tolerate(halt, behaviour, site);
+            }
+        };
+        match step {
             DataStep::Blocked => {}
             DataStep::To(next) => self.pending.push((Task::Step(next), site)),
             DataStep::Jump(next) => {
@@ -232,14 +247,19 @@ impl<'e, 'a> Expansion<'e, 'a> {
             DataStep::NotData => match interpreter.behaviour(behaviour) {
                 Behaviour::Action(_) => {
                     let made = self.offer(closure, site)?;
+                    if let Some(observer) = &mut self.observer {
+                        observer.offered.extend(made.clone());
+                    }
                     self.moves.extend(made);
                 }
                 Behaviour::Choice(branches) => {
                     self.choose(branches.iter().map(|next| closure.at(*next)), site);
                 }
                 Behaviour::Sum { variables, body } => {
-                    let instances = self.instances(&closure, variables, *body)?;
-                    self.choose(instances.into_iter(), site);
+                    match self.instances(&closure, variables, *body, site) {
+                        Ok(instances) => self.choose(instances.into_iter(), site),
+                        Err(halt) => self.tolerate(halt, behaviour, site)?,
+                    }
                 }
                 _ => self.start(interpreter.trim(&closure), site)?,
             },
@@ -306,7 +326,7 @@ impl<'e, 'a> Expansion<'e, 'a> {
 }
 
 /// Takes a move out of a parallel operator that has these ports.
-fn rename(made: &mut Move, ports: &Ports) {
+pub(super) fn rename(made: &mut Move, ports: &Ports) {
     if let Channel::Gate(gate) = made.channel {
         let port = ports.outside(Port { gate, hidden: made.hidden });
         (made.channel, made.hidden) = (Channel::Gate(port.gate), port.hidden);

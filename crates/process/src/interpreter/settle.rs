@@ -64,11 +64,11 @@ impl<'r, 'a> Settler<'r, 'a> {
                 return Err(GiveUp);
             }
             closure = match interpreter.data_step(&closure, self.rewriter).map_err(|_| GiveUp)? {
-                DataStep::Blocked => return Ok(agents.add(Agent::Stop)),
+                DataStep::Blocked => return Ok(agents.stop(closure)),
                 DataStep::To(next) => next,
                 DataStep::Jump(next) => {
                     if mark.as_ref() == Some(&next) {
-                        return Ok(agents.add(Agent::Stop));
+                        return Ok(agents.stop(next));
                     }
                     jumps += 1;
                     if jumps.is_power_of_two() {
@@ -109,7 +109,7 @@ impl<'r, 'a> Settler<'r, 'a> {
         }
         Ok(match open {
             Some(behaviour) => Simplified::Closure(Closure { behaviour, ..closure }),
-            None => Simplified::Agent(agents.add(Agent::Stop)),
+            None => Simplified::Agent(agents.stop(closure)),
         })
     }
 
@@ -147,11 +147,12 @@ impl<'r, 'a> Settler<'r, 'a> {
                 }
             }
             Agent::Disable { body, disabler } => {
-                if let (Agent::Stop, Agent::Leaf(closure)) = (&agents[*body], &agents[*disabler]) {
+                if let (Agent::Stop(_), Agent::Leaf(closure)) = (&agents[*body], &agents[*disabler])
+                {
                     return Simplified::Closure(closure.clone());
                 }
             }
-            Agent::Stop | Agent::Leaf(_) => {}
+            Agent::Stop(_) | Agent::Leaf(_) => {}
         }
         Simplified::Agent(agents.add(agent))
     }
@@ -181,7 +182,7 @@ fn as_exit<'s>(agents: &'s Agents, agent: AgentId) -> Option<(&'s Closure, &'s [
 /// Whether an operand does nothing, and blocks none of the other operand's exits.
 fn is_neutral(agents: &Agents, agent: AgentId, other: Exits) -> bool {
     match agents[agent] {
-        Agent::Stop => other == Exits::Never,
+        Agent::Stop(_) => other == Exits::Never,
         _ => other < Exits::WithValues && matches!(as_exit(agents, agent), Some((_, []))),
     }
 }
@@ -229,7 +230,7 @@ fn may_synchronise(agents: &Agents, agent: AgentId, operator: BehaviourId) -> bo
     };
     let within = |operand| deep(|| may_synchronise(agents, operand, operator));
     match &agents[agent] {
-        Agent::Stop => false,
+        Agent::Stop(_) => false,
         Agent::Leaf(closure) => uses(closure.behaviour, &closure.ports),
         Agent::Parallel { operator, ports, .. } => uses(*operator, ports),
         Agent::Sequence { first, rest } => {
@@ -243,7 +244,7 @@ fn may_synchronise(agents: &Agents, agent: AgentId, operator: BehaviourId) -> bo
 fn lift(agents: &mut Agents, agent: AgentId, outer: &Ports) -> AgentId {
     let mut lifted = agents[agent].clone();
     match &mut lifted {
-        Agent::Stop => {}
+        Agent::Stop(_) => {}
         Agent::Leaf(Closure { ports, .. }) | Agent::Parallel { ports, .. } => {
             *ports = ports.within(outer);
         }

@@ -21,11 +21,11 @@ impl Expansion<'_, '_> {
     ) -> Result<(), Limit> {
         let shared = self.agents.len();
         let target = if transition.channel == Channel::Exit && !transition.hidden {
-            self.agents.add(Agent::Stop)
+            self.agents.add(Agent::Stop(None))
         } else {
             let mut builder = Builder {
                 agents: &mut self.agents,
-                settler: Settler::new(self.rewriter),
+                settler: Settler::new(&mut self.rewriter),
                 source: &self.source,
                 frames: &self.frames,
                 parties: &self.parties,
@@ -103,7 +103,7 @@ impl Builder<'_, '_> {
         let operands = match &mut agent {
             Agent::Parallel { left, right, .. } => [Some(left), Some(right)],
             Agent::Sequence { first: body, .. } | Agent::Disable { body, .. } => [Some(body), None],
-            Agent::Stop | Agent::Leaf(_) => [None, None],
+            Agent::Stop(_) | Agent::Leaf(_) => [None, None],
         };
         for (operand, moved) in operands.into_iter().flatten().zip(moved) {
             *operand = moved.unwrap_or_else(|| self.settled(*operand));
