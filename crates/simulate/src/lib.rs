@@ -1,1 +1,21 @@
 //! Step-by-step simulation, with open inputs and a tree of the paths tried.
+//!
+//! A [`Stepper`] is a model at source level: [`Interpreted`] for a program, and [`Explained`] for
+//! any other model. A [`Session`] walks one, and remembers every path.
+
+mod explained;
+mod history;
+mod interpreted;
+mod saved;
+mod session;
+mod stepper;
+
+pub use explained::Explained;
+pub use history::{Node, NodeId};
+pub use interpreted::{Changes, Evaluator, Interpreted};
+pub use saved::{Resumed, is_saved_session};
+pub use session::{RandomEnd, Session};
+pub use stepper::{
+    Event, Given, Input, Item, Kind, Move, Outline, Process, Refusal, SourceAction, State, Step,
+    Stepper, Values, Wanted,
+};
