@@ -234,6 +234,7 @@ impl Loader<'_> {
         let root = self.root.as_ref().map_or(String::new(), |root| format!(" ({root})"));
         opened.name = Some(format!("{}{root}", path.display()));
         opened.rules.inputs = self.inputs(path);
+        opened.origin = Some((path.into(), self.include.clone()));
         opened.preface = Report { engine, ..preface };
         opened
     }

@@ -1,7 +1,10 @@
 //! A model that is ready to run.
 
+use std::marker::PhantomData;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::{self, ThreadId};
 
 use karri_compose::Product;
 use karri_data::Domains;
@@ -15,32 +18,42 @@ use crate::outputs::OutputRules;
 use crate::stack::on_large_stack;
 
 /// A model before any hiding or renaming.
+#[derive(Clone)]
 pub(crate) enum Source {
     Stored(Graph),
     Network(Product),
-    Implicit(Implicit),
+    Implicit(Arc<Implicit>),
 }
 
 /// Its fields are taken only to be dropped, which may recurse on syntax.
 pub(crate) struct Implicit {
     model: Option<Box<dyn Model>>,
     /// What it was compiled from.
-    program: Option<Box<(Program, Domains)>>,
+    program: Option<(Program, Domains)>,
+    home: ThreadId,
 }
+
+// SAFETY: other threads only borrow the model, which is `Sync`, and never drop it.
+unsafe impl Send for Implicit {}
 
 impl Drop for Implicit {
     fn drop(&mut self) {
+        // A user's model need not be `Send`, though a simulation of it is.
+        if thread::current().id() != self.home {
+            std::mem::forget(self.model.take());
+        }
         on_large_stack(|| (self.model, self.program) = (None, None));
     }
 }
 
 impl Source {
     pub fn implicit(model: Box<dyn Model>, program: Option<(Program, Domains)>) -> Self {
-        Source::Implicit(Implicit { model: Some(model), program: program.map(Box::new) })
+        let home = thread::current().id();
+        Source::Implicit(Arc::new(Implicit { model: Some(model), program, home }))
     }
 
     pub fn program(&self) -> Option<&(Program, Domains)> {
-        if let Source::Implicit(implicit) = self { implicit.program.as_deref() } else { None }
+        if let Source::Implicit(implicit) = self { implicit.program.as_ref() } else { None }
     }
 }
 
@@ -65,6 +78,10 @@ pub struct Opened {
     pub(crate) rules: OutputRules,
     /// The warnings, sources and engine that every report starts from.
     pub(crate) preface: Report,
+    /// Its file, and the folders of its imports.
+    pub(crate) origin: Option<(PathBuf, Vec<PathBuf>)>,
+    /// It stays on the thread that can drop its model.
+    pub(crate) bound: PhantomData<Box<dyn Model>>,
 }
 
 impl Opened {
@@ -96,6 +113,22 @@ impl Opened {
             name: None,
             rules: OutputRules::default(),
             preface: Report::default(),
+            origin: None,
+            bound: PhantomData,
+        }
+    }
+
+    /// The same model, for after an operation has consumed this one. A graph is copied.
+    pub(crate) fn copy(&self) -> Self {
+        let (source, function) = (self.relabelled.inner(), self.relabelled.function());
+        let labels = self.relabelled.labels().clone();
+        Opened {
+            relabelled: Relabelled::into_table(source.clone(), function.clone(), labels),
+            name: self.name.clone(),
+            rules: self.rules.clone(),
+            preface: self.preface.clone(),
+            origin: self.origin.clone(),
+            ..*self
         }
     }
 

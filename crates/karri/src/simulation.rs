@@ -1,1 +1,173 @@
-//! Step-by-step simulation.
+//! A model, step by step: a menu of moves, open inputs, and the tree of all paths tried.
+//!
+//! ```
+//! use karri::{Budget, Loader};
+//!
+//! let folder = tempfile::tempdir().unwrap();
+//! let path = folder.path().join("echo.lotos");
+//! let text = "specification Echo [put, get] : noexit library Natural endlib
+//!             behaviour put ?n : Nat [n gt 2]; get !n + 1; stop endspec";
+//! std::fs::write(&path, text).unwrap();
+//!
+//! let budget = Budget::default();
+//! let mut simulation = Loader::default().simulate(&path, 0, &budget).unwrap();
+//! let put = simulation.moves(&budget).unwrap().remove(0);
+//! assert_eq!(&*put.event.label, "PUT ?n:Nat [n gt 2]");
+//!
+//! assert!(simulation.take(&put, &["2"], &budget).is_err());
+//! simulation.take(&put, &["6 * 7"], &budget).unwrap();
+//! simulation.random(1, &budget).unwrap();
+//! assert_eq!(simulation.trace().join(", "), "PUT !42, GET !43");
+//!
+//! simulation.back(2);
+//! simulation.take(&put, &["3"], &budget).unwrap();
+//! assert_eq!(simulation.tree().count(), 4);
+//! ```
+
+mod expressions;
+mod files;
+
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+use std::sync::Arc;
+
+use karri_labels::{Relabelling, Step as Change};
+use karri_lts::{Budget, Label, Labels, Model, Relabelled};
+use karri_simulate::{Changes, Explained, Interpreted};
+pub use karri_simulate::{
+    Event, Given, Input, Item, Kind, Move, Node, NodeId, Outline, Process, RandomEnd, Refusal,
+    Resumed, Session, SourceAction, State, Step, Stepper, Values, Wanted,
+};
+use karri_source::Sources;
+
+use crate::opened::Source;
+use crate::outputs::OutputRules;
+use crate::stack::on_large_stack;
+use crate::{Loader, Opened, Report};
+
+/// A [`Session`] on an opened model, with its sources and files. It owns all that it needs, and can
+/// move to another thread.
+pub struct Simulation {
+    session: Session,
+    /// It comes after the session, which shares it, so that it is dropped last.
+    _engine: Shared,
+    rules: OutputRules,
+    preface: Report,
+}
+
+enum Engine {
+    Program(Arc<Interpreted<Relabelling>>),
+    Model(Arc<Explained<Relabelled<Source, Relabelling>>>),
+}
+
+/// Its engine is taken only to be dropped, which may recurse on syntax.
+struct Shared(Option<Engine>);
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        on_large_stack(|| self.0 = None);
+    }
+}
+
+impl Engine {
+    fn stepper(&self) -> Arc<dyn Stepper> {
+        match self {
+            Engine::Program(program) => program.clone(),
+            Engine::Model(model) => model.clone(),
+        }
+    }
+}
+
+impl Loader<'_> {
+    /// Opens a model, and starts to [simulate](Opened::simulate) it.
+    pub fn simulate(
+        &self,
+        path: &Path,
+        seed: u64,
+        budget: &Budget,
+    ) -> Result<Simulation, Box<Report>> {
+        self.open_within(path, budget)?.simulate(seed, budget)
+    }
+}
+
+impl Opened {
+    /// Starts at the initial state. The same seed and calls give the same random steps.
+    pub fn simulate(self, seed: u64, budget: &Budget) -> Result<Simulation, Box<Report>> {
+        let (rules, preface) =
+            (self.rules.clone(), Report { engine: None, ..self.preface.clone() });
+        let engine = self.into_engine();
+        let (stepper, engine) = (engine.stepper(), Shared(Some(engine)));
+        match Session::new(stepper, seed, budget) {
+            Ok(session) => Ok(Simulation { session, _engine: engine, rules, preface }),
+            Err(halt) => Err(Box::new(preface.halted(halt))),
+        }
+    }
+
+    /// The model at source level. It outlives this one, so a graph is copied.
+    pub fn stepper(&self) -> Arc<dyn Stepper> {
+        self.copy().into_stepper()
+    }
+
+    /// The same without a copy.
+    pub fn into_stepper(self) -> Arc<dyn Stepper> {
+        self.into_engine().stepper()
+    }
+
+    fn into_engine(self) -> Engine {
+        let Some(program) = self.relabelled.inner().program() else {
+            return Engine::Model(Arc::new(Explained(self.relabelled)));
+        };
+        let labels = Labels::with_internal(&self.relabelled.labels().text(Label::INTERNAL));
+        let relabelling = self.relabelled.function().clone();
+        let changes = match &relabelling.steps[..] {
+            [] => Changes::Nothing,
+            steps if steps.iter().all(|step| matches!(step, Change::Hide(_))) => Changes::Hides,
+            _ => Changes::Renames,
+        };
+        let evaluator = self.origin.map(|it| expressions::evaluator(it, self.preface.sources));
+        let start = || Interpreted::new(program.clone(), (relabelling, changes), labels, evaluator);
+        Engine::Program(Arc::new(on_large_stack(start)))
+    }
+}
+
+impl Simulation {
+    /// The texts that spans refer to.
+    pub fn sources(&self) -> &Arc<Sources> {
+        &self.preface.sources
+    }
+
+    /// The warnings from opening the model, and the trace to the current point.
+    pub fn report(&self) -> Report {
+        Report { trace: Some(self.trace()), ..self.preface.clone() }
+    }
+
+    /// A report of why a call on this simulation did nothing.
+    pub fn refused(&self, refusal: impl Into<Refusal>) -> Report {
+        refused(self.blank_report(), refusal.into())
+    }
+
+    fn blank_report(&self) -> Report {
+        Report { sources: self.sources().clone(), ..Report::default() }
+    }
+}
+
+fn refused(report: Report, refusal: Refusal) -> Report {
+    match refusal {
+        Refusal::Mistake(error) => report.failed(*error),
+        Refusal::Halt(halt) => report.halted(halt),
+    }
+}
+
+impl Deref for Simulation {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
+
+impl DerefMut for Simulation {
+    fn deref_mut(&mut self) -> &mut Session {
+        &mut self.session
+    }
+}

@@ -1,0 +1,98 @@
+//! A simulation in a file: the whole session, or the path to the current point.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use karri_formats::Format;
+use karri_lts::{Budget, Labels};
+use karri_simulate::{Refusal, Resumed, is_saved_session};
+use karri_source::{Diagnostic, Files, Sources};
+
+use super::{Simulation, refused};
+use crate::draft::Draft;
+use crate::evidence_file::EvidenceFile;
+use crate::loader::extension;
+use crate::{End, Evidence, Report, text_file};
+
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+impl Simulation {
+    /// Writes the tree and the current point, for [`Self::resume`]. A name such as `.seq` or `.aut`
+    /// gets the path to the current point instead. No file of the model is ever replaced, and a
+    /// session replaces only another.
+    ///
+    /// ```
+    /// use karri::{Budget, Disk, Loader};
+    ///
+    /// let (folder, budget) = (tempfile::tempdir().unwrap(), Budget::default());
+    /// let [model, saved] = ["clock.aut", "clock.sim"].map(|name| folder.path().join(name));
+    /// std::fs::write(&model, "des (0, 2, 2)\n(0, TICK, 1)\n(1, TOCK, 0)\n").unwrap();
+    /// let start = || Loader::default().simulate(&model, 0, &budget).unwrap();
+    ///
+    /// let mut today = start();
+    /// today.random(3, &budget).unwrap();
+    /// today.back(1);
+    /// today.save(&saved, &budget).unwrap();
+    ///
+    /// let mut tomorrow = start();
+    /// assert_eq!(tomorrow.resume(&saved, &Disk, &budget).unwrap().0.kept, 3);
+    /// assert_eq!(tomorrow.trace().join(" "), "TICK TOCK");
+    /// ```
+    pub fn save(&self, path: &Path, budget: &Budget) -> Result<(), Refusal> {
+        let mut taken: Vec<_> = self.inputs().iter().flat_map(|path| path.canonicalize()).collect();
+        let draft = Draft::create_any(path, &mut taken)?;
+        if Self::holds_only_the_path(path) {
+            let is_over = self.moves(budget).is_ok_and(|moves| moves.is_empty());
+            let end = if is_over { End::DeadEnd } else { End::Ordinary };
+            let names = Labels::with_internal(&self.stepper().internal());
+            let evidence = vec![Evidence::of_trace(self.trace(), end, &names)];
+            let file = EvidenceFile { path, spelling_of_i: self.rules.spelling_of_i.as_deref() };
+            return Ok(file.write(&mut Report { evidence, ..Report::default() }, 0)?);
+        }
+        let mut start = Vec::new();
+        let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
+        if !start.is_empty() && !is_saved_session(&String::from_utf8_lossy(&start)) {
+            let message = format!("`{}` exists, and is not a saved simulation", path.display());
+            return Err(Diagnostic::error(message).help("choose another name").into());
+        }
+        let mut outcome = Ok(());
+        let committed = draft.commit_text(|file| {
+            let mut out = BufWriter::new(file);
+            outcome = self.write(&mut out, budget)?;
+            if outcome.is_ok() { out.flush() } else { Err(io::ErrorKind::Interrupted.into()) }
+        });
+        outcome?;
+        Ok(committed?)
+    }
+
+    /// Whether [`Self::save`] takes this for the name of a trace or a graph.
+    pub fn holds_only_the_path(path: &Path) -> bool {
+        Format::of_extension(&extension(path)).is_some()
+    }
+
+    /// The files that no output may replace.
+    pub(super) fn inputs(&self) -> Vec<PathBuf> {
+        let own = self.sources().files().filter(|&file| !self.sources().is_built_in(file));
+        own.map(|file| self.sources().name(file).into()).chain(self.rules.inputs.clone()).collect()
+    }
+
+    /// Adds the paths of a saved session, as far as they fit the model, and goes to its current point.
+    /// The report has a warning for each place where they do not.
+    pub fn resume(
+        &mut self,
+        path: &Path,
+        files: &dyn Files,
+        budget: &Budget,
+    ) -> Result<(Resumed, Report), Box<Report>> {
+        let bytes = text_file::read(path, files, MAX_FILE_BYTES, "save a shorter session")?;
+        let (name, text) = (path.display().to_string(), String::from_utf8_lossy(&bytes));
+        let mut sources = Sources::default();
+        let resumed = self.session.resume((&name, &text), &mut sources, budget);
+        let report = Report { sources: Arc::new(sources), ..Report::default() };
+        match resumed {
+            Ok((resumed, diagnostics)) => Ok((resumed, Report { diagnostics, ..report })),
+            Err(refusal) => Err(Box::new(refused(report, refusal))),
+        }
+    }
+}
