@@ -107,7 +107,7 @@ impl Value {
     }
 
     /// The items of a list.
-    fn items(&self) -> impl Iterator<Item = &Value> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = &Value> {
         let cells = std::iter::successors(Some(self), |cell| cell.fields().get(1));
         cells.filter_map(|cell| cell.fields().first())
     }

@@ -105,11 +105,33 @@ impl Writer<'_> {
         match term {
             Term::Variable(variable) => (self.variable)(*variable),
             Term::Value(value, _) => Text::plain(value.text(self.signature)),
+            Term::Apply(..) if let Some(items) = self.items(term) => {
+                let items: Vec<_> = items.iter().map(|it| deep(|| self.term(it)).text).collect();
+                Text::plain(format!("{{{}}}", items.join(", ")))
+            }
+            Term::Apply(id, arguments) if self.signature.derived_name(*id) == Some("Test") => {
+                deep(|| self.test(self.signature.equations(*id), arguments))
+            }
             Term::Apply(id, arguments) => {
                 let texts: Vec<_> = deep(|| arguments.iter().map(|it| self.term(it)).collect());
                 self.derived(*id, &texts).unwrap_or_else(|| self.application(*id, &texts))
             }
         }
+    }
+
+    /// Those of a list in braces, if its length is known.
+    fn items(&self, mut term: &Term) -> Option<Vec<Term>> {
+        let (signature, mut items) = (self.signature, Vec::new());
+        while let Term::Apply(id, fields) = term {
+            let sort = signature.operations[*id].result;
+            let list = signature.list(sort).filter(|it| it.cons == *id)?;
+            (signature.sorts[sort].notation == Notation::Braces).then_some(())?;
+            items.push(fields[0].clone());
+            term = &fields[1];
+            let known = term.value().into_iter().flat_map(Value::items);
+            items.extend(known.map(|it| Term::Value(it.clone(), list.item)));
+        }
+        term.value().map(|_| items)
     }
 
     fn application(&self, id: OperationId, arguments: &[Text]) -> Text {
@@ -132,9 +154,17 @@ impl Writer<'_> {
         let field = |prefix| name.strip_prefix(prefix);
         let comparison = COMPARISONS.iter().flatten().find(|it| it.0 == name).map(|it| it.1);
         let text = match (name, arguments) {
-            ("Test", _) => return Some(self.test(signature.equations(id), arguments)),
             ("Divide", _) if signature.sorts[*first].notation == Notation::Real => {
                 return Some(Text::infix(arguments, "/"));
+            }
+            ("Union", _) if signature.sorts[*first].notation == Notation::Text => {
+                return Some(Text::infix(arguments, "&"));
+            }
+            ("Field_1" | "Field_2", _) if signature.list(*first).is_some() => {
+                return Some(Text::call(
+                    if name == "Field_1" { "head" } else { "tail" },
+                    arguments,
+                ));
             }
             (_, [_, _]) if let Some(sign) = comparison.or(spelling(OPERATORS, name)) => {
                 return Some(Text::infix(arguments, sign));
@@ -164,21 +194,22 @@ impl Writer<'_> {
     }
 
     /// A match, or a connective that may skip its second operand: one equation, then a constant.
-    fn test(&self, equations: &[Equation], arguments: &[Text]) -> Text {
+    fn test(&self, equations: &[Equation], terms: &[Term]) -> Text {
+        let arguments: Vec<_> = terms.iter().map(|it| self.term(it)).collect();
         let (equation, is_conjunction) =
             (&equations[0], self.truth(&equations[1].result) == Some(false));
+        let position = |it| equation.patterns.iter().position(|own| *own == Pattern::Variable(it));
         let variable = |variable: VariableId| {
-            let whole = equation.patterns.iter().position(|it| *it == Pattern::Variable(variable));
             let is_read =
                 equation.evaluated_terms().flat_map(Term::variables).any(|v| v == variable);
-            match (whole, is_read) {
+            match (position(variable), is_read) {
                 (Some(at), _) => arguments[at].clone(),
                 (None, true) => Text::plain(format!("_{}", variable.index() + 1)),
                 (None, false) => Text::plain("any".to_owned()),
             }
         };
         let (inner, mut parts) = (Writer { variable: &variable, ..*self }, Vec::new());
-        for (pattern, argument) in equation.patterns.iter().zip(arguments) {
+        for (pattern, argument) in equation.patterns.iter().zip(&arguments) {
             let (pattern, argument) = (pattern.term(self.signature), argument.clone());
             parts.push(match (self.truth(&pattern), &pattern) {
                 (Some(truth), _) => argument.negated_unless(truth == is_conjunction),
@@ -192,9 +223,19 @@ impl Writer<'_> {
         }
         parts.extend(equation.premises.iter().map(|it| inner.condition(it, is_conjunction)));
         if parts.is_empty() || self.truth(&equation.result) != Some(is_conjunction) {
-            parts.push(inner.term(&equation.result));
+            let known = |it| position(it).map(|at| &terms[at]).filter(|it| it.value().is_some());
+            let result = equation
+                .result
+                .substitute(&mut |it| known(it).cloned().unwrap_or(Term::Variable(it)));
+            parts.push(inner.term(&self.folded(&result)));
         }
         Text::infix(&parts, if is_conjunction { "and" } else { "or" })
+    }
+
+    fn folded(&self, term: &Term) -> Term {
+        let Term::Apply(id, arguments) = term else { return term.clone() };
+        let arguments = deep(|| arguments.iter().map(|it| self.folded(it)).collect());
+        Term::Apply(*id, arguments).folded(self.signature)
     }
 
     fn truth(&self, term: &Term) -> Option<bool> {

@@ -1,9 +1,11 @@
 //! From a model to a specification in standard LOTOS.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use karri_data::Domains;
 use karri_lts::{Budget, Halt};
+use karri_process::Program;
 use karri_source::Diagnostic;
 
 use crate::draft::Draft;
@@ -55,8 +57,18 @@ impl Loader<'_> {
         if let Some(error) = bounded.unknown_sorts.into_iter().flatten().next() {
             return Err(fault(error));
         }
-        // No output may replace a file that was read.
-        let mut inputs = files.paths().iter().flat_map(|path| path.canonicalize()).collect();
+        let output = LotosOutput::new(target, &files.paths())?;
+        output.write("", &bounded.program, &bounded.domains, &mut reading.diagnostics, budget)
+    }
+}
+
+/// Where LOTOS text goes: to a file, or else to the report.
+pub(crate) struct LotosOutput<'a>(Option<Draft<'a>>);
+
+impl<'a> LotosOutput<'a> {
+    /// No output may replace a file that was read.
+    pub fn new(target: Option<&'a Path>, inputs: &[PathBuf]) -> Result<Self, Halt> {
+        let mut inputs = inputs.iter().flat_map(|path| path.canonicalize()).collect();
         let draft =
             target.map(|path| Draft::create_any(path, &mut inputs)).transpose().map_err(fault)?;
         if let Some(path) = target
@@ -66,14 +78,27 @@ impl Loader<'_> {
                 Diagnostic::error(format!("`{}` is no name for LOTOS text", path.display()));
             return Err(fault(error.help("end it in `.lotos`")));
         }
-        let emitted = karri_emit::lotos(&bounded.program, &bounded.domains, budget)?;
-        reading.diagnostics.extend(emitted.warnings);
-        read_back(&emitted.text).map_err(fault)?;
-        match draft {
+        Ok(LotosOutput(draft))
+    }
+
+    /// Gives the text, unless it went to a file.
+    pub fn write(
+        self,
+        preamble: &str,
+        program: &Program,
+        domains: &Domains,
+        warnings: &mut Vec<Diagnostic>,
+        budget: &Budget,
+    ) -> Result<Option<String>, Halt> {
+        let emitted = karri_emit::lotos(program, domains, budget)?;
+        warnings.extend(emitted.warnings);
+        let text = preamble.to_owned() + &emitted.text;
+        read_back(&text).map_err(fault)?;
+        match self.0 {
             Some(draft) => {
-                draft.commit_text(|mut file| file.write_all(emitted.text.as_bytes())).map(|()| None)
+                draft.commit_text(|mut file| file.write_all(text.as_bytes())).map(|()| None)
             }
-            None => Ok(Some(emitted.text.trim_end().to_owned())),
+            None => Ok(Some(text.trim_end().to_owned())),
         }
     }
 }

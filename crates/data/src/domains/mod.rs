@@ -20,12 +20,11 @@ use karri_lts::Budget;
 use self::extents::{Extents, Restrictions};
 use self::intervals::INFINITY;
 pub(crate) use self::intervals::Interval;
-use self::judge::Judge;
 use self::narrowing::Question;
-use self::partial::{Hole, Partial};
+use self::partial::Hole;
 use crate::{
-    Arithmetic, Condition, Constraint, Failure, MAX_TUPLES, Notation, Rewriter, Signature, SortId,
-    Term, Value, VariableId,
+    Arithmetic, Constraint, Failure, MAX_TUPLES, Notation, Rewriter, Signature, SortId, Term,
+    Value, VariableId,
 };
 
 /// Up to this many tuples are listed without a look at the constraint.
@@ -170,28 +169,6 @@ impl Domains {
     ) -> Result<Option<Tuples>, Failure> {
         let question = Question { sorts, unknown, constraint, most: MAX_SMALL, is_sifting: true };
         self.narrow_if_quick(signature, &question, budget)
-    }
-
-    /// False if both sides of a condition surely have values, whatever its variables are. Those are as for
-    /// [`Self::superset`].
-    pub fn may_fail(
-        &self,
-        signature: &Signature,
-        sorts: &[SortId],
-        unknown: &[SortId],
-        condition: Condition,
-        budget: &Budget,
-    ) -> Result<bool, Failure> {
-        let arithmetic = self.arithmetic.get_or_init(|| Arithmetic::recognise(signature));
-        let (extents, mut judge) =
-            (self.extents(signature), Judge::new(signature, arithmetic, budget));
-        let listed = sorts.iter().map(|&sort| match signature.scalar(sort) {
-            Some(_) => Partial::anything(signature, sort),
-            None => extents.whole(signature, sort, Hole::default()),
-        });
-        let others = unknown.iter().map(|&sort| Partial::anything(signature, sort));
-        judge.verdict(&Constraint::Holds(condition), listed.chain(others))?;
-        Ok(judge.may_fail)
     }
 
     /// How many [`Self::small`] tuples there are, without listing them.
