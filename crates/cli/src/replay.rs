@@ -1,30 +1,50 @@
-//! The options and the view of `simulate --replay` and `--explain`.
+//! The options and the views of `simulate --replay` and `--explain`.
 
-use std::io::{self, Write};
+mod input;
+mod json;
+mod text;
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use karri::{Diagnostic, Report};
-use serde::Serialize;
+use karri::replay::Fitting;
+use karri::{Opened, Report};
 
+pub use self::json::Json;
+pub use self::text::{write, write_explained};
 use crate::run::Job;
 
 #[derive(Args)]
 pub struct Replay {
-    /// Follow this trace, and show the source lines of each step
+    /// Follow this evidence (.seq, .aut, .kg, .bcg, .fc2, .json, or - for standard input), and show
+    /// the source lines of each step
     #[arg(long = "replay", value_name = "TRACE", group = "mode")]
-    pub trace: Option<std::path::PathBuf>,
+    pub trace: Option<PathBuf>,
+    /// Refuse a trace that fits only with other internal steps
+    #[arg(long, requires = "trace")]
+    exact: bool,
 }
 
 #[derive(Args)]
 pub struct Explain {
-    /// Show the source lines of each step of the evidence
+    /// Show the source lines of each step of the evidence, and where each process then waits
     #[arg(long = "explain")]
     pub is_asked: bool,
 }
 
 impl Replay {
-    pub fn run(&self, _job: &Job, _model: &std::path::Path) -> Result<Report, Box<Report>> {
-        Err(Diagnostic::error("this version of karri has no `--replay`").into())
+    pub fn run(&self, job: &Job, model: &Path) -> Result<Report, Box<Report>> {
+        let path = self.trace.as_deref().expect("this mode has a trace");
+        if job.outputs.evidence.is_some() {
+            let error = karri::Diagnostic::error("`--replay` reads evidence, and writes none");
+            return Err(error.help("leave out `--evidence`").into());
+        }
+        let (model, traces) = job.prepare(&[model], || {
+            let model = job.loader.open_within(model, job.budget)?;
+            input::traces(path, &model, job).map(|traces| (model, traces))
+        })?;
+        let fitting = if self.exact { Fitting::Exact } else { Fitting::Best };
+        Ok(job.loader.replay(&model, &traces, fitting, job.budget))
     }
 }
 
@@ -32,28 +52,14 @@ impl Explain {
     /// Runs an operation on the model, and explains its evidence if that was asked for.
     pub fn around(
         &self,
-        _job: &Job,
-        model: karri::Opened,
-        operation: impl FnOnce(karri::Opened) -> Report,
+        job: &Job,
+        model: Opened,
+        operation: impl FnOnce(Opened) -> Report,
     ) -> Report {
-        operation(model)
-    }
-}
-
-/// Its part of a result, as text.
-pub fn write(_out: &mut impl Write, _report: &Report) -> io::Result<()> {
-    Ok(())
-}
-
-/// Its fields of the JSON object.
-#[derive(Serialize)]
-pub struct Json<'a> {
-    #[serde(skip)]
-    _report: &'a Report,
-}
-
-impl<'a> Json<'a> {
-    pub fn new(report: &'a Report) -> Self {
-        Json { _report: report }
+        if !self.is_asked {
+            return operation(model);
+        }
+        // Once the verdict is in, the monitor must not report a limit in its place.
+        job.loader.explain(model, job.budget, |model| job.monitor.finish(operation(model)))
     }
 }

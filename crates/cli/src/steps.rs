@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use karri::{End, Evidence};
 
-use crate::units;
+use crate::{replay, units};
 
 /// Of a trace with more lines than this, only the two ends are shown.
 const MOST_LINES: usize = 1000;
@@ -42,13 +42,25 @@ pub fn write_trace(
     out: &mut impl Write,
     what: &str,
     remark: &str,
+    evidence: &Evidence,
+) -> io::Result<()> {
+    write_heading(out, what, remark, &evidence.trace)?;
+    match &evidence.replay {
+        Some(replay) => replay::write_explained(out, replay),
+        None => evidence.trace.iter().try_for_each(|label| writeln!(out, "  {label}")),
+    }
+}
+
+fn write_heading(
+    out: &mut impl Write,
+    what: &str,
+    remark: &str,
     trace: &[Arc<str>],
 ) -> io::Result<()> {
-    if trace.is_empty() {
-        return writeln!(out, "{what} in the initial state");
+    match trace.len() as u64 {
+        0 => writeln!(out, "{what} in the initial state"),
+        count => writeln!(out, "{what} after {}{remark}:", units::plural(count, "step")),
     }
-    writeln!(out, "{what} after {}{remark}:", count(trace))?;
-    trace.iter().try_for_each(|label| writeln!(out, "  {label}"))
 }
 
 /// The trace, the cycle, and what is known of them.
@@ -65,14 +77,13 @@ pub fn write_remarked_path(
     out: &mut impl Write,
     what: &str,
     remark: &str,
-    Evidence { trace, cycle, end, .. }: &Evidence,
+    Evidence { trace, cycle, end, replay, .. }: &Evidence,
 ) -> io::Result<()> {
-    if trace.is_empty() {
-        writeln!(out, "{what} in the initial state")?;
-    } else {
-        writeln!(out, "{what} after {}{remark}:", count(trace))?;
-        write_steps(out, trace)?;
+    write_heading(out, what, remark, trace)?;
+    if let Some(replay) = replay {
+        return replay::write_explained(out, replay);
     }
+    write_steps(out, trace)?;
     if !cycle.is_empty() {
         writeln!(out, "then for ever:")?;
         write_steps(out, cycle)?;
@@ -81,8 +92,4 @@ pub fn write_remarked_path(
         writeln!(out, "that state has no successor")?;
     }
     Ok(())
-}
-
-fn count(trace: &[Arc<str>]) -> String {
-    units::plural(trace.len() as u64, "step")
 }

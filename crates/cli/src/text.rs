@@ -57,7 +57,7 @@ fn write_found(out: &mut impl Write, report: &Report, topic: Topic) -> io::Resul
     for (number, evidence) in (1..).zip(&report.evidence) {
         match topic {
             Topic::Deadlock => {
-                steps::write_trace(out, noun(topic), steps::doubt(evidence), &evidence.trace)?
+                steps::write_trace(out, noun(topic), steps::doubt(evidence), evidence)?
             }
             Topic::Sequences => {
                 steps::write_remarked_path(out, &format!("match {number}"), "", evidence)?

@@ -176,6 +176,6 @@ fn write_ways_to_halts(out: &mut impl Write, report: &Report) -> io::Result<()> 
     ways.dedup_by_key(|way| &way.1.trace);
     ways.into_iter().try_for_each(|(name, evidence)| {
         let place = name.map_or(String::new(), |name| format!(" to {}", units::one_line(name)));
-        steps::write_trace(out, &format!("this happens{place}"), "", &evidence.trace)
+        steps::write_trace(out, &format!("this happens{place}"), "", evidence)
     })
 }

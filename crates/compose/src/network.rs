@@ -38,6 +38,8 @@ pub struct Rule {
     /// Some of its moves are refusals. Where it could fire, nothing moves, and the whole has a loop
     /// of [`REFUSAL`] and the label: an interface was too strict, unless a later partner blocks it.
     pub is_refusal: bool,
+    /// What its label was, if an operator has hidden it.
+    pub unhidden: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +51,7 @@ pub struct Move {
 
 impl Rule {
     pub fn new(moves: Vec<Move>, label: Label) -> Self {
-        Rule { moves, label, yields_to: Vec::new(), is_refusal: false }
+        Rule { moves, label, yields_to: Vec::new(), is_refusal: false, unhidden: None }
     }
 }
 

@@ -54,7 +54,7 @@ impl Assembly {
         let of_rivals =
             of_rivals.flat_map(|(rival, rules)| rules.iter().map(move |it| (it, Some(rival))));
         for (rule, rival) in rules.iter().map(|rule| (rule, None)).chain(of_rivals) {
-            let Rule { moves, label, yields_to, is_refusal } = rule;
+            let Rule { moves, label, yields_to, is_refusal, .. } = rule;
             let is_mark = *is_refusal && rival.is_none();
             let own = |&Move { part, label }: &Move| {
                 let (plain, loops) = taken[part].numbers.split_at(taken[part].numbers.len() / 2);

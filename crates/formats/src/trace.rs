@@ -5,9 +5,6 @@ use std::io::{self, BufWriter, Write};
 use crate::seq;
 use crate::spellings::Name;
 
-/// A comment, so that a lasso is still a trace.
-const CYCLE: &str = "-- the steps below repeat for ever";
-
 /// A run from the initial state.
 #[derive(Clone, Copy, Debug)]
 pub struct Trace<'a, Text> {
@@ -39,7 +36,7 @@ pub fn write_traces(file: impl Write, traces: &[Trace<impl AsRef<str>>]) -> io::
         }
         for (step, name) in trace.names().enumerate() {
             if step == trace.labels.len() {
-                writeln!(file, "{CYCLE}")?;
+                writeln!(file, "{}", seq::CYCLE)?;
             }
             spelling.clear();
             seq::spell(name?, &mut spelling)?;

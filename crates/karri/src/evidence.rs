@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use karri_explore::{Rest, shown};
 use karri_lts::{Graph, Label, Labels, States};
+use karri_replay::Replay;
 
 /// A path from the initial state, a lasso, or a part of the model. It has been replayed.
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub struct Evidence {
     pub end: End,
     /// What the proof needs beside the trace and the cycle.
     pub rest: Rest<Arc<Graph>>,
+    /// The trace and the cycle in the terms of the source, once [`Loader::explain`](crate::Loader::explain) has run.
+    pub replay: Option<Arc<Replay>>,
 }
 
 /// What is special about the last state of some evidence.
@@ -59,6 +62,7 @@ impl Evidence {
             is_shortest: false,
             end,
             rest: Rest::Nothing,
+            replay: None,
         }
     }
 

@@ -175,7 +175,10 @@ impl Composer {
         for key in self.keys(&term, scope) {
             let new = function(self.text(key))?;
             if new.as_deref() != Some(self.text(key)) {
-                changed.extend(term.rules.remove(&key).map(|rules| (new, rules)));
+                let mut rules = term.rules.remove(&key).unwrap_or_default();
+                let old = (new.as_deref() == Some(HIDDEN)).then(|| self.text(key).into());
+                rules.iter_mut().for_each(|rule| rule.unhidden.clone_from(&old));
+                changed.push((new, rules));
             }
         }
         for (new, rules) in changed {

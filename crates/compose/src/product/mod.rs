@@ -161,8 +161,11 @@ impl Product {
         self.labels.intern(&format!("{REFUSAL}{}", self.labels.text(rule.label)))
     }
 
-    /// A hidden step is told by what its first part does.
+    /// A step that never had a visible label is told by what its first part does.
     fn unhidden(&self, rule: &Rule, label: Label) -> String {
+        if let Some(text) = rule.unhidden.as_ref().filter(|_| label == Label::INTERNAL) {
+            return text.to_string();
+        }
         let (Move { part, label: own }, is_hidden) = (rule.moves[0], label == Label::INTERNAL);
         match is_hidden && own != Label::INTERNAL {
             true => self.network.parts[part].graph.labels().text(own).to_string(),

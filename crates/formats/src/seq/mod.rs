@@ -6,11 +6,13 @@
 mod graph;
 mod item;
 mod patterns;
+mod runs;
 mod scanner;
 mod write;
 
 pub use graph::read;
 pub use item::{Item, Operator, Test};
 pub use patterns::{Sequence, read_patterns};
-pub use scanner::{DEADLOCK, SEPARATOR, START};
+pub use runs::{Run, Runs, read_runs};
+pub use scanner::{CYCLE, DEADLOCK, SEPARATOR, START};
 pub use write::{Writer, spell};

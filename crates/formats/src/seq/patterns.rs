@@ -7,7 +7,7 @@ use super::item::{Item, Parser, Test};
 use super::scanner::{Kind, Scanner};
 use crate::failure::Failure;
 
-const MAX_WARNINGS: usize = 5;
+pub const MAX_WARNINGS: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sequence {
@@ -70,7 +70,7 @@ fn parse(text: &str, file: FileId, doubts: &mut Vec<Failure>) -> Result<Vec<Sequ
 }
 
 /// Whether a comment looks like a label in the wrong quotes or none, or the rest of a broken line.
-fn seems_meant(remark: &str) -> bool {
+pub fn seems_meant(remark: &str) -> bool {
     let gate = remark.split('!').next().unwrap_or_default().trim_end();
     let is_word = gate.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     let is_odd = |first: char| !first.is_ascii() && !first.is_alphanumeric();

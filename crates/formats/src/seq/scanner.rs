@@ -11,6 +11,9 @@ use crate::lines::Lines;
 pub const DEADLOCK: &str = "<deadlock>";
 pub const SEPARATOR: &str = "[]";
 
+/// A comment, so that a lasso is still a trace.
+pub const CYCLE: &str = "-- the steps below repeat for ever";
+
 /// What tools print before and after a trace.
 pub const START: &str = "<initial state>";
 const GOAL: &str = "<goal state>";

@@ -20,7 +20,7 @@ use karri_source::{Diagnostic, Sources};
 use self::evaluator::Evaluator;
 use self::inventory::Inventory;
 pub use self::reductions::reduction_named;
-use crate::loader::{Loaded, Reading};
+use crate::loader::{Language, Loaded, Reading};
 use crate::{Loader, Opened, Report};
 
 /// What a script adds to a behaviour.
@@ -123,6 +123,12 @@ impl Loader<'_> {
 
     pub(crate) fn files_of_network(&self, path: &Path) -> Vec<PathBuf> {
         Inventory::of_file(self, path, &mut Reading::default()).into_files()
+    }
+
+    /// The specifications that a network names, each with the call that picks its process.
+    pub(crate) fn specifications_of_network(&self, path: &Path) -> Vec<(PathBuf, Option<String>)> {
+        let leaves = Inventory::of_file(self, path, &mut Reading::default()).leaves.into_iter();
+        leaves.filter(|it| Language::has_data(&it.path)).map(|it| (it.path, it.call)).collect()
     }
 
     pub(crate) fn load_network(

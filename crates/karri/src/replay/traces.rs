@@ -1,0 +1,129 @@
+//! The traces in a file of evidence.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
+use karri_lts::{Budget, Halt, Label, LabelTable, Limit};
+use karri_replay::{Claim, Trace};
+use karri_source::Diagnostic;
+
+use crate::loader::{Language, Reading, extension};
+use crate::{Loader, Opened, Report};
+
+/// Paths, lassos or a graph, for [`Loader::replay`].
+#[derive(Default)]
+pub struct Traces {
+    /// Each with the line of each step, if it has lines.
+    pub(super) all: Vec<(Trace, Vec<usize>)>,
+    /// The warnings of its file.
+    pub(super) preface: Report,
+}
+
+impl Traces {
+    /// Adds a path, or a lasso if `cycle` has steps. The internal action is spelled `internal`.
+    ///
+    /// ```
+    /// use karri::replay::{Claim, Fitting, Traces};
+    /// use karri::{Budget, Loader, Outcome};
+    ///
+    /// let folder = tempfile::tempdir().unwrap();
+    /// let path = folder.path().join("link.aut");
+    /// std::fs::write(&path, "des (0, 3, 2)\n(0, PUT, 1)\n(1, i, 1)\n(1, GET, 0)\n").unwrap();
+    ///
+    /// let (loader, mut traces) = (Loader::default(), Traces::default());
+    /// traces.add(&["PUT"], &["GET"], "i", Claim::Nothing).unwrap();
+    /// let link = loader.open(&path).unwrap();
+    /// let report = loader.replay(&link, &traces, Fitting::Best, &Budget::default());
+    /// assert_eq!(report.outcome, Outcome::Fails);
+    /// ```
+    pub fn add<Text: AsRef<str>>(
+        &mut self,
+        trace: &[Text],
+        cycle: &[Text],
+        internal: &str,
+        claim: Claim,
+    ) -> Result<(), Limit> {
+        self.all.push((lasso(trace, cycle, internal, claim)?, Vec::new()));
+        Ok(())
+    }
+}
+
+pub(super) fn lasso<Text: AsRef<str>>(
+    trace: &[Text],
+    cycle: &[Text],
+    internal: &str,
+    claim: Claim,
+) -> Result<Trace, Limit> {
+    let mut names = LabelTable::with_internal(internal);
+    let labels: Vec<_> = trace.iter().chain(cycle).map(|it| names.intern(it.as_ref())).collect();
+    Trace::line(Arc::new(names), &labels, Some(trace.len()), claim)
+}
+
+impl Loader<'_> {
+    /// Reads what `--evidence` writes. A file whose extension names no format is read as `.seq`.
+    /// An `i` or a `tau` that is a visible label of the `model` is one in the file too.
+    pub fn traces(
+        &self,
+        path: &Path,
+        model: Option<&Opened>,
+        budget: &Budget,
+    ) -> Result<Traces, Box<Report>> {
+        let mut options = self.spelling.clone();
+        let is_visible = |text: &&str| {
+            let label = model.and_then(|model| model.source().labels().find(text));
+            label.is_some_and(|label| label != Label::INTERNAL)
+        };
+        options.visible.extend(["i", "tau"].into_iter().filter(is_visible).map(String::from));
+        let mut reading = Reading::default();
+        let all = self
+            .read_traces(path, &options, &mut reading, budget)
+            .map_err(|halt| reading.halt(halt));
+        match (all, reading.into_report()) {
+            (Ok(all), preface) => Ok(Traces { all, preface }),
+            (Err(()), report) => Err(Box::new(report)),
+        }
+    }
+
+    fn read_traces(
+        &self,
+        path: &Path,
+        options: &ReadOptions,
+        reading: &mut Reading,
+        budget: &Budget,
+    ) -> Result<Vec<(Trace, Vec<usize>)>, Halt> {
+        let Reading { sources, diagnostics, .. } = reading;
+        match Format::of_extension(&extension(path)) {
+            None if Language::of(path).is_ok() => {
+                let error = Diagnostic::error(format!("`{}` is not a trace", path.display()));
+                Err(Halt::Fault(
+                    error.help("name the model first, and the trace after `--replay`").into(),
+                ))
+            }
+            None | Some(Format::Seq) => {
+                let (Runs { names, labels, lines, runs }, warnings) =
+                    read_runs(path, options, self.files, sources, budget)?;
+                diagnostics.extend(warnings);
+                let names = Arc::new(names.table().clone());
+                let traces = runs.into_iter().map(|run| {
+                    let claim =
+                        if run.ends_in_deadlock { Claim::DeadEnd } else { Claim::MaybeFault };
+                    let trace = Trace::line(
+                        names.clone(),
+                        &labels[run.steps.clone()],
+                        run.cycle_start,
+                        claim,
+                    )?;
+                    Ok((trace, lines[run.steps].to_vec()))
+                });
+                traces.collect()
+            }
+            Some(format) => {
+                let (graph, warning) =
+                    read_graph(path, format, options, self.files, sources, budget)?;
+                diagnostics.extend(warning);
+                Ok(vec![(Trace::of_graph(&graph)?, Vec::new())])
+            }
+        }
+    }
+}
