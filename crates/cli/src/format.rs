@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use karri::formatting::{Change, Formatted, Tree, format_bytes};
+use karri::formatting::{Change, Formatted, Options, Tree, format_bytes};
 use karri::{Diagnostic, Outcome, Report, Sources, Span};
 use serde::Serialize;
 
@@ -22,6 +22,9 @@ pub struct Format {
     /// Write nothing; list the files that would change, with status 1 if there are any
     #[arg(long)]
     check: bool,
+    /// Format a file with errors of names or types too, as a module that needs its importer's names
+    #[arg(long)]
+    syntax_only: bool,
     /// Format standard input to standard output, in the language of this file name
     #[arg(long, value_name = "NAME", conflicts_with_all = ["files", "json"])]
     stdin: Option<PathBuf>,
@@ -35,9 +38,10 @@ impl Format {
             let error = Diagnostic::error("standard input has no extension to tell its language");
             return Err(error.help("in place of `-`, write `--stdin NAME.lnt` or the like").into());
         }
+        let options = Options { only_checks: self.check, only_parses: self.syntax_only };
         match &self.stdin {
             Some(name) => self.filter(name),
-            None => Ok(job.loader.format(&self.files, self.check, job.budget)),
+            None => Ok(job.loader.format(&self.files, options, job.budget)),
         }
     }
 

@@ -11,7 +11,7 @@ use karri_layout::Laid;
 pub use karri_layout::{Class, Lexeme, Node};
 use karri_source::{Diagnostic, Sources};
 
-pub use self::files::{Change, Formatted};
+pub use self::files::{Change, Formatted, Options};
 pub use self::trees::Tree;
 use crate::Report;
 use crate::loader::{Language, extension};

@@ -84,10 +84,11 @@ impl Printer<'_> {
         let (comments, spaces) = (page.comments_of(index), Vec::from_iter(page.spaces_of(index)));
         let breaks = self.breaks(index, &spaces, is_taken);
         let last_broken = breaks.iter().rposition(|count| *count > 0);
-        let token_column = last_broken.map_or(0, |at| column_after(spaces[at]));
+        let token_column =
+            (breaks[comments.len()] > 0).then(|| column_after(spaces[comments.len()]));
         let frame = &self.frames[self.frames.len() - 1];
         let closes = matches!(gap.split, Split::Line { closes: true, .. });
-        let (body, ends_group) = (frame.indent.max(indent), frame.last <= index + 1);
+        let (body, ends_group) = (frame.indent.max(frame.hang), frame.last <= index + 1);
         // The column that a trailing comment on the line above had.
         let mut above = None;
         for (at, comment) in comments.iter().enumerate() {
@@ -112,7 +113,8 @@ impl Printer<'_> {
             } else if line_breaks(spaces[at]) > 0 && is_anchored(text, column) {
                 self.write(last_line(spaces[at]));
             } else {
-                let is_inside = closes && (ends_group || column > token_column);
+                let is_inside =
+                    closes && (ends_group || token_column.is_some_and(|it| column > it));
                 self.pad(if is_inside && last_broken > Some(at) { body } else { indent });
             }
             self.write(text);

@@ -140,12 +140,6 @@ impl<'a> Page<'a> {
         self.partners.get(token).map_or(token, |partner| *partner as usize)
     }
 
-    /// The tokens of a range, without those that its brackets enclose or the closing ones.
-    pub fn outer(&self, range: Range<usize>) -> Vec<usize> {
-        let next = |token: &usize| Some(self.partner(*token).max(*token) + 1);
-        std::iter::successors(Some(range.start), next).take_while(|it| *it < range.end).collect()
-    }
-
     /// The bytes of a gap, with its comments.
     pub(crate) fn between(&self, gap: usize) -> Range<usize> {
         let start = gap.checked_sub(1).map_or(0, |token| self.tokens[token].end as usize);
@@ -228,6 +222,15 @@ impl<'a> Page<'a> {
         self.gaps[gap].is_blank = true;
     }
 
+    /// Starts a line for a definition. It has a blank one before it, unless it `is_like_last` and
+    /// the original has none.
+    pub fn definition(&mut self, first: usize, offset: usize, is_like_last: bool) {
+        self.line(first, offset);
+        if !(is_like_last && self.was_broken(first)) {
+            self.blank(first);
+        }
+    }
+
     /// Its lines are indented from the column of its first token: by `hang` after a
     /// [`Self::fill`]. Of two groups with the same tokens, the later is outside.
     pub fn group(&mut self, first: usize, last: usize, hang: usize) {
@@ -236,15 +239,17 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A list with commas. It fills its lines, but has one for each item if `is_tall` and it needs
-    /// several, or if the original has.
+    /// A list that keeps the original's line breaks after its commas, and fills its lines. If there
+    /// are none, one that `is_tall` has either one line or one for each item.
     pub fn list(&mut self, first: usize, last: usize, is_tall: bool) {
         self.group(first, last, 0);
-        let mut commas = self.outer(first..last);
-        commas.retain(|&token| self.text(token) == ",");
-        if is_tall || commas.iter().all(|comma| self.was_broken(comma + 1)) {
-            commas.into_iter().for_each(|comma| self.line(comma + 1, 0));
+        let outer = std::iter::successors(Some(first), |it| Some(self.partner(*it).max(*it) + 1));
+        let commas = outer.take_while(|it| *it < last).filter(|it| self.text(*it) == ",");
+        let mut items: Vec<_> = commas.map(|comma| comma + 1).collect();
+        if !is_tall || items.iter().any(|item| self.was_broken(*item)) {
+            items.retain(|item| self.was_broken(*item));
         }
+        items.into_iter().for_each(|item| self.line(item, 0));
     }
 
     /// What all languages do with `,`, `;` and these pairs of brackets. False if they do not pair.

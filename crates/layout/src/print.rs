@@ -12,6 +12,9 @@ const ROOM: usize = 40;
 /// How far from the start of its line a group may always begin, and still keep its own column.
 const NEAR: usize = 12;
 
+/// The columns that must be left for an item to start on a line where it cannot end.
+const LEAST_HUGGED: usize = 25;
+
 /// A group that is being printed.
 pub struct Frame {
     pub last: usize,
@@ -19,7 +22,7 @@ pub struct Frame {
     pub indent: usize,
     base: usize,
     /// The column of a line that goes on.
-    hang: usize,
+    pub hang: usize,
     is_flat: bool,
     has_break: bool,
     /// That of its last break, which was inside the item of any gap of an earlier rank.
@@ -119,7 +122,9 @@ impl Printer<'_> {
         let (group, Measures { ends, next_stop, is_forced, .. }) =
             (self.page.groups[index], &self.measures);
         let length = ends[next_stop[group.last] as usize][0] - ends[group.first][1];
-        let is_flat = !is_forced[index] && self.column + length <= margin(self.indent);
+        let fits = !is_forced[index] && self.column + length <= margin(self.indent);
+        // Some comments are not measured, so a group may not fit although the one around it does.
+        let is_flat = fits || self.frame().is_flat;
         let is_far = self.column > (WIDTH - ROOM).max(self.indent + NEAR);
         let base = match is_far {
             _ if starts_line => self.indent,
@@ -138,6 +143,9 @@ impl Printer<'_> {
         let frame = &self.frames[self.frames.len() - 1];
         let (indent, rank, is_taken) = match gap.split {
             _ if index == 0 || index == self.page.count() => (0, None, index > 0),
+            Split::Never if self.page.partner(index) < index => {
+                (frame.base, frame.last_break, false)
+            }
             Split::Never => (frame.hang, frame.last_break, false),
             Split::Line { offset, .. } => (frame.base + offset, None, !frame.is_flat),
             Split::Fill { rank, hugs } => {
@@ -158,7 +166,7 @@ impl Printer<'_> {
             false
         };
         if starts_line {
-            (self.indent, self.is_continued) = (indent, !is_line);
+            (self.indent, self.is_continued) = (indent, !is_line || self.page.before(index) == ",");
             let frame = self.frame();
             (frame.has_break, frame.last_break) = (true, rank);
             frame.indent = if is_line { indent } else { frame.indent };
@@ -172,7 +180,7 @@ impl Printer<'_> {
             [item_end, next_stop].map(|it| ends[it[gap] as usize][0] - ends[gap][0]);
         let fits = |length: usize| self.column + length <= margin(self.indent);
         let indent = frame.hang.min(MAX_INDENT);
-        let gains = !hugs || !fits(chunk) || indent + item <= margin(indent) + 1;
+        let gains = !hugs || !fits(chunk.max(LEAST_HUGGED)) || indent + item <= margin(indent) + 1;
         indent < self.column && (frame.last_break > Some(rank) || !fits(item) && gains)
     }
 }

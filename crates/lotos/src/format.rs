@@ -127,7 +127,9 @@ impl Rules<'_> {
         self.page.block(body.0, body.1);
         self.definitions(&process.locals, STEP);
         self.page.close(last);
-        self.page.force(last);
+        if !self.page.was_broken(first) {
+            self.page.force(last);
+        }
         if let Some(globals) = globals {
             self.definitions(globals, 0);
             self.page.line(body.0 - 1, 0);
@@ -158,12 +160,12 @@ impl Rules<'_> {
                     (self.page.first(self.syntax.processes[*id].span), false)
                 }
             };
-            self.page.line(first, offset);
-            self.page.force(first);
             let kind = (std::mem::discriminant(definition), is_short);
-            if previous.replace(kind).is_some_and(|previous| previous != kind || !is_short) {
-                self.page.blank(first);
+            match previous.replace(kind) {
+                Some(previous) => self.page.definition(first, offset, previous == kind && is_short),
+                None => self.page.line(first, offset),
             }
+            self.page.force(first);
         }
     }
 }

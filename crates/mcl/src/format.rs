@@ -75,13 +75,13 @@ pub fn format(sources: &mut Sources, file: FileId) -> Result<Laid, Vec<Diagnosti
 /// Lays out the clauses and the text between them. Gives the tokens of the names of libraries.
 fn clauses(page: &mut Page) -> Vec<usize> {
     let (mut first, count, mut libraries) = (0, page.count(), Vec::new());
+    let mut previous = "";
     let is_clause = |page: &Page, token| matches!(page.text(token), "macro" | "library");
     while first < count {
-        page.line(first, 0);
         let keyword = page.text(first);
+        page.definition(first, 0, std::mem::replace(&mut previous, keyword) == keyword);
         if !is_clause(page, first) {
             let end = (first..count).find(|token| is_clause(page, *token)).unwrap_or(count);
-            page.blank(first);
             formulas::lay(page, first..end);
             first = end;
             continue;

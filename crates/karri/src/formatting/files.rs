@@ -28,24 +28,31 @@ pub enum Change {
     Made,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Nothing is written, and the outcome tells whether all files are in karri's layout.
+    pub only_checks: bool,
+    /// Errors of names and types do not keep a file as it is.
+    pub only_parses: bool,
+}
+
 impl Loader<'_> {
-    /// Rewrites files in karri's layout, with all those under any folder. With `only_checks`
-    /// nothing is written, and the outcome tells whether all are in that layout.
+    /// Rewrites files in karri's layout, with all those under any folder.
     ///
     /// A file with errors is left as it is, unless they may be due to a file that is not there.
     ///
     /// ```
-    /// use karri::{Budget, Loader, Outcome};
+    /// use karri::formatting::{Change, Options};
+    /// use karri::{Budget, Loader};
     ///
     /// let folder = tempfile::tempdir().unwrap();
     /// let path = folder.path().join("p.mcl");
     /// std::fs::write(&path, "<true>true").unwrap();
-    /// let format = |only_checks| Loader::default().format(&[&path], only_checks, &Budget::default());
-    /// assert_eq!(format(true).outcome, Outcome::Fails);
-    /// assert_eq!(format(false).outcome, Outcome::Done);
+    /// let report = Loader::default().format(&[&path], Options::default(), &Budget::default());
+    /// assert_eq!(report.formatted[0].change, Change::Made);
     /// assert_eq!(std::fs::read_to_string(&path).unwrap(), "< true > true\n");
     /// ```
-    pub fn format(&self, paths: &[impl AsRef<Path>], only_checks: bool, budget: &Budget) -> Report {
+    pub fn format(&self, paths: &[impl AsRef<Path>], options: Options, budget: &Budget) -> Report {
         let (mut reading, mut formatted) = (Reading::default(), Vec::new());
         let mut pending: Vec<_> = paths.iter().rev().map(|path| path.as_ref().to_owned()).collect();
         while let Some(path) = pending.pop() {
@@ -54,12 +61,12 @@ impl Loader<'_> {
                 break;
             } else if path.is_dir() {
                 pending.extend(reading.accept(self.entries(&path)).into_iter().flatten().rev());
-            } else if let Some(change) = self.format_file(&path, only_checks, &mut reading) {
+            } else if let Some(change) = self.format_file(&path, options, &mut reading) {
                 formatted.push(Formatted { path, change });
             }
         }
         let mut report = reading.into_report();
-        if only_checks && report.is_done() {
+        if options.only_checks && report.is_done() {
             let holds = formatted.iter().all(|file| file.change == Change::None);
             report.outcome = if holds { Outcome::Holds } else { Outcome::Fails };
         }
@@ -79,18 +86,18 @@ impl Loader<'_> {
         Ok(entries)
     }
 
-    fn format_file(&self, path: &Path, only_checks: bool, reading: &mut Reading) -> Option<Change> {
+    fn format_file(&self, path: &Path, options: Options, reading: &mut Reading) -> Option<Change> {
         let notation = reading.accept(Notation::required(path))?;
         let original = reading.accept(self.whole_bytes(path))?;
         let laid = notation.format(path, &String::from_utf8_lossy(&original), &mut reading.sources);
         let laid = laid.map_err(|errors| reading.diagnostics.extend(errors)).ok()?;
-        if self.has_own_errors(path, notation, &laid.imports, reading) {
+        if !options.only_parses && self.has_own_errors(path, notation, &laid.imports, reading) {
             return None;
         }
         let bytes = restored(&laid.text, &original);
         if bytes == original {
             return Some(Change::None);
-        } else if only_checks {
+        } else if options.only_checks {
             return Some(Change::Needed);
         }
         let draft = reading.accept(Draft::create_any(path, &mut Vec::new()))?;
@@ -135,6 +142,8 @@ impl Loader<'_> {
         {
             return false;
         }
+        let help = "correct it; or, if it uses the names of its importer, give `--syntax-only`";
+        errors.push(Diagnostic::warning(format!("`{name}` is not formatted")).help(help));
         reading.diagnostics.extend(errors);
         true
     }

@@ -50,11 +50,11 @@ impl Rules<'_> {
         while keyword < end {
             let (kind, first) = (self.page.text(keyword), self.definition_heading(keyword));
             let closer = self.find(first, kind) - 1;
-            self.page.line(keyword, 0);
-            self.page.force(keyword);
-            if kind != previous || matches!(kind, "function" | "process") {
-                self.page.blank(keyword);
-            }
+            self.page.definition(
+                keyword,
+                0,
+                kind == previous && matches!(kind, "type" | "channel"),
+            );
             match kind {
                 "type" => self.type_body(first, closer),
                 "channel" => {
@@ -64,7 +64,9 @@ impl Rules<'_> {
                 }
                 _ => {
                     self.pragmas(first, STEP);
-                    self.page.force(closer);
+                    if !self.page.was_broken(keyword) {
+                        self.page.force(closer);
+                    }
                 }
             }
             self.page.close(closer);

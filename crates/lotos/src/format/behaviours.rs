@@ -95,6 +95,10 @@ impl Rules<'_> {
                 self.page.group(first, last, HEADING_HANG);
             }
             let (next, has_more) = (last + 2, index + 1 < prefixes.len());
+            if is_guard(index) && is_guard(index + 1) {
+                self.page.fill(next, Rank::Clause);
+                continue;
+            }
             let indents = is_guard(index) || index == 0 && is_alternative;
             self.page.line(next, if indents { STEP } else { 0 });
             if has_more && (indents || is_guard(index + 1)) {

@@ -78,7 +78,7 @@ impl Rules<'_> {
             }
         }
         self.page.close(last);
-        self.page.group(first, last, HEADING_HANG);
+        self.page.group(first, last, STEP);
     }
 
     /// Items with no sign between them have two spaces.

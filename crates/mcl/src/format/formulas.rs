@@ -97,15 +97,26 @@ impl<'a> Formula<'a, '_> {
         let first = std::mem::replace(&mut self.frame().part, end + 1);
         let mut connectives = std::mem::take(&mut self.frame().connectives);
         connectives.retain(|(gap, _)| first < *gap && *gap < end);
+        self.arrange(first..end, &connectives, 0);
+    }
+
+    /// It recurses once for each rank.
+    fn arrange(&mut self, tokens: Range<usize>, connectives: &[(usize, Rank)], offset: usize) {
         let loosest = connectives.iter().map(|(_, rank)| *rank).min();
-        for (gap, rank) in connectives {
-            if Some(rank) == loosest && rank <= Rank::Conjunction {
-                self.page.line(gap, 0);
-            } else {
-                self.page.fill(gap, rank);
+        if let Some(loosest) = loosest.filter(|rank| *rank <= Rank::Conjunction) {
+            let (mut first, mut passed) = (tokens.start, 0);
+            for inner in connectives.split(|(_, rank)| *rank == loosest) {
+                passed += inner.len() + 1;
+                let next = connectives.get(passed - 1).map(|(gap, _)| *gap);
+                next.into_iter().for_each(|gap| self.page.line(gap, offset));
+                let end = next.unwrap_or(tokens.end);
+                self.arrange(first..end, inner, STEP);
+                first = end;
             }
+        } else {
+            connectives.iter().for_each(|&(gap, rank)| self.page.fill(gap, rank));
         }
-        self.page.group(first, end.saturating_sub(1), STEP);
+        self.page.group(tokens.start, tokens.end.saturating_sub(1), STEP);
     }
 
     /// Tells whether it ends an operand.
@@ -139,7 +150,7 @@ impl<'a> Formula<'a, '_> {
             }
             "." if is_binding => {
                 self.frame().is_binding = false;
-                self.page.hug(token + 1, Rank::Comparison);
+                self.page.fill(token + 1, Rank::Comparison);
             }
             "." => self.connective(token + 1, Rank::Comma),
             "*" | "+" | "?" if self.is_after_operand && is_last => {
@@ -191,7 +202,7 @@ impl<'a> Formula<'a, '_> {
         let is_modality = matches!(opener, "[" | "<");
         if is_modality {
             self.page.wrap(token);
-            self.page.hug(token + 1, Rank::Operator);
+            self.page.fill(token + 1, Rank::Operand);
         }
         if opener == "<" {
             self.page.group(first, token, STEP);
