@@ -69,6 +69,7 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extr
         let (program, mut unsupported) = lower(checked, extra == Extra::Index);
         let needs = match &term {
             Some((term, _, span)) => needs_of_term(&program.signature, term, *span),
+            None if extra == Extra::Index => Vec::new(),
             None => program.needs(&program.signature),
         };
         let refusals =

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use karri_source::{Diagnostic, FileId, Files, ImportFolders, MAX_MESSAGES, Sources, read_source};
+use karri_source::{
+    Diagnostic, FileId, Files, ImportFolders, Listings, MAX_MESSAGES, Sources, read_source,
+};
 
 use crate::Request;
 use crate::parser::Parser;
@@ -28,7 +30,7 @@ pub(crate) fn read(
     syntax: &mut Syntax,
     errors: &mut Vec<Diagnostic>,
 ) -> HashMap<String, FileId> {
-    let mut found_in = HashMap::default();
+    let (mut found_in, mut listings) = (HashMap::default(), Listings::new(files));
     let Ok(main) = read_source(request.path, files, sources).map_err(|it| errors.push(it)) else {
         return found_in;
     };
@@ -57,7 +59,7 @@ pub(crate) fn read(
                 );
             }
             None => {
-                let found = find(&name, importer.path.as_deref(), request, files, sources);
+                let found = find(&name, importer.path.as_deref(), request, &mut listings, sources);
                 is_open.insert(key.clone(), found.is_ok());
                 match found {
                     Ok((file, path)) => {
@@ -91,13 +93,13 @@ fn find(
     name: &Name,
     importer: Option<&Path>,
     request: &Request,
-    files: &dyn Files,
+    listings: &mut Listings,
     sources: &mut Sources,
 ) -> Result<(FileId, Option<PathBuf>), Diagnostic> {
     let (folders, file_name) =
         (ImportFolders::new(importer, request.path, request.include), format!("{}.lnt", name.text));
-    if let Some(path) = folders.find(files, &file_name) {
-        let file = read_source(&path, files, sources)
+    if let Some(path) = folders.find(listings, &file_name) {
+        let file = read_source(&path, listings.files, sources)
             .map_err(|error| error.at(name.span, "imported here"))?;
         return Ok((file, Some(path)));
     }

@@ -1,13 +1,16 @@
 //! What every check shares: the texts, the messages, and the map from uses to definitions.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use karri_source::index::IndexBuilder;
 use karri_source::{Diagnostic, Sources, Span};
 
 use crate::built_in::{self, Namespace};
+use crate::data::Reading;
 use crate::report::Report;
+use crate::scopes::ScopeId;
 use crate::syntax::{Name, Symbol, Syntax};
 
 pub(crate) struct Context<'a> {
@@ -15,13 +18,25 @@ pub(crate) struct Context<'a> {
     pub syntax: &'a Syntax,
     pub report: Report,
     pub index: IndexBuilder,
+    /// The names of the derived operations that are worth declaring, if not all are.
+    pub mentioned: Option<HashSet<Symbol>>,
+    /// The readings that behaviours give to names that are constants of many sorts, by scope.
+    pub constants: HashMap<(Symbol, ScopeId), Rc<[Reading]>>,
     /// The built-in libraries that a message has already asked for.
     advised: Vec<&'static str>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(sources: &'a Sources, syntax: &'a Syntax, report: Report) -> Self {
-        Context { sources, syntax, report, index: IndexBuilder::default(), advised: Vec::new() }
+        Context {
+            sources,
+            syntax,
+            report,
+            index: IndexBuilder::default(),
+            mentioned: None,
+            constants: HashMap::default(),
+            advised: Vec::new(),
+        }
     }
 
     /// The source's own spelling.

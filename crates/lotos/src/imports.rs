@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
-use karri_source::{Diagnostic, FileId, Files, ImportFolders, Sources, Span, read_source};
+use karri_source::{Diagnostic, FileId, ImportFolders, Listings, Sources, Span, read_source};
 
 use crate::Request;
 use crate::built_in::{self, Namespace};
@@ -21,7 +21,7 @@ pub(crate) struct Imports {
 
 pub(crate) struct Reader<'a> {
     pub request: &'a Request<'a>,
-    pub files: &'a dyn Files,
+    pub listings: Listings<'a>,
     pub sources: &'a mut Sources,
     pub syntax: &'a mut Syntax,
     pub report: &'a mut Report,
@@ -108,7 +108,7 @@ impl Reader<'_> {
         };
         let folders =
             ImportFolders::new(importer.as_deref(), self.request.path, self.request.include);
-        let found = folders.find(self.files, &format!("{upper}.lib"));
+        let found = folders.find(&mut self.listings, &format!("{upper}.lib"));
         let library = built_in::find(upper);
         let origin = match (found, library) {
             (Some(path), _) => Origin::File(path),
@@ -117,10 +117,12 @@ impl Reader<'_> {
         };
         if !origins.contains(&origin) {
             let file = match (&origin, library) {
-                (Origin::File(path), _) => match read_source(path, self.files, self.sources) {
-                    Ok(file) => file,
-                    Err(error) => return self.report.syntax_error(error.at(name.span, "")),
-                },
+                (Origin::File(path), _) => {
+                    match read_source(path, self.listings.files, self.sources) {
+                        Ok(file) => file,
+                        Err(error) => return self.report.syntax_error(error.at(name.span, "")),
+                    }
+                }
                 (Origin::BuiltIn(name), library) => {
                     let text = library.map_or("", |library| library.text);
                     let file = self.sources.add_built_in(&format!("{name}.lib"), text);

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use karri_data::{Condition, OperationId, Signature, Term, VariableId};
 use karri_source::{
-    FileId, Files, OneText, Sources, Span, find_entry, folder_of, in_order, read_source,
+    FileId, Files, Listings, OneText, Sources, Span, find_entry, folder_of, in_order, read_source,
 };
 
 use crate::context::Context;
-use crate::data::{Catalogue, Compiled, intern_derived_names};
+use crate::data::{Catalogue, Compiled, intern_derived_names, mentioned_names};
 use crate::imports::Reader;
 use crate::index::define_all;
 use crate::lower::Lowering;
@@ -31,7 +31,7 @@ pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sourc
     read(request, files, sources, Extra::Names)
 }
 
-/// As [`load`], and fills [`Loaded::index`].
+/// As [`load`], and fills [`Loaded::index`]. It is for analysis, and does not tell what stops a run.
 pub fn load_with_index(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
     read(request, files, sources, Extra::Index)
 }
@@ -49,8 +49,14 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extr
         Err(error) => return Loaded { diagnostics: vec![error], ..Loaded::default() },
     };
     let (mut syntax, mut report) = (Syntax::default(), Report::default());
-    let imports =
-        Reader { request, files, sources, syntax: &mut syntax, report: &mut report }.read_all(main);
+    let imports = Reader {
+        request,
+        listings: Listings::new(files),
+        sources,
+        syntax: &mut syntax,
+        report: &mut report,
+    }
+    .read_all(main);
     let root = request.root.and_then(|text| {
         let file = sources.add("--root", text);
         let call = Parser::new(file, text, &mut syntax, &mut report).parse_call()?;
@@ -64,6 +70,9 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extr
     intern_derived_names(&mut syntax);
     let mut context = Context::new(sources, &syntax, report);
     context.index.is_on = extra == Extra::Index;
+    let has_shorthands = syntax.types.values().any(|it| !it.shorthands().is_empty());
+    context.mentioned =
+        (has_shorthands && extra != Extra::Names).then(|| mentioned_names(&syntax, sources));
     let scopes = Scopes::build(&mut context, &imports);
     let catalogue = Catalogue::build(&mut context, &scopes);
     let mut compiled = Compiled::build(&mut context, &catalogue);
@@ -95,6 +104,8 @@ fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extr
             // Evaluating a term runs no behaviour and enumerates nothing.
             unsupported.clear();
             karri_process::needs_of_term(&compiled.signature, term, *span)
+        } else if extra == Extra::Index {
+            Vec::new()
         } else {
             unsupported.extend(side.unsupported);
             program.needs(&compiled.signature)

@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::imports::Imports;
 use crate::syntax::{Definition, ProcessId, Symbol, TypeId};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ScopeId(u32);
 entity_impl!(ScopeId, "scope");
 

@@ -1,8 +1,10 @@
 //! The one door to the file system, which an editor can overlay and a server can confine.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use crate::Content;
 
@@ -22,10 +24,34 @@ pub trait Files {
 
 /// The entry of a folder that has this name in any letter case. The exact spelling wins.
 pub fn find_entry(files: &dyn Files, folder: &Path, name: impl AsRef<OsStr>) -> Option<PathBuf> {
-    let (name, entries) = (name.as_ref(), files.list(folder).ok()?.into_iter());
-    entries
-        .filter(|path| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name)))
-        .min_by_key(|path| (!path.ends_with(name), path.clone()))
+    Listings::new(files).find(folder, name.as_ref())
+}
+
+/// Folders, each listed once however many files are looked for in it.
+pub struct Listings<'a> {
+    pub files: &'a dyn Files,
+    /// The entries of each, by their name in lower case.
+    known: HashMap<PathBuf, HashMap<OsString, Vec<PathBuf>>>,
+}
+
+impl<'a> Listings<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Listings { files, known: HashMap::default() }
+    }
+
+    /// As [`find_entry`].
+    pub fn find(&mut self, folder: &Path, name: &OsStr) -> Option<PathBuf> {
+        let entries = self.known.entry(folder.into()).or_insert_with(|| {
+            let mut entries = HashMap::<_, Vec<_>>::default();
+            for path in self.files.list(folder).unwrap_or_default() {
+                let key = path.file_name().unwrap_or_default().to_ascii_lowercase();
+                entries.entry(key).or_default().push(path);
+            }
+            entries
+        });
+        let namesakes = entries.get(&name.to_ascii_lowercase())?;
+        namesakes.iter().min_by_key(|path| (!path.ends_with(name), *path)).cloned()
+    }
 }
 
 /// The bytes after any byte order mark. A file of more than `most` is

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Diagnostic, FileId, Files, Sources, Span, find_entry};
+use crate::{Diagnostic, FileId, Files, Listings, Sources, Span};
 
 pub const MAX_FILE_BYTES: usize = 1 << 30;
 
@@ -68,8 +68,8 @@ impl<'a> ImportFolders<'a> {
     }
 
     /// The first file of this name, in any letter case.
-    pub fn find(&self, files: &dyn Files, name: &str) -> Option<PathBuf> {
-        self.0.iter().find_map(|folder| find_entry(files, folder, name))
+    pub fn find(&self, listings: &mut Listings, name: &str) -> Option<PathBuf> {
+        self.0.iter().find_map(|folder| listings.find(folder, name.as_ref()))
     }
 
     /// Says where a file was looked for.

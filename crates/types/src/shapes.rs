@@ -111,6 +111,7 @@ impl Types {
     /// Arithmetic on a sort wraps round at these bounds. Those of a scalar are its own.
     pub fn wrap(&mut self, sort: SortId, low: i64, high: i64) {
         self.wrapping.insert(sort, (low, high));
+        self.signature.has_loose_numbers |= self.signature.bounds(sort) != Some((low, high));
     }
 
     pub fn make_scalar(&mut self, sort: SortId, scalar: Scalar) {

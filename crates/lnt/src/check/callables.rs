@@ -109,6 +109,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn add_function(&mut self, callable: Callable) -> CallableId {
+        self.has_numeric_names |= callable.name.text.starts_with(|it: char| it.is_ascii_digit());
         self.functions
             .entry(callable.name.key())
             .or_default()

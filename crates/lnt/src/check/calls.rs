@@ -4,7 +4,7 @@ use karri_source::{Diagnostic, Span, counted};
 
 use super::callables::{Callable, CallableId, Meaning, Parameter};
 use super::explanations::listed;
-use super::readings::{Form, Reading, Role, TreeId};
+use super::readings::{Form, Leaf, Reading, Role, TreeId};
 use super::{Checker, Outcome, Refusal, refuse};
 use crate::syntax::{Actuals, Argument, Call, Mode, Name, Operator};
 
@@ -161,6 +161,15 @@ impl Checker<'_> {
         let Some(namesakes) = self.functions.get(&application.name.key()) else {
             return self.unknown_function(&application.name);
         };
+        if application.arguments.is_empty() && namesakes.has_constant {
+            let kind = Leaf::Constant(application.name.key());
+            let readings = |this: &Self| {
+                this.fitting(&application, this.functions[&application.name.key()].all())
+            };
+            let tree = self.add_leaf(Form::Call(application.clone()), span, kind, readings);
+            // It has none only if its type was reported.
+            return if self.body.trees[tree].readings.is_empty() { Err(None) } else { Ok(tree) };
+        }
         let leading = application.arguments.given.iter().take_while(|(formal, _)| formal.is_none());
         let likely =
             namesakes.taking(leading.map(|(_, (_, tree))| &self.body.trees[*tree].readings[..]));

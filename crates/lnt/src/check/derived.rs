@@ -1,8 +1,9 @@
 //! LNT's names for the functions that come with a type.
 //!
 //! Every type gets all that make sense on it. One that no `with` clause asks for is a last resort
-//! in overloading, and gets a warning.
+//! in overloading, and gets a warning. It is declared only if some text has its name.
 
+use foldhash::HashSet;
 use karri_data::SortId;
 use karri_source::Diagnostic;
 use karri_types::Function::{self, *};
@@ -12,7 +13,9 @@ use super::Checker;
 use super::callables::{Callable, Meaning};
 use super::composites::Composite;
 use super::headers::External;
-use crate::syntax::{Asked, Module, Name, has_pragma};
+use crate::syntax::{
+    Asked, Call, Expression, Module, Name, Operator, Statement, Syntax, has_pragma,
+};
 
 type Names = &'static [(Function, &'static [&'static str])];
 
@@ -98,6 +101,28 @@ fn function_named(name: &Name) -> Option<(Function, &'static [&'static str])> {
     OF_ALL.iter().chain(OF_LISTS).copied().find(|(_, names)| names.iter().any(|it| name.is(it)))
 }
 
+/// The names and fields that the expressions and calls hold, in upper case.
+fn mentioned_names(syntax: &Syntax) -> HashSet<String> {
+    let mut names = HashSet::<&str>::default();
+    for (expression, _) in syntax.expressions.values() {
+        match expression {
+            Expression::Name(name)
+            | Expression::Call(Call { name, .. })
+            | Expression::Field(_, Operator { name, .. }) => names.extend([&*name.text]),
+            Expression::Chain(_, parts) | Expression::Update(_, parts) => {
+                names.extend(parts.iter().map(|(operator, _)| &*operator.name.text))
+            }
+            _ => {}
+        }
+    }
+    for (statement, _) in syntax.statements.values() {
+        if let Statement::Invoke { call, .. } = statement {
+            names.insert(&call.name.text);
+        }
+    }
+    names.into_iter().map(str::to_ascii_uppercase).collect()
+}
+
 pub fn selector(field: &str) -> String {
     format!(".{field}")
 }
@@ -113,6 +138,7 @@ pub fn updater(field: &str) -> String {
 
 impl Checker<'_> {
     pub(super) fn declare_derived_functions(&mut self) {
+        self.mentioned = mentioned_names(self.syntax);
         let mut types = Vec::new();
         for module in &self.syntax.modules {
             let clauses = module.types.iter().flat_map(|definition| &definition.with);
@@ -174,6 +200,10 @@ impl Checker<'_> {
 
     fn derive(&mut self, names: &[&str], function: Function, sort: SortId, is_asked: bool) {
         for name in names {
+            let written = || if name.starts_with('.') { field_of(name) } else { name };
+            if !is_asked && !self.mentioned.contains(&written().to_ascii_uppercase()) {
+                continue;
+            }
             let Some(callable) = self.derived(name, function, sort, is_asked) else { return };
             if self.twin(&callable).is_none() {
                 self.add_function(callable);

@@ -4,7 +4,7 @@ use karri_data::{SortId, Style, Term, Value};
 use karri_source::{Diagnostic, Span};
 use karri_types::{Function, Order, Shape};
 
-use super::readings::{Form, Reading, TreeId, UNLIKELY, plain};
+use super::readings::{Form, Leaf, Reading, TreeId, UNLIKELY, plain};
 use super::types::List;
 use super::{Checker, Outcome, refuse};
 use crate::syntax::{Expression, ExpressionId};
@@ -16,6 +16,9 @@ impl Checker<'_> {
         };
         let is_kept = |&sort: &SortId| has_literals(self.base_of(sort).unwrap_or(sort));
         self.literal_sorts = self.named_sorts.iter().copied().filter(is_kept).collect();
+        for (&sort, list) in &self.lists {
+            self.lists_of.entry(list.item).or_default().push(sort);
+        }
     }
 
     pub(super) fn literal_readings(&self, literal: &Expression) -> Vec<Reading> {
@@ -51,13 +54,28 @@ impl Checker<'_> {
     }
 
     pub(super) fn list(&mut self, items: Vec<TreeId>, span: Span) -> Outcome<TreeId> {
-        let reading = |(&sort, list): (&SortId, &List)| {
-            let add = |cost: u32, &id| {
-                Some(cost.saturating_add(self.body.trees[id].reading(list.item)?.cost))
-            };
+        if items.is_empty() && !self.lists.is_empty() {
+            let readings = |this: &Self| this.lists.keys().map(|&sort| plain(sort, 0)).collect();
+            return Ok(self.add_leaf(Form::List(items), span, Leaf::EmptyList, readings));
+        }
+        let reading = |&sort: &SortId| {
+            let item = self.lists[&sort].item;
+            let add =
+                |cost: u32, &id| Some(cost.saturating_add(self.body.trees[id].reading(item)?.cost));
             Some(plain(sort, items.iter().try_fold(0, add)?))
         };
-        let readings: Vec<_> = self.lists.iter().filter_map(reading).collect();
+        let typed =
+            items.iter().map(|&id| &self.body.trees[id].readings).filter(|it| !it.is_empty());
+        let readings: Vec<_> =
+            match typed.min_by_key(|it| it.len()).filter(|it| it.len() < self.lists.len()) {
+                Some(narrowest) => narrowest
+                    .iter()
+                    .filter_map(|it| self.lists_of.get(&it.sort))
+                    .flatten()
+                    .filter_map(reading)
+                    .collect(),
+                None => self.lists.keys().filter_map(reading).collect(),
+            };
         if readings.is_empty() {
             let error =
                 Diagnostic::error("no list or set type has all these elements").at(span, "");

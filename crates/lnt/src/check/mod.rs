@@ -34,6 +34,7 @@ mod types;
 mod unknowns;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cranelift_entity::PrimaryMap;
 use foldhash::{HashMap, HashSet};
@@ -96,6 +97,8 @@ struct Checker<'a> {
     calls: Vec<(Span, CallableId)>,
     /// The names that were reported as unknown.
     missing: HashSet<(&'static str, String)>,
+    /// The names that some expression holds, in upper case.
+    mentioned: HashSet<String>,
     predefined: numbers::Predefined,
     sorts: Table<SortId>,
     /// Those that a text can name, in order.
@@ -104,6 +107,8 @@ struct Checker<'a> {
     literal_sorts: Vec<SortId>,
     /// Those whose values can be written between braces.
     lists: BTreeMap<SortId, types::List>,
+    /// Those again, by the sort of their items.
+    lists_of: HashMap<SortId, Vec<SortId>>,
     channels: Table<ChannelId>,
     profiles: PrimaryMap<ChannelId, channels::Channel>,
     callables: PrimaryMap<CallableId, Callable>,
@@ -113,6 +118,9 @@ struct Checker<'a> {
     conditionals: HashMap<conditionals::Conditional, OperationId>,
     /// For each enumeration that has needed one, the operation that names its values.
     spellings: HashMap<SortId, OperationId>,
+    leaves: HashMap<readings::Leaf, Rc<[readings::Reading]>>,
+    /// Whether the name of some function is a number.
+    has_numeric_names: bool,
     body: body::Body,
 }
 
@@ -144,11 +152,13 @@ pub(crate) fn check(
         index,
         calls: Vec::new(),
         missing: HashSet::default(),
+        mentioned: HashSet::default(),
         predefined,
         sorts: Table::default(),
         named_sorts: Vec::new(),
         literal_sorts: Vec::new(),
         lists: BTreeMap::new(),
+        lists_of: HashMap::default(),
         channels: Table::default(),
         profiles: PrimaryMap::new(),
         callables: PrimaryMap::new(),
@@ -156,6 +166,8 @@ pub(crate) fn check(
         processes: Table::default(),
         conditionals: HashMap::default(),
         spellings: HashMap::default(),
+        leaves: HashMap::default(),
+        has_numeric_names: false,
         body: body::Body::default(),
     };
     let predicates = checker.declare_types();

@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 use karri_data::SortId;
+use smallvec::SmallVec;
 
 use super::callables::{Callable, CallableId};
 use super::readings::Reading;
@@ -15,8 +16,9 @@ const INDEXED: usize = 3;
 #[derive(Default)]
 pub struct Overloads {
     all: Vec<CallableId>,
+    pub has_constant: bool,
     /// By the sort in a place. Place 0 is the result, and the parameters follow.
-    by_sort: HashMap<(usize, SortId), Vec<CallableId>>,
+    by_sort: HashMap<(usize, SortId), SmallVec<[CallableId; 4]>>,
 }
 
 fn places(callable: &Callable) -> impl Iterator<Item = (usize, SortId)> {
@@ -31,11 +33,12 @@ impl Overloads {
 
     pub fn add(&mut self, id: CallableId, callable: &Callable) {
         self.all.push(id);
+        self.has_constant |= callable.parameters.is_empty();
         places(callable).for_each(|place| self.by_sort.entry(place).or_default().push(id));
     }
 
     fn with(&self, place: (usize, SortId)) -> &[CallableId] {
-        self.by_sort.get(&place).map_or(&[], Vec::as_slice)
+        self.by_sort.get(&place).map_or(&[], SmallVec::as_slice)
     }
 
     /// At least those that have this one's profile.
@@ -48,10 +51,17 @@ impl Overloads {
         let fitting = |(place, readings): (usize, &'r [Reading])| {
             readings.iter().map(move |reading| self.with((place, reading.sort)))
         };
-        let narrowest = (1..=INDEXED)
-            .zip(operands)
-            .filter(|(_, readings)| !readings.is_empty())
-            .min_by_key(|&operand| fitting(operand).map(<[_]>::len).sum::<usize>());
-        narrowest.map_or_else(|| self.all.clone(), |it| fitting(it).flatten().copied().collect())
+        let mut operands =
+            Vec::from_iter((1..=INDEXED).zip(operands).filter(|it| !it.1.is_empty()));
+        operands.sort_by_key(|(_, readings)| readings.len());
+        // A number has a reading for each range, so it is not worth looking at where few are left.
+        let mut narrowest = (self.all.len(), None);
+        for operand in operands {
+            if operand.1.len() < narrowest.0 {
+                let count = fitting(operand).map(<[_]>::len).sum::<usize>();
+                narrowest = if count < narrowest.0 { (count, Some(operand)) } else { narrowest };
+            }
+        }
+        narrowest.1.map_or_else(|| self.all.clone(), |it| fitting(it).flatten().copied().collect())
     }
 }

@@ -3,6 +3,9 @@
 //! The cheapest reading wins. A number is rather a `Nat` than an `Int`, and rather that than a
 //! value of a range. Two readings of one cost are an ambiguity, if the choice falls on them.
 
+use std::mem::{Discriminant, discriminant};
+use std::rc::Rc;
+
 use cranelift_entity::entity_impl;
 use karri_data::{SortId, VariableId};
 use karri_source::{Diagnostic, Span, deep};
@@ -26,7 +29,7 @@ pub struct Tree {
     pub form: Form,
     pub span: Span,
     /// An `any` without a type has none, and fits every sort.
-    pub readings: Vec<Reading>,
+    pub readings: Rc<[Reading]>,
     /// Whether it is a pattern with a variable or an `any` in it.
     pub is_open: bool,
 }
@@ -50,6 +53,18 @@ pub struct Reading {
     pub rival: Option<CallableId>,
 }
 
+/// The trees without operands that have the same readings.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Leaf {
+    /// With whether it has a sign.
+    Literal(Discriminant<Expression>, bool),
+    /// One that may also name a constant.
+    Number(i128),
+    /// By name in upper case.
+    Constant(String),
+    EmptyList,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Value,
@@ -61,7 +76,7 @@ pub fn plain(sort: SortId, cost: u32) -> Reading {
 }
 
 /// Keeps the cheapest of each sort.
-fn cheapest(mut readings: Vec<Reading>) -> Vec<Reading> {
+fn cheapest(mut readings: Vec<Reading>) -> Rc<[Reading]> {
     readings.sort_by_key(|reading| (reading.sort, reading.cost));
     readings.dedup_by(|dropped, kept| {
         if dropped.sort == kept.sort && dropped.cost == kept.cost {
@@ -69,7 +84,7 @@ fn cheapest(mut readings: Vec<Reading>) -> Vec<Reading> {
         }
         dropped.sort == kept.sort
     });
-    readings
+    readings.into()
 }
 
 impl Tree {
@@ -95,6 +110,22 @@ impl Checker<'_> {
         self.body.trees.push(Tree { form, span, readings: cheapest(readings), is_open })
     }
 
+    /// A tree without operands. It may have a reading for each type, so all of its `kind` share them.
+    pub(super) fn add_leaf(
+        &mut self,
+        form: Form,
+        span: Span,
+        kind: Leaf,
+        readings: impl FnOnce(&Self) -> Vec<Reading>,
+    ) -> TreeId {
+        let readings = self.leaves.get(&kind).cloned().unwrap_or_else(|| {
+            let readings = cheapest(readings(self));
+            self.leaves.insert(kind, readings.clone());
+            readings
+        });
+        self.body.trees.push(Tree { form, span, readings, is_open: false })
+    }
+
     pub(super) fn tree(&mut self, id: ExpressionId, role: Role) -> Outcome<TreeId> {
         deep(|| self.tree_here(id, role))
     }
@@ -110,8 +141,18 @@ impl Checker<'_> {
             | Expression::Real(_)
             | Expression::Character(_)
             | Expression::Text(_) => {
-                let readings = self.literal_readings(expression);
-                Ok(self.add_tree(Form::Literal(id), span, readings, false))
+                let kind = match *expression {
+                    Expression::Whole(number, false) if self.has_numeric_names => {
+                        Leaf::Number(number)
+                    }
+                    _ => Leaf::Literal(
+                        discriminant(expression),
+                        matches!(expression, Expression::Whole(_, true)),
+                    ),
+                };
+                Ok(self.add_leaf(Form::Literal(id), span, kind, |this| {
+                    this.literal_readings(expression)
+                }))
             }
             Expression::Name(name) => self.name_tree(name, role),
             Expression::Call(call) => self.call_tree(call, span, role),
@@ -243,7 +284,7 @@ impl Checker<'_> {
                 span,
             );
         }
-        self.body.trees[inner].readings = vec![self.reading(inner, sort)?];
+        self.body.trees[inner].readings = [self.reading(inner, sort)?].into();
         Ok(inner)
     }
 }

@@ -153,10 +153,49 @@ pub(crate) struct Catalogue {
     pub numeric: Vec<SortKey>,
     /// The operations that were left out because their profile has an error.
     pub broken: foldhash::HashSet<Symbol>,
+    /// The names of derived operations that no text mentions, and that are declared only once.
+    pub offered: foldhash::HashSet<Symbol>,
     /// The work done by copies of types, which can double at each definition.
     pub copied: usize,
     sorts_by_name: HashMap<Symbol, Vec<SortKey>>,
-    operations_by_name: HashMap<Symbol, Vec<OperationKey>>,
+    operations_by_name: HashMap<Symbol, Namesakes>,
+}
+
+/// Up to so many overloads are searched one by one.
+pub(super) const FEW: usize = 32;
+
+/// The operations of one name. Every type may have an `eq`, so many are also indexed.
+#[derive(Default)]
+struct Namesakes {
+    all: Vec<OperationKey>,
+    by_trait: HashMap<Trait, Vec<OperationKey>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Trait {
+    HeldBy(TypeId),
+    /// The sort of its first or second parameter.
+    Takes(usize, SortKey),
+}
+
+impl Namesakes {
+    fn note(&mut self, key: OperationKey, operation: &Operation) {
+        let takes = operation.parameters.iter().zip(0..2).map(|(sort, at)| Trait::Takes(at, *sort));
+        for own in takes.chain(operation.item.holders.iter().copied().map(Trait::HeldBy)) {
+            self.by_trait.entry(own).or_default().push(key);
+        }
+    }
+
+    /// Those with any of some traits, in order, unless there are more than `most`.
+    fn with(&self, traits: impl Iterator<Item = Trait>, most: usize) -> Option<Vec<OperationKey>> {
+        let found = traits.filter_map(|own| self.by_trait.get(&own)).flatten().copied();
+        let mut keys = Vec::from_iter(found.take(most + 1));
+        (keys.len() <= most).then(|| {
+            keys.sort();
+            keys.dedup();
+            keys
+        })
+    }
 }
 
 impl Catalogue {
@@ -170,9 +209,30 @@ impl Catalogue {
 
     pub fn add_operation(&mut self, operation: Operation) -> OperationKey {
         let key = self.operations.next_key();
-        self.operations_by_name.entry(operation.item.name.symbol).or_default().push(key);
+        let namesakes = self.operations_by_name.entry(operation.item.name.symbol).or_default();
         operation.item.holders.iter().for_each(|holder| self.types[*holder].operations.push(key));
-        self.operations.push(operation)
+        self.operations.push(operation);
+        namesakes.all.push(key);
+        let count = namesakes.all.len();
+        for at in if count == FEW + 1 {
+            0..count
+        } else if count > FEW {
+            count - 1..count
+        } else {
+            0..0
+        } {
+            namesakes.note(namesakes.all[at], &self.operations[namesakes.all[at]]);
+        }
+        key
+    }
+
+    /// Makes one more type hold an operation directly.
+    pub fn hold(&mut self, key: OperationKey, holder: TypeId) {
+        let item = &mut self.operations[key].item;
+        item.holders.push(holder);
+        self.types[holder].operations.push(key);
+        let namesakes = self.operations_by_name.entry(item.name.symbol).or_default();
+        namesakes.by_trait.entry(Trait::HeldBy(holder)).or_default().push(key);
     }
 
     /// Every sort of this name, visible or not.
@@ -182,7 +242,7 @@ impl Catalogue {
 
     /// Every operation of this name, visible or not.
     pub fn operations_named(&self, name: Symbol) -> &[OperationKey] {
-        self.operations_by_name.get(&name).map_or(&[], Vec::as_slice)
+        self.operations_by_name.get(&name).map_or(&[], |namesakes| &namesakes.all)
     }
 
     pub fn visible_sorts(&self, name: Symbol, view: &View) -> impl Iterator<Item = SortKey> {
@@ -194,8 +254,29 @@ impl Catalogue {
         name: Symbol,
         view: &View,
     ) -> impl Iterator<Item = OperationKey> {
-        let named = self.operations_named(name).iter().copied();
-        named.filter(|key| view.shows(&self.operations[*key].item))
+        self.operations_taking(name, None::<(_, std::iter::Empty<_>)>, view)
+    }
+
+    /// The visible operations of a name: at least those that take one of some sorts at a place.
+    pub fn operations_taking(
+        &self,
+        name: Symbol,
+        operand: Option<(usize, impl ExactSizeIterator<Item = SortKey>)>,
+        view: &View,
+    ) -> impl Iterator<Item = OperationKey> {
+        let fewer =
+            self.operations_by_name.get(&name).filter(|it| it.all.len() > FEW).and_then(|it| {
+                let operand = operand.filter(|(_, sorts)| sorts.len() <= FEW);
+                let by_sort = operand
+                    .and_then(|(at, sorts)| it.with(sorts.map(|sort| Trait::Takes(at, sort)), FEW));
+                let is_narrow = || view.types.count_ones(..) < it.all.len();
+                by_sort.or_else(|| {
+                    is_narrow().then(|| it.with(view.types().map(Trait::HeldBy), it.all.len()))?
+                })
+            });
+        let all = if fewer.is_some() { &[] } else { self.operations_named(name) };
+        let keys = fewer.into_iter().flatten().chain(all.iter().copied());
+        keys.filter(|key| view.shows(&self.operations[*key].item))
     }
 
     /// The innermost visible operation with this name and profile.

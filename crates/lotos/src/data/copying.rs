@@ -217,7 +217,8 @@ impl TypeMaker<'_, '_> {
                 let span = name.unwrap_or(self.context.syntax.types[self.id].name).span;
                 let is_on = std::mem::replace(&mut self.context.index.is_on, false);
                 let actual =
-                    Resolver { context: self.context, catalogue, view, within: None }.sort(wanted);
+                    Resolver { context: self.context, catalogue, view, within: None, scope: None }
+                        .sort(wanted);
                 self.context.index.is_on = is_on;
                 self.context.index.refer(span, catalogue.sorts[actual?].item.name.span);
                 actual?
@@ -396,11 +397,8 @@ impl TypeMaker<'_, '_> {
             if sorts.len() + operations.len() < count {
                 kept.remove(id);
                 sorts.iter().for_each(|key| catalogue.sorts[*key].item.holders.push(self.id));
-                operations
-                    .iter()
-                    .for_each(|key| catalogue.operations[*key].item.holders.push(self.id));
                 catalogue.types[self.id].sorts.extend(sorts);
-                catalogue.types[self.id].operations.extend(operations);
+                operations.into_iter().for_each(|key| catalogue.hold(key, self.id));
             }
         }
         catalogue.types[self.id].view.extend(&kept);

@@ -147,7 +147,13 @@ pub(super) struct TypeMaker<'m, 'a> {
 impl<'a> TypeMaker<'_, 'a> {
     pub fn resolver(&mut self) -> Resolver<'_, 'a> {
         let view = &self.catalogue.types[self.id].view;
-        Resolver { context: self.context, catalogue: self.catalogue, view, within: Some(self.id) }
+        Resolver {
+            context: self.context,
+            catalogue: self.catalogue,
+            view,
+            within: Some(self.id),
+            scope: None,
+        }
     }
 
     fn declare(

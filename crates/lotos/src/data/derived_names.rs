@@ -101,7 +101,7 @@ const MAP: &[Row] = &[
 ];
 
 /// A name in the letter case of the tables above, if it is in one.
-pub(super) fn usual_spelling(name: &str) -> &str {
+pub(crate) fn usual_spelling(name: &str) -> &str {
     let rows = [COLLECTION, ENDS, LIST, UNORDERED, SET, MAP].into_iter().flatten();
     let mut spellings = rows.flat_map(|row| row.0).map(|spelling| spelling.trim_matches('_'));
     spellings.find(|spelling| spelling.eq_ignore_ascii_case(name)).unwrap_or(name)

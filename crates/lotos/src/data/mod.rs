@@ -18,5 +18,6 @@ mod simplifications;
 
 pub(crate) use catalogue::{Catalogue, Item, SortKey, View};
 pub(crate) use compile::Compiled;
-pub(crate) use overloading::{Resolver, Variables};
-pub(crate) use shorthands::intern_derived_names;
+pub(crate) use derived_names::usual_spelling;
+pub(crate) use overloading::{Reading, Resolver, Variables};
+pub(crate) use shorthands::{intern_derived_names, mentioned_names};

@@ -7,12 +7,16 @@
 //! A reading costs nothing if it is one that ISO 8807 allows. It pays for each undeclared literal
 //! and each use of a hidden sort, so those are chosen only where nothing else fits.
 
+use std::rc::Rc;
+
+use foldhash::HashMap;
 use karri_data::{MAX_NUMBER, VariableId};
 use karri_source::Span;
 use karri_source::index::Role;
 
-use super::catalogue::{Catalogue, Equality, OperationKey, SortKey, Step, Steps, View};
+use super::catalogue::{Catalogue, Equality, FEW, Item, OperationKey, SortKey, Step, Steps, View};
 use crate::context::{Bindings, Context};
+use crate::scopes::ScopeId;
 use crate::syntax::{Name, Premise, Symbol, Term, TermKind, TypeId};
 
 /// A variable has no sort if its declaration has an error.
@@ -25,10 +29,12 @@ pub(crate) struct Resolver<'r, 'a> {
     pub view: &'r View,
     /// The type that the place is in, if it is not a behaviour.
     pub within: Option<TypeId>,
+    /// The scope that the place is in, if it is a behaviour.
+    pub scope: Option<ScopeId>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub sort: SortKey,
     cost: u32,
     /// `None` for brackets and `of`.
@@ -44,10 +50,15 @@ pub(super) struct Analysis {
     readings: Vec<Reading>,
     /// Where each node's readings start, and where the last one's end.
     starts: Vec<u32>,
+    /// By node, in their place: the readings of a constant of many sorts.
+    shared: HashMap<u32, Rc<[Reading]>>,
 }
 
 impl Analysis {
     pub fn of(&self, term: Term) -> &[Reading] {
+        if let Some(shared) = self.shared.get(&term.0) {
+            return shared;
+        }
         let index = (term.0 - self.first) as usize;
         &self.readings[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
@@ -76,12 +87,23 @@ impl Resolver<'_, '_> {
         match innermost[..] {
             [] => self.unknown_sort(name),
             [sort] => {
-                self.context.index.refer(name.span, catalogue.sorts[sort].item.name.span);
+                self.refer(name.span, &catalogue.sorts[sort].item);
                 return Some(sort);
             }
             [first, second, ..] => self.ambiguous_sort(name, [first, second]),
         }
         None
+    }
+
+    /// The use of a copy is one of its original, and of the type that makes the copy.
+    fn refer(&mut self, usage: Span, item: &Item) {
+        let Context { index, syntax, .. } = &mut *self.context;
+        index.refer(usage, item.name.span);
+        if let Some(maker) = item.holders.first().map(|id| &syntax.types[*id])
+            && !maker.span.contains(item.name.span)
+        {
+            index.refer_as(usage, maker.name.span, Role::Implied);
+        }
     }
 
     /// Reads a term in the sort that the text at a span asks for. Without one, only checks names.
@@ -162,7 +184,13 @@ impl Resolver<'_, '_> {
     fn analyse(&mut self, root: Term, variables: &Variables) -> Analysis {
         let syntax = self.context.syntax;
         let first = syntax.term(root).first;
-        let mut analysis = Analysis { root, first, readings: Vec::new(), starts: vec![0] };
+        let mut analysis = Analysis {
+            root,
+            first,
+            readings: Vec::new(),
+            starts: vec![0],
+            shared: HashMap::default(),
+        };
         let mut found = Vec::new();
         for term in (first..=root.0).map(Term) {
             let mut operands: Vec<_> =
@@ -187,9 +215,21 @@ impl Resolver<'_, '_> {
                         }
                         None if self.catalogue.broken.contains(&name.symbol) => {}
                         None => {
-                            self.apply(name.symbol, infix, &operands, &mut found);
-                            if found.is_empty() {
-                                self.no_reading(term, name, infix, &operands, variables);
+                            let key =
+                                self.scope.filter(|_| arity == 0).map(|scope| (name.symbol, scope));
+                            if let Some(known) =
+                                key.and_then(|key| self.context.constants.get(&key))
+                            {
+                                analysis.shared.insert(term.0, known.clone());
+                            } else {
+                                self.apply(name.symbol, infix, &operands, &mut found);
+                                if found.is_empty() {
+                                    self.no_reading(term, name, infix, &operands, variables);
+                                }
+                                let key = key.filter(|_| found.len() > FEW);
+                                self.context
+                                    .constants
+                                    .extend(key.map(|key| (key, found[..].into())));
                             }
                         }
                     }
@@ -204,7 +244,10 @@ impl Resolver<'_, '_> {
     /// Finds the best reading in each sort of a name with operands.
     fn apply(&self, name: Symbol, infix: bool, operands: &[&[Reading]], found: &mut Vec<Reading>) {
         let catalogue = self.catalogue;
-        for key in catalogue.visible_operations(name, self.view) {
+        let narrowest =
+            operands.iter().enumerate().take(2).min_by_key(|(_, readings)| readings.len());
+        let sorts = narrowest.map(|(place, readings)| (place, readings.iter().map(|it| it.sort)));
+        for key in catalogue.operations_taking(name, sorts, self.view) {
             let operation = &catalogue.operations[key];
             if operation.infix == infix && operation.parameters.len() == operands.len() {
                 let pairs = operands.iter().zip(&operation.parameters);
@@ -273,9 +316,11 @@ impl Resolver<'_, '_> {
                 wanted.push(reading.sort);
                 continue;
             };
-            let definition = match &mut step {
-                Step::Variable(_) => variables.get(name.symbol)?.0,
-                Step::Number(_, sort) => catalogue.sorts[*sort].item.name,
+            match &mut step {
+                Step::Variable(_) => {
+                    self.context.index.refer(name.span, variables.get(name.symbol)?.0.span)
+                }
+                Step::Number(_, sort) => self.refer(name.span, &catalogue.sorts[*sort].item),
                 Step::Apply(key) => {
                     if let Some(rival) = reading.rival {
                         self.ambiguous_operations(term, name, [*key, rival]);
@@ -284,10 +329,9 @@ impl Resolver<'_, '_> {
                     let operation = &catalogue.operations[*key];
                     wanted.extend(&operation.parameters);
                     *key = catalogue.meaning(*key);
-                    operation.item.name
+                    self.refer(name.span, &operation.item);
                 }
-            };
-            self.context.index.refer(name.span, definition.span);
+            }
             steps.push((step, node.span));
         }
         steps.reverse();

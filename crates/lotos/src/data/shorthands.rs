@@ -4,13 +4,15 @@
 //! type, so a user's own declaration hides it.
 
 use foldhash::{HashMap, HashSet};
-use karri_source::{Diagnostic, Span};
+use karri_source::{Diagnostic, Sources, Span};
 use karri_types::Function;
 
 use super::catalogue::{Operation, OperationKey, Role, SortKey};
 use super::definitions::TypeMaker;
 use super::derived_names::{Meaning, Slot, derived_names};
-use crate::syntax::{Constructor, Declared, Name, Pragmas, Shape, Shorthand, Symbol, Syntax};
+use crate::syntax::{
+    Constructor, Declared, Name, Pragmas, Shape, Shorthand, Symbol, Syntax, TermKind, TypeBody,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Derived {
@@ -32,6 +34,28 @@ pub(crate) fn intern_derived_names(syntax: &mut Syntax) {
             syntax.symbols.intern(name);
         }
     }
+}
+
+/// The names by which the user's text may ask for a derived operation: those in its terms and
+/// replacements, and those of all formal operations.
+pub(crate) fn mentioned_names(syntax: &Syntax, sources: &Sources) -> HashSet<Symbol> {
+    let own = syntax.terms.iter().filter_map(|node| match node.kind {
+        TermKind::Apply { name, .. } if !sources.is_built_in(name.span.file) => Some(name.symbol),
+        _ => None,
+    });
+    let mut names = HashSet::from_iter(own);
+    for definition in syntax.types.values() {
+        match &definition.body {
+            TypeBody::Copy(copy) => {
+                names.extend(copy.operations.iter().flat_map(|it| [it.new.symbol, it.old.symbol]))
+            }
+            TypeBody::Declarations(declarations) => {
+                let all = declarations.operations.iter().flat_map(|group| &group.names);
+                names.extend(all.filter(|it| it.formal).map(|it| it.name.symbol));
+            }
+        }
+    }
+    names
 }
 
 fn declared(name: Name, infix: bool, constructor: bool) -> Declared {
@@ -99,6 +123,15 @@ impl TypeMaker<'_, '_> {
         let boolean = self.catalogue.operations[truths[0]].result;
         let mut taken = HashSet::default();
         for entry in names {
+            let name = self.name(&entry.spelling, entry.span);
+            // Of those that no text names, one is enough to offer it to an editor or in advice.
+            let is_wanted =
+                self.context.mentioned.as_ref().is_none_or(|it| it.contains(&name.symbol))
+                    || entry.meaning == Meaning::Plain(Function::Insert)
+                    || self.catalogue.offered.insert(name.symbol);
+            if !is_wanted {
+                continue;
+            }
             let sort_of = |slot: &Slot| match *slot {
                 Slot::Own => sort,
                 Slot::Boolean => boolean,
@@ -107,7 +140,6 @@ impl TypeMaker<'_, '_> {
             };
             let (parameters, result): (Vec<_>, _) =
                 (entry.parameters.iter().map(sort_of).collect(), sort_of(&entry.result));
-            let name = self.name(&entry.spelling, entry.span);
             if !taken.insert((name.symbol, entry.infix, parameters.clone(), result)) {
                 continue;
             }

@@ -5,7 +5,7 @@ use karri_source::Span;
 use karri_source::index::{Definition, Kind, Role};
 
 use super::{Definer, between};
-use crate::data::{Catalogue, Compiled, Item};
+use crate::data::{Catalogue, Compiled, Item, usual_spelling};
 use crate::syntax::{
     Constructor, Declarations, Declared, EquationItem, Name, Shape, Shorthand, TypeBody,
     TypeDefinition, TypeId,
@@ -168,7 +168,7 @@ impl Definer<'_, '_> {
                 );
             }
         }
-        for operation in catalogue.operations.values() {
+        for operation in catalogue.operations.values().filter(|it| !it.item.holders.is_empty()) {
             if let Some(is_spelt) = is_new(self, operation.item.name) {
                 let kind = if operation.item.pragmas.constructor {
                     Kind::Constructor
@@ -186,7 +186,7 @@ impl Definer<'_, '_> {
     }
 
     fn made_item(&mut self, kind: Kind, item: &Item, signature: String, is_spelt: bool) {
-        let Some(&holder) = item.holders.first() else { return };
+        let holder = item.holders[0];
         let (name, scope) = (item.name, self.type_scopes[holder]);
         let definition = if is_spelt {
             self.written(kind, name, name.span, signature, scope)
@@ -199,7 +199,12 @@ impl Definer<'_, '_> {
             Definition {
                 scope,
                 parent,
-                ..Definition::derived(kind, &self.context.spelling(name), name.span, signature)
+                ..Definition::derived(
+                    kind,
+                    usual_spelling(&self.context.spelling(name)),
+                    name.span,
+                    signature,
+                )
             }
         };
         self.context.index.define(definition);

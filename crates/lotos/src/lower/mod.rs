@@ -131,7 +131,13 @@ impl<'l, 'a> Lowering<'l, 'a> {
     fn resolver_and_variables(&mut self) -> (Resolver<'_, 'a>, &Variables) {
         let view = &self.views[self.scope];
         (
-            Resolver { context: self.context, catalogue: self.catalogue, view, within: None },
+            Resolver {
+                context: self.context,
+                catalogue: self.catalogue,
+                view,
+                within: None,
+                scope: Some(self.scope),
+            },
             &self.variables,
         )
     }

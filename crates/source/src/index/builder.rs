@@ -139,13 +139,18 @@ impl IndexBuilder {
             self.bodies.iter().filter_map(|&(body, it)| Some((body, self.resolve(it, "")?)));
         let mut bodies = Vec::from_iter(bodies);
         bodies.sort_by_key(|(body, _)| (body.file, body.start, Reverse(body.end)));
-        let (mut bodies, mut open) = (bodies.into_iter().peekable(), Vec::new());
+        let (mut bodies, mut open) = (bodies.into_iter().peekable(), Vec::<(Span, _)>::new());
         for Occurrence { span, definition, role, within } in occurrences {
             let has_begun = |it: &(Span, _)| (it.0.file, it.0.start) <= (span.file, span.start);
-            open.extend(std::iter::from_fn(|| bodies.next_if(has_begun)));
-            while open.pop_if(|it| it.0.file != span.file || it.0.end <= span.start).is_some() {}
+            while let Some(body) = bodies.next_if(has_begun) {
+                while open
+                    .pop_if(|it| it.0.file != body.0.file || it.0.end <= body.0.start)
+                    .is_some()
+                {}
+                open.push(body);
+            }
             let is_other = |it: &&(Span, _)| {
-                span.start < it.0.end && (*role != Role::Definition || it.1 != *definition)
+                it.0.contains(*span) && (*role != Role::Definition || it.1 != *definition)
             };
             *within = open.iter().rev().find(is_other).map(|it| it.1);
         }

@@ -4,7 +4,7 @@
 //! Of unreachable definitions only those that nothing else uses are reported, so that one forgotten
 //! process gives one warning.
 
-use super::{Definition, DefinitionId, Index, Kind, Occurrence, Role};
+use super::{Definition, DefinitionId, Index, Kind, Occurrence, Role, run};
 use crate::{Diagnostic, FileId, MAX_MESSAGES};
 
 const NEVER_USED: &str = "is never used";
@@ -21,15 +21,17 @@ fn counts(usage: &Occurrence) -> bool {
 }
 
 /// The definitions that are needed so far.
-struct Reach {
-    needs: Vec<Vec<DefinitionId>>,
+struct Reach<'a> {
+    index: &'a Index,
+    /// Each user with what it uses, sorted.
+    needs: Vec<(DefinitionId, DefinitionId)>,
     is_reached: Vec<bool>,
 }
 
-impl Reach {
-    fn new(index: &Index, file: FileId) -> Reach {
-        let needs = index.definitions.iter().map(|it| Vec::from_iter(it.parent)).collect();
-        let mut reach = Reach { needs, is_reached: vec![false; index.definitions.len()] };
+impl<'a> Reach<'a> {
+    fn new(index: &'a Index, file: FileId) -> Self {
+        let mut reach =
+            Reach { index, needs: Vec::new(), is_reached: vec![false; index.definitions.len()] };
         let exported = index.definitions().filter(|it| it.1.is_exported && !it.1.kind.is_local());
         let mut roots = Vec::from_iter(exported.map(|it| it.0));
         for usage in index.uses.iter().filter(|it| counts(it)) {
@@ -40,12 +42,13 @@ impl Reach {
                 _ if used.kind.is_local() || used.kind == Kind::Module && is_here => {}
                 // A file is needed for the sake of what it imports.
                 Some(user) if used.kind == Kind::Module => {
-                    reach.needs[usage.definition.index()].push(user)
+                    reach.needs.push((usage.definition, user))
                 }
-                Some(user) if !is_foreign => reach.needs[user.index()].push(usage.definition),
+                Some(user) if !is_foreign => reach.needs.push((user, usage.definition)),
                 _ => roots.push(usage.definition),
             }
         }
+        reach.needs.sort_unstable();
         reach.add(roots);
         reach
     }
@@ -53,7 +56,8 @@ impl Reach {
     fn add(&mut self, mut pending: Vec<DefinitionId>) {
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut self.is_reached[id.index()], true) {
-                pending.extend(&self.needs[id.index()]);
+                let used = run(&self.needs, id, |need| need.0).iter().map(|need| need.1);
+                pending.extend(used.chain(self.index.definition(id).parent));
             }
         }
     }
