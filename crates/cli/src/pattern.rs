@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
+use karri::goal::Goal;
 use karri::{FindOptions, PatternOptions, Report, Search};
 
 use crate::methods::Hashing;
@@ -17,8 +18,15 @@ pub struct Find {
     #[command(flatten)]
     pub subject: Subject,
     /// A pattern in the SEQ language
-    #[arg(value_name = "PATTERN.seq")]
-    pub pattern: PathBuf,
+    #[arg(value_name = "PATTERN.seq", required_unless_present = "goal")]
+    pub pattern: Option<PathBuf>,
+    /// Instead of a pattern: gates or labels to reach in this order, as in 'PUT, GET !3'
+    #[arg(long, value_name = "ACTIONS")]
+    #[arg(conflicts_with_all = ["pattern", "sequence", "depth_first", "all", "depth", "bitstate"])]
+    goal: Vec<String>,
+    /// Gates or labels that must not occur on the way to a goal
+    #[arg(long, value_name = "ACTIONS", requires = "goal", conflicts_with = "pattern")]
+    avoid: Vec<String>,
     /// Which sequence of the file to look for [default: 1]
     #[arg(long, value_name = "N", value_parser = parse_positive)]
     sequence: Option<NonZeroUsize>,
@@ -41,11 +49,17 @@ pub struct Find {
 
 impl Find {
     pub fn run(&self, job: &Job, explain: &Explain) -> Result<Report, Box<Report>> {
-        let pattern = job.loader.pattern(&self.pattern, self.reading())?;
-        let model = job.open(&self.subject.model)?;
-        Ok(explain.around(job, model, |model| {
-            model.find(&pattern, self.options(), job.budget, job.outputs)
+        let pattern = self.pattern.as_ref().map(|path| job.loader.pattern(path, self.reading()));
+        let (pattern, model) = (pattern.transpose()?, job.open(&self.subject.model)?);
+        Ok(explain.around(job, model, |model| match &pattern {
+            Some(pattern) => model.find(pattern, self.options(), job.budget, job.outputs),
+            None => model.reach(&self.goal(), job.budget, job.outputs),
         }))
+    }
+
+    fn goal(&self) -> Goal {
+        let (actions, avoided) = (self.goal.clone(), self.avoid.clone());
+        Goal { actions, avoided, is_case_exact: self.exact_case }
     }
 
     fn reading(&self) -> PatternOptions {

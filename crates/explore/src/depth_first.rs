@@ -6,47 +6,41 @@
 //!
 //! Tested against a naive search, on random graphs.
 
-use karri_lts::{Budget, Halt, Limit, Model, States};
+use karri_lts::{Budget, Halt, Limit, Model};
 
 use crate::batch::Batch;
-use crate::finding::{STACK, Tally};
+use crate::finding::STACK;
 use crate::key::key_of;
-use crate::store::{Fill, Store};
 use crate::trace::path_through;
-use crate::{Counts, Finding, Inquiry, MAX_NUMBERED_STATES};
+use crate::tree::Tree;
+use crate::{Counts, Finding, Inquiry};
 
 const POLL_GAP: usize = 64;
 
-/// A state's parent and its entry on the stack, in lists that grow by doubling.
-const BYTES_PER_STATE: u64 = 2 * (4 + 8);
+/// A state's entry on the stack, which grows by doubling.
+const BYTES_PER_STATE: u64 = 2 * 8;
 
 struct Dive<'a> {
     model: &'a dyn Model,
     budget: &'a Budget,
-    store: Store<false>,
-    fill: Fill,
-    /// By place in the store's queue.
-    parents: Vec<u32>,
+    tree: Tree<false>,
     /// The place and depth of each state that is not yet expanded.
     stack: Vec<(u32, u32)>,
-    tally: Tally,
 }
 
 /// Looks for any state without successors, at most `max_depth` steps from the initial one.
 ///
 /// [`Finding::TooDeep`] says only that the bound turned this search back.
 pub fn depth_first(model: &dyn Model, max_depth: Option<usize>, budget: &Budget) -> Inquiry {
-    let store = match Store::new() {
-        Ok(store) => store,
+    let tree = match Tree::new() {
+        Ok(tree) => tree,
         Err(limit) => {
             return Inquiry { counts: Counts::default(), finding: Halt::Cut(limit).into() };
         }
     };
-    let (fill, parents, stack, tally) = Default::default();
-    let mut dive = Dive { model, budget, store, fill, parents, stack, tally };
+    let mut dive = Dive { model, budget, tree, stack: Vec::new() };
     let finding = stacker::maybe_grow(STACK, STACK, || dive.run(max_depth.unwrap_or(usize::MAX)));
-    let counts = dive.tally.counts(dive.fill.queue as u64);
-    Inquiry { counts, finding: finding.unwrap_or_else(Finding::from) }
+    Inquiry { counts: dive.tree.counts(), finding: finding.unwrap_or_else(Finding::from) }
 }
 
 impl Dive<'_> {
@@ -57,26 +51,21 @@ impl Dive<'_> {
         let (mut expanded, mut has_turned_back) = (0usize, false);
         while let Some((place, depth)) = self.stack.pop() {
             if expanded.is_multiple_of(POLL_GAP) {
-                self.budget.poll()?;
-                self.tally.publish(
-                    self.fill.queue as u64,
-                    self.store.bytes(),
-                    &self.budget.progress,
-                );
+                self.tree.poll(self.budget)?;
             }
             expanded += 1;
-            self.store.copy(place as usize..place as usize + 1, &mut batch.sources);
+            self.tree.store.copy(place as usize..place as usize + 1, &mut batch.sources);
             batch.expand(&mut *expander, self.model.labels());
             if batch.halt.is_some() || batch.successors.labels.is_empty() {
                 return self.stop_at(place, batch.halt);
             }
-            batch.look_up(&self.store);
-            self.tally.add(&batch, batch.row(0).end);
+            batch.look_up(&self.tree.store);
+            self.tree.tally.add(&batch, batch.row(0).end);
             let siblings = self.stack.len();
             for miss in &batch.misses[..batch.miss_count] {
                 let key = batch.keys[miss.transition];
                 let target = batch.successors.targets.get(miss.transition);
-                if self.store.find(self.store.table.buckets().home(key), key, target).is_ok() {
+                if self.tree.find(key, target).is_some() {
                     continue;
                 } else if depth as usize == max_depth {
                     has_turned_back = true;
@@ -90,22 +79,10 @@ impl Dive<'_> {
     }
 
     fn add(&mut self, key: u64, state: &[u64], parent: u32, depth: u32) -> Result<(), Limit> {
-        let (place, budget) = (self.fill.queue as u64, self.budget);
-        if place >= budget.max_states.min(MAX_NUMBERED_STATES) {
-            return Err(Limit::States);
-        }
-        let room = budget.max_memory.saturating_sub(BYTES_PER_STATE * place);
-        if !self.store.has_room(self.fill, state) {
-            self.store.make_room(self.fill, state, room, 1)?;
-        } else if self.store.bytes() > room {
-            return Err(Limit::Memory);
-        }
-        let held = self.store.enqueue(&mut self.fill, key, state);
-        let buckets = self.store.table.buckets();
-        buckets.add(buckets.home(key), held, 0);
-        self.parents.try_reserve(1).and(self.stack.try_reserve(1)).map_err(|_| Limit::Memory)?;
-        self.parents.push(parent);
-        self.stack.push((place as u32, depth));
+        let other_bytes = BYTES_PER_STATE * self.tree.counts().states;
+        let place = self.tree.add((key, state), parent, other_bytes, self.budget)?;
+        self.stack.try_reserve(1).map_err(|_| Limit::Memory)?;
+        self.stack.push((place, depth));
         Ok(())
     }
 
@@ -113,10 +90,7 @@ impl Dive<'_> {
         if let Some(halt) = halt.clone().filter(|halt| !halt.blames_state()) {
             return Err(halt);
         }
-        let parent = |&place: &u32| (place > 0).then(|| self.parents[place as usize]);
-        let places: Vec<u32> = std::iter::successors(Some(place), parent).collect();
-        let mut states = States::default();
-        places.iter().rev().for_each(|&place| states.push(self.store.state(place as usize)));
+        let states = self.tree.states_to(place);
         let budget = Budget { deadline: None, ..self.budget.clone() };
         Ok(Finding::at_last(path_through(states, |_, _| true, self.model, &budget)?, halt))
     }

@@ -34,6 +34,7 @@ mod store;
 mod survey;
 mod table;
 mod trace;
+mod tree;
 
 use std::io;
 
@@ -50,7 +51,8 @@ pub use rows::{occurring_labels, relabel};
 use search::Goal;
 pub use stages::{Stages, stages};
 pub use survey::{LabelUse, Reach, Survey, shown};
-pub use trace::Path;
+pub use trace::{Path, path_through};
+pub use tree::Explorer;
 
 /// The most states that [`generate`] numbers. A larger graph ends in [`Limit::States`].
 pub const MAX_NUMBERED_STATES: u64 = u32::MAX as u64;

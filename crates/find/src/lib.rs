@@ -15,3 +15,4 @@ mod words;
 
 pub use pattern::{Pattern, Reading, check, compile};
 pub use search::{Matches, Omission, Options, Search, find};
+pub use words::Word;

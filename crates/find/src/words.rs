@@ -17,11 +17,12 @@ pub enum Spelling {
     Regex(Box<Pattern>),
 }
 
+/// A string or regular expression, which matches as it is written or else in upper case.
 #[derive(Debug)]
 pub struct Word {
-    pub written: Spelling,
+    pub(crate) written: Spelling,
     /// If that differs.
-    pub upper: Option<Spelling>,
+    pub(crate) upper: Option<Spelling>,
     /// What a label must also match, for `written` to count.
     guard: Option<Box<Spelling>>,
 }
@@ -48,6 +49,13 @@ impl Spelling {
         }
     }
 
+    fn matches(&self, label: &str) -> Result<bool, Diagnostic> {
+        match self {
+            Spelling::Text(text, _) => Ok(text == label),
+            Spelling::Regex(regex) => regex.test(label),
+        }
+    }
+
     fn formula(&self) -> ActionFormula {
         match self {
             Spelling::Text(text, span) => ActionFormula::Text(text.clone(), *span),
@@ -57,7 +65,7 @@ impl Spelling {
 }
 
 impl Word {
-    fn new(
+    pub fn new(
         text: &str,
         span: Span,
         is_regex: bool,
@@ -72,6 +80,21 @@ impl Word {
         let needs_guard = is_regex && upper.is_some() && text.contains("[^");
         let guard = needs_guard.then(|| Spelling::new(".*[a-z].*", span, true).map(Box::new));
         Ok(Word { written, upper, guard: guard.transpose()? })
+    }
+
+    /// Whether it matches the whole of a text.
+    pub fn matches(&self, label: &str) -> Result<bool, Diagnostic> {
+        let guard = || self.guard.as_ref().map_or(Ok(true), |guard| guard.matches(label));
+        Ok(self.upper.as_ref().map_or(Ok(false), |upper| upper.matches(label))?
+            || self.written.matches(label)? && guard()?)
+    }
+
+    /// As it is written, then in upper case if that is tried.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        [&self.written].into_iter().chain(&self.upper).map(|spelling| match spelling {
+            Spelling::Text(text, _) => text,
+            Spelling::Regex(regex) => regex.source().text,
+        })
     }
 
     fn formula(&self) -> ActionFormula {

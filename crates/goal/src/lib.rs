@@ -1,1 +1,23 @@
-//! A search for given actions, steered by a static distance.
+//! A search for given actions, steered by a static distance. `docs/searching.md` is its manual.
+//!
+//! `pursuit` pairs each state with the number of goals that it has reached, and `search` looks for
+//! a pair that has them all. `steering` orders the states by the distance in a `relaxation`, which
+//! `units` builds for a compiled program and `parts` for a network of graphs. `shorten` then drops
+//! needless steps.
+//!
+//! Tested against a naive search, on random programs and networks.
+
+mod judge;
+mod parts;
+mod pursuit;
+mod relaxation;
+mod reveal;
+mod search;
+mod shorten;
+mod steering;
+mod subject;
+mod target;
+mod units;
+
+pub use subject::{Source, Subject, reach};
+pub use target::Goals;

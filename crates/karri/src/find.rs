@@ -104,20 +104,28 @@ impl Opened {
     }
 }
 
+impl Report {
+    /// This report, after a search for a run that is wanted.
+    pub(crate) fn sought(self, inquiry: Inquiry, names: &Labels) -> Self {
+        let report = self.inquired(inquiry, names);
+        match report.outcome {
+            Outcome::Holds => Report { outcome: Outcome::Fails, ..report },
+            Outcome::Fails => Report { outcome: Outcome::Holds, ..report },
+            _ => report,
+        }
+    }
+}
+
 fn conclude(report: Report, pattern: &Pattern, matches: Matches, names: &Labels) -> Report {
     let Matches { counts, finding, others, omission, coverage, warnings } = matches;
-    let mut report = report.inquired(Inquiry { counts, finding }, names);
+    let mut report = report.sought(Inquiry { counts, finding }, names);
     report.diagnostics.extend(warnings);
     let end = if pattern.compiled.ends_in_deadlock { End::DeadEnd } else { End::Ordinary };
     report
         .evidence
         .extend(others.iter().map(|it| Evidence::of_trace(texts(it, names), end, names)));
-    // Here the run is wanted.
-    report.outcome = match (&report.outcome, &omission) {
-        (_, Some(Omission::Halted(fault @ Halt::Fault(_)))) => report.note(fault.clone()),
-        (Outcome::Holds, _) => Outcome::Fails,
-        (Outcome::Fails, _) => Outcome::Holds,
-        (other, _) => other.clone(),
-    };
+    if let Some(Omission::Halted(fault @ Halt::Fault(_))) = &omission {
+        report.outcome = report.note(fault.clone());
+    }
     Report { omission, coverage, ..report }
 }

@@ -114,6 +114,17 @@ impl Network {
         }
     }
 
+    /// Gives each hidden rendezvous a label: its own, after `mark`. States stay as they are.
+    pub fn reveal(&mut self, mark: &str) {
+        for rendezvous in &mut self.rendezvous {
+            if let Port::Hidden(gate) = rendezvous.port {
+                let mut marked = self.graph.gates[gate].clone();
+                marked.name.insert_str(0, mark);
+                rendezvous.port = Port::Gate(self.graph.gates.push(marked));
+            }
+        }
+    }
+
     fn close(mut graph: Graph, optimisations: Optimisations) -> Network {
         let mut liveness = clean(&mut graph, optimisations);
         if !optimisations.reset_variables {
