@@ -1,7 +1,8 @@
 //! The nodes so far, and the search for one that a new behaviour is an instance of.
 //!
-//! A behaviour that comes round with ever longer terms would be an instance of none. So once its control
-//! repeats, nested calls become variables, and what was known of variables that are gone is dropped.
+//! A behaviour that comes round with ever longer terms would be an instance of none. So calls that nest
+//! deeper than in the last rounds become variables, and what was known of variables that are gone is
+//! dropped.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -19,6 +20,8 @@ use crate::solver::{Reach, bearing_on, numbered};
 
 /// How many nodes of one shape are tried as patterns. Equal nodes are found whatever their number.
 const MAX_PATTERNS: usize = 32;
+/// How many earlier rounds of a behaviour its terms are measured against.
+const MAX_ROUNDS: usize = 4;
 /// How many conditions a node keeps, the latest first.
 const MAX_FACTS: usize = 24;
 
@@ -114,24 +117,22 @@ impl States {
         state: &mut State,
         holders: &[VariableId],
     ) -> Bindings {
-        let mut ancestors = std::iter::successors(state.parent, |&it| self.all[it].parent);
-        let repeats = !state.parameters().is_empty()
-            && self.patterns.contains_key(&state.shape)
-            && ancestors.any(|it| Rc::ptr_eq(&self.all[it].shape, &state.shape));
-        let mut names = Bindings::new();
-        for (term, &holder) in state.terms.iter_mut().zip(holders) {
-            let is_nested = |part: &Term| match part {
-                Term::Apply(id, _) if engine.program.signature.rank(*id).is_none() => {
-                    engine.terms.calls(part).nth(1).is_some()
-                }
-                _ => false,
-            };
-            if engine.terms.is_long(term) || repeats && term.subterms().any(is_nested) {
-                let known = names.iter().find(|it| it.1 == term).map(|it| *it.0);
-                let name = known.unwrap_or_else(|| engine.solver.declare(holder, Reach::Computed));
-                names.insert(name, std::mem::replace(term, Term::Variable(name)));
+        let may_repeat = !state.parameters().is_empty() && self.patterns.contains_key(&state.shape);
+        let ancestors =
+            std::iter::successors(state.parent.filter(|_| may_repeat), |&it| self.all[it].parent);
+        let rounds =
+            ancestors.map(|it| &self.all[it]).filter(|it| Rc::ptr_eq(&it.shape, &state.shape));
+        let (rounds, mut names) = (Vec::from_iter(rounds.take(MAX_ROUNDS)), Bindings::new());
+        for (at, (term, &holder)) in state.terms.iter_mut().zip(holders).enumerate() {
+            let before = rounds.iter().map(|it| engine.terms.nesting(&it.terms[at])).max();
+            let most = before.filter(|&it| it > 0).unwrap_or(usize::MAX);
+            if engine.terms.is_long(term) {
+                name(engine, term, Some(holder), &mut names);
+            } else {
+                name_nested(engine, term, Some(holder), most, &mut names);
             }
         }
+        let repeats = !rounds.is_empty();
         let live = state.parameters();
         state.facts = bearing_on(&state.facts, live.clone());
         state.facts.retain(|fact| !repeats || fact.variables().iter().all(|it| live.contains(it)));
@@ -155,6 +156,36 @@ impl States {
         }
         Ok(None)
     }
+}
+
+/// Names the calls that nest deeper than `most`. The constructors around them stay known.
+fn name_nested(
+    engine: &mut Engine,
+    term: &mut Term,
+    holder: Option<VariableId>,
+    most: usize,
+    names: &mut Bindings,
+) {
+    match term {
+        Term::Apply(id, fields) if engine.terms.signature.rank(*id).is_some() => {
+            fields.iter_mut().for_each(|it| name_nested(engine, it, None, most, names));
+        }
+        _ if engine.terms.nesting(term) > most => name(engine, term, holder, names),
+        _ => {}
+    }
+}
+
+/// Puts a variable in a term's place, called after the one that holds it.
+fn name(engine: &mut Engine, term: &mut Term, holder: Option<VariableId>, names: &mut Bindings) {
+    let Term::Apply(id, _) = *term else { return };
+    let known = names.iter().find(|it| it.1 == term).map(|it| *it.0);
+    let name = known.unwrap_or_else(|| match holder {
+        Some(holder) => engine.solver.declare(holder, Reach::Computed),
+        None => engine
+            .solver
+            .declare_unnamed(engine.terms.signature.operations[id].result, Reach::Computed),
+    });
+    names.insert(name, std::mem::replace(term, Term::Variable(name)));
 }
 
 /// The values that make one state of another, if all that is known of that one then holds.

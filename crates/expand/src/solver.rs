@@ -94,7 +94,11 @@ impl<'a> Solver<'a> {
     pub fn variables(&self) -> PrimaryMap<VariableId, Variable> {
         let variable = |&Symbol { source, sort, .. }: &Symbol| match source {
             Some(source) => self.program.variables[source].clone(),
-            None => Variable { name: String::new(), sort, span: Default::default() },
+            None => Variable {
+                name: self.program.signature.sorts[sort].name.to_lowercase(),
+                sort,
+                span: Default::default(),
+            },
         };
         self.symbols.values().map(variable).collect()
     }
@@ -231,18 +235,21 @@ impl<'a> Solver<'a> {
             _ => None,
         });
         let constraint = Constraint::All(positive.collect());
+        // A path grows by one fact at a time.
+        let shorter = facts.split_last().map(|it| (it.1.to_vec(), listed.clone(), unknown.clone()));
+        let earlier = shorter.and_then(|it| self.answers.get(&it)?.clone());
+        let unchecked = if earlier.is_some() { &facts[facts.len() - 1..] } else { facts };
         let tuples = match domains.small_count(signature, listed) {
+            _ if earlier.is_some() => earlier.map(|it| it[..].into()),
             Some(..=MAX_CASES) if unknown.is_empty() => domains.small(signature, listed),
             _ if listed.is_empty() || constraint.conditions().next().is_none() => None,
-            _ => {
-                domains.superset(signature, listed, unknown, &constraint, MAX_CASES, self.budget)?
-            }
+            _ => domains.glance(signature, listed, unknown, &constraint, MAX_CASES, self.budget)?,
         };
         let Some(tuples) = tuples.filter(|it| it.is_empty() || unknown.is_empty()) else {
             return Ok(None);
         };
         let mut tuples = tuples.to_vec();
-        for fact in facts {
+        for fact in unchecked {
             for tuple in std::mem::take(&mut tuples) {
                 let mut value = |term| self.outcome(term, &tuple).map(Result::ok);
                 let holds = match fact {

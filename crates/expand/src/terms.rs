@@ -201,6 +201,13 @@ impl<'a> Terms<'a> {
         })
     }
 
+    /// The most calls that lie one within another.
+    pub fn nesting(&self, term: &Term) -> usize {
+        let Term::Apply(id, arguments) = term else { return 0 };
+        let inner = deep(|| arguments.iter().map(|it| self.nesting(it)).max().unwrap_or(0));
+        inner + usize::from(self.signature.rank(*id).is_none())
+    }
+
     /// `None` if that depends on the variables.
     fn applies(
         &mut self,

@@ -30,6 +30,9 @@ use crate::{
 /// Up to this many tuples are listed without a look at the constraint.
 const MAX_SMALL: u64 = 1 << 16;
 
+/// How many sets of a large domain a glance judges.
+const GLANCE: u64 = 160;
+
 type Tuples = Arc<[Vec<Value>]>;
 type Memory = RwLock<HashMap<Vec<SortId>, Option<Tuples>>>;
 
@@ -101,8 +104,14 @@ impl Domains {
         signature.invariants[sort].as_ref()?;
         remembered(&self.invariant, &[sort], || {
             let (sorts, constraint) = (&[sort], &Constraint::All(Vec::new()));
-            let question =
-                Question { sorts, unknown: &[], constraint, most: MAX_SMALL, is_sifting: false };
+            let question = Question {
+                sorts,
+                unknown: &[],
+                constraint,
+                most: MAX_SMALL,
+                is_sifting: false,
+                patience: None,
+            };
             let is_finite = self.extents(signature).size_of_sorts(sorts) != INFINITY;
             is_finite.then(|| self.narrow(signature, &question, &Budget::default()).ok())?
         })
@@ -124,7 +133,14 @@ impl Domains {
         }
         self.narrow(
             signature,
-            &Question { sorts, unknown: &[], constraint, most: MAX_TUPLES, is_sifting: false },
+            &Question {
+                sorts,
+                unknown: &[],
+                constraint,
+                most: MAX_TUPLES,
+                is_sifting: false,
+                patience: None,
+            },
             budget,
         )
     }
@@ -140,7 +156,24 @@ impl Domains {
         most: u64,
         budget: &Budget,
     ) -> Result<Option<Tuples>, Failure> {
-        let question = Question { sorts, unknown, constraint, most, is_sifting: false };
+        let question =
+            Question { sorts, unknown, constraint, most, is_sifting: false, patience: None };
+        self.narrow_if_quick(signature, &question, budget)
+    }
+
+    /// As [`Self::superset`], for a caller that asks often: it gives up far sooner.
+    pub fn glance(
+        &self,
+        signature: &Signature,
+        sorts: &[SortId],
+        unknown: &[SortId],
+        constraint: &Constraint,
+        most: u64,
+        budget: &Budget,
+    ) -> Result<Option<Tuples>, Failure> {
+        let patience =
+            Some(self.small_count(signature, sorts).map_or(GLANCE, |_| 2 * most + GLANCE));
+        let question = Question { sorts, unknown, constraint, most, is_sifting: false, patience };
         self.narrow_if_quick(signature, &question, budget)
     }
 
@@ -167,7 +200,14 @@ impl Domains {
         constraint: &Constraint,
         budget: &Budget,
     ) -> Result<Option<Tuples>, Failure> {
-        let question = Question { sorts, unknown, constraint, most: MAX_SMALL, is_sifting: true };
+        let question = Question {
+            sorts,
+            unknown,
+            constraint,
+            most: MAX_SMALL,
+            is_sifting: true,
+            patience: None,
+        };
         self.narrow_if_quick(signature, &question, budget)
     }
 

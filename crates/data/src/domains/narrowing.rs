@@ -38,6 +38,8 @@ pub(super) struct Question<'a> {
     pub most: u64,
     /// Whether to keep each tuple on which the constraint may fail, and all that is slow to judge.
     pub is_sifting: bool,
+    /// How many sets may be judged, if fewer than the answer could take.
+    pub patience: Option<u64>,
 }
 
 /// A set of tuples.
@@ -62,7 +64,7 @@ pub(super) fn narrow(
     signature: &Signature,
     extents: &Extents,
     arithmetic: &Arithmetic,
-    &Question { sorts, unknown, constraint, most, is_sifting }: &Question,
+    &Question { sorts, unknown, constraint, most, is_sifting, patience }: &Question,
     budget: &Budget,
 ) -> Result<Vec<Vec<Value>>, Failure> {
     let mut judge = Judge::new(signature, arithmetic, budget);
@@ -118,7 +120,7 @@ pub(super) fn narrow(
         }
         count = count.saturating_add(if is_accepted { size } else { 0 });
         // Bisection down to every allowed tuple judges twice as many sets.
-        if count > most || verdicts > 4 * most + 4096 {
+        if count > most || verdicts > patience.unwrap_or(4 * most + 4096) {
             return Err(Failure::TooMany(widest()));
         }
         accepted.extend(is_accepted.then_some(region.tuple));
