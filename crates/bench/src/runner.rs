@@ -1,9 +1,10 @@
 //! Makes the models and takes the measurements, checking the size that each run finds.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, thread};
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
@@ -155,6 +156,32 @@ impl Runner {
             size == expected,
             "the meeting ({spelling}) has {expected}, but karri found {size}"
         );
+        Ok(cost)
+    }
+
+    /// The whole run, with its steps printed to a pipe that counts them.
+    pub fn random_run(&self, model: &Path, steps: u64) -> Result<Cost> {
+        eprintln!("{}: karri simulate --random {steps}", model.display());
+        let ((), cost) = best_of(self.repeats, || {
+            let (reader, writer) = io::pipe()?;
+            let counter = thread::spawn(|| {
+                let mut quotes = 0;
+                let mut reader = BufReader::with_capacity(1 << 16, reader);
+                while let Ok(bytes @ [_, ..]) = reader.fill_buf() {
+                    let length = bytes.len();
+                    quotes += bytes.iter().filter(|&&byte| byte == b'"').count() as u64;
+                    reader.consume(length);
+                }
+                quotes / 2
+            });
+            let mut karri = Command::new(&self.karri.binary);
+            karri.arg("simulate").arg(model).args(["--restart", "--seed", "1", "--random"]);
+            let cost = measure::run(karri.arg(steps.to_string()).stdout(writer))?;
+            drop(karri);
+            let printed = counter.join().expect("counting does not panic");
+            ensure!(printed == steps, "{model:?}: karri printed {printed} steps of {steps}");
+            Ok(((), cost))
+        })?;
         Ok(cost)
     }
 

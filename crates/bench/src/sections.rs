@@ -17,6 +17,7 @@ pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
         Search::Aut => aut(&plan.instances, runner),
         Search::Latency => latency(runner),
         Search::Meeting => meeting(runner),
+        Search::Walks => walks(&plan.instances, runner),
     }
 }
 
@@ -144,6 +145,30 @@ fn meeting(runner: &Runner) -> Result<Table> {
         Table::new("40 processes with 3 alternatives on one gate", &["Spelling", "Whole run"]);
     for (spelling, description) in SPELLINGS {
         table.row([description.to_owned(), duration(runner.meeting(40, spelling)?.seconds)]);
+    }
+    Ok(table)
+}
+
+/// The second run is ten times as long, which shows whether memory grows.
+fn walks(instances: &[Instance], runner: &Runner) -> Result<Table> {
+    const STEPS: [u64; 2] = [2_000_000, 20_000_000];
+    let mut table = Table::new(
+        "Random runs, printed",
+        &["Model", "Language", "Million steps a second", "Memory, 2M steps", "Memory, 20M steps"],
+    );
+    for &instance in instances {
+        for (language, name) in [("lotos", "LOTOS"), ("lnt", "LNT")] {
+            let model = runner.file(instance, language)?;
+            let [short, long] = STEPS.map(|steps| runner.random_run(&model, steps));
+            let (short, long) = (short?, long?);
+            table.row([
+                instance.to_string(),
+                name.to_owned(),
+                format!("{:.1}", STEPS[1] as f64 / long.seconds / 1e6),
+                megabytes(short.peak_bytes),
+                megabytes(long.peak_bytes),
+            ]);
+        }
     }
     Ok(table)
 }

@@ -8,7 +8,6 @@ mod filter;
 mod merging;
 mod moves;
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::PrimaryMap;
@@ -32,8 +31,6 @@ pub struct Plan {
     pub rows: Vec<Row>,
     /// The first transitions, which are the first rows too.
     pub plain: Vec<Plain>,
-    /// The rows that are searches.
-    pub searches: Range<usize>,
     pub transitions: Vec<Transition>,
     pub moves: PrimaryMap<MoveId, MovePlan>,
     pub sums: HashMap<NodeId, Sum>,
@@ -82,6 +79,8 @@ pub struct Transition {
     pub first_row: usize,
     /// Whether its partners are chosen at run time. Otherwise it is *merged*: all moves take part.
     pub wide: bool,
+    /// Whether it is merged, and one of its moves can be ready in several ways.
+    pub branches: bool,
     /// Whether it is an ε-step.
     pub silent: bool,
     /// That of its last move.
@@ -170,8 +169,7 @@ impl Plan {
             }
         }
         let filter = Filter::new(network, layout, &conditions);
-        let searches = plain.len()..plain.len() + searches.len();
-        Self { filter, rows, plain, searches, transitions, moves, sums: sums(network) }
+        Self { filter, rows, plain, transitions, moves, sums: sums(network) }
     }
 }
 
@@ -234,6 +232,7 @@ impl Transition {
             first_row: 0,
             last_unit: network.graph.nodes[network.moves[moves[moves.len() - 1]].place].unit,
             wide,
+            branches: !wide && moves.iter().any(|&id| network.moves[id].branches),
             silent: rendezvous.port == Port::Silent,
             label,
             framed: moves

@@ -16,6 +16,7 @@ use karri_lts::BitWriter;
 use karri_network::{NodeId, Step};
 
 use super::candidates::Candidate;
+use super::sampling::below;
 use super::tree::{self, Set};
 use super::{Outcome, Worker};
 use crate::compiled::Compiled;
@@ -101,7 +102,11 @@ pub unsafe extern "C" fn enumerate_sum(
     // SAFETY: passed on.
     let words = unsafe { std::slice::from_raw_parts(known as *const u64, sum.known.len()) };
     // The plan or the cache keeps the tuples alive.
-    let describe = |tuples: &Tuples| [tuples.count() as u64, tuples.words().as_ptr() as u64];
+    let dice = worker.sampling.value_dice();
+    let describe = |tuples: &Tuples| match dice.filter(|_| tuples.count() > 0) {
+        Some(dice) => [1, tuples.get(below(tuples.count(), dice)).as_ptr() as u64],
+        None => [tuples.count() as u64, tuples.words().as_ptr() as u64],
+    };
     worker.enumerations.result = match sum.fixed_tuples.get().filter(|_| !worker.careful) {
         Some(tuples) => describe(tuples),
         None => match worker.sum_tuples(node, words) {

@@ -12,23 +12,70 @@ use super::{Outcome, QUICK_REWRITES, Worker};
 use crate::compiled::Compiled;
 use crate::plan::Row;
 
+/// How often a choice over values is made at random before all its values are tried.
+const GUESSES: usize = 8;
+
 #[derive(Default)]
 pub struct Sampling {
     /// Set while a state is sampled.
     dice: Option<u64>,
+    /// Whether a choice over values takes just one of them.
+    is_guessing: bool,
     /// Per transition, the rows that search the places of its moves.
     searches: Vec<Vec<usize>>,
-    untried: Vec<u32>,
+    /// Per word of rows, those of merged and those of wide transitions.
+    kinds: Vec<[u64; 2]>,
+    /// Per enabled word, the rows that may still be drawn.
+    untried: Vec<u64>,
+    /// The enabled words before a guess.
+    saved: Vec<u64>,
+}
+
+#[inline(always)]
+pub fn below(count: usize, dice: u64) -> usize {
+    ((u128::from(dice) * count as u128) >> 64) as usize
 }
 
 impl Sampling {
-    /// A number below `count`, while a state is sampled.
+    fn new(Compiled { plan, network, .. }: &Compiled) -> Self {
+        let (mut of_place, mut kinds) =
+            (HashMap::default(), vec![[0; 2]; plan.filter.word_count()]);
+        for (at, row) in plan.rows.iter().enumerate() {
+            match *row {
+                Row::Search(place, _) => _ = of_place.insert(place, at),
+                Row::Transition(index) => {
+                    kinds[at / 64][usize::from(plan.transitions[index].wide)] |= 1 << (at % 64)
+                }
+            }
+        }
+        let searches = plan.transitions.iter().map(|transition| {
+            let places = transition.moves.iter().map(|&id| network.moves[id].place);
+            let mut rows: Vec<_> =
+                places.filter_map(|place| of_place.get(&place).copied()).collect();
+            rows.dedup();
+            rows
+        });
+        Sampling { searches: searches.collect(), kinds, ..Self::default() }
+    }
+
     #[inline(always)]
-    pub fn roll(&mut self, count: usize) -> Option<usize> {
+    fn throw(&mut self) -> Option<u64> {
         // The seed is fresh for each state, so Knuth's congruential generator is enough.
         let dice = self.dice.as_mut()?;
         *dice = dice.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        Some(((u128::from(*dice) * count as u128) >> 64) as usize)
+        Some(*dice)
+    }
+
+    /// Set if a choice over values is to take one at random.
+    #[inline(always)]
+    pub fn value_dice(&mut self) -> Option<u64> {
+        if self.is_guessing { self.throw() } else { None }
+    }
+
+    /// A number below `count`, while a state is sampled.
+    #[inline(always)]
+    pub fn roll(&mut self, count: usize) -> Option<usize> {
+        Some(below(count, self.throw()?))
     }
 
     /// All of a range, or one of it while a state is sampled.
@@ -39,21 +86,6 @@ impl Sampling {
             None => all,
         }
     }
-}
-
-fn searches(Compiled { plan, network, .. }: &Compiled) -> Vec<Vec<usize>> {
-    let rows = plan.rows.iter().enumerate().filter_map(|(index, row)| match row {
-        Row::Search(place, _) => Some((*place, index)),
-        Row::Transition(_) => None,
-    });
-    let rows: HashMap<_, _> = rows.collect();
-    let of_moves = plan.transitions.iter().map(|transition| {
-        let places = transition.moves.iter().map(|&id| network.moves[id].place);
-        let mut found: Vec<_> = places.filter_map(|place| rows.get(&place).copied()).collect();
-        found.dedup();
-        found
-    });
-    of_moves.collect()
 }
 
 impl Worker<'_> {
@@ -68,7 +100,7 @@ impl Worker<'_> {
             return false;
         }
         if self.sampling.searches.is_empty() {
-            self.sampling.searches = searches(self.compiled);
+            self.sampling = Sampling::new(self.compiled);
         }
         self.context.adopt_stack();
         self.context.begin_state(QUICK_REWRITES);
@@ -88,74 +120,120 @@ impl Worker<'_> {
 
     #[inline(always)]
     fn draw_rows(&mut self, state: &[u64], some: &mut Successors) -> Outcome {
-        let (plan, start) = (&self.compiled.plan, some.labels.len());
         self.enter_world(state)?;
+        self.list_rows();
+        while let Some(row) = self.draw_row() {
+            if self.try_row(row, some)? {
+                break;
+            }
+        }
+        // The private worlds take the place of this one, so no other row can be drawn after them.
+        self.sampling.dice = None;
+        if self.closure.is_started() { self.expand_silent_worlds(some) } else { Ok(()) }
+    }
+
+    /// A wide transition has a row for each move, but only the first stands for it.
+    #[inline(always)]
+    fn list_rows(&mut self) {
+        let (plan, mut next_row) = (&self.compiled.plan, 0usize);
         self.sampling.untried.clear();
         for &word in &self.enabled_words {
-            let mut rows = self.enabled[word];
-            while rows != 0 {
-                let row = 64 * word + rows.trailing_zeros() as usize;
-                rows &= rows - 1;
-                if !plan.searches.contains(&row) {
-                    self.sampling.untried.push(row as u32);
-                }
+            let [mut rows, mut wide] =
+                self.sampling.kinds[word].map(|kind| kind & self.enabled[word]);
+            loop {
+                wide &= u64::MAX.unbounded_shl(next_row.saturating_sub(64 * word) as u32);
+                let bit = wide.trailing_zeros() as usize;
+                let (1.., Some(&Row::Transition(index))) = (wide, plan.rows.get(64 * word + bit))
+                else {
+                    break;
+                };
+                rows |= 1 << bit;
+                next_row = plan.transitions[index].first_row + plan.transitions[index].moves.len();
             }
+            self.sampling.untried.push(rows);
         }
-        while some.labels.len() == start && !self.sampling.untried.is_empty() {
-            let drawn = self.sampling.roll(self.sampling.untried.len()).unwrap_or(0);
-            let row = self.sampling.untried.swap_remove(drawn) as usize;
-            self.fire_row(row, some)?;
-            if self.closure.is_started() {
-                // The private worlds take the place of this one, so no other row can be drawn.
-                self.sampling.dice = None;
-                return self.expand_silent_worlds(some);
-            }
-        }
-        Ok(())
     }
 
     #[inline(always)]
-    fn fire_row(&mut self, row: usize, some: &mut Successors) -> Outcome {
+    fn draw_row(&mut self) -> Option<usize> {
+        let mut count = 0;
+        for (rows, &word) in self.sampling.untried.iter_mut().zip(&self.enabled_words) {
+            *rows &= self.enabled[word] | self.sampling.kinds[word][1];
+            count += rows.count_ones() as usize;
+        }
+        let mut rank = self.sampling.roll(count)?;
+        for (rows, &word) in self.sampling.untried.iter_mut().zip(&self.enabled_words) {
+            if let Some(later) = rank.checked_sub(rows.count_ones() as usize) {
+                rank = later;
+                continue;
+            }
+            let bit = (0..rank).fold(*rows, |rest, _| rest & (rest - 1)).trailing_zeros();
+            *rows ^= 1 << bit;
+            return Some(64 * word + bit as usize);
+        }
+        None
+    }
+
+    /// Tells whether it fired.
+    #[inline(always)]
+    fn try_row(&mut self, row: usize, some: &mut Successors) -> Outcome<bool> {
         let plan = &self.compiled.plan;
         if let Some(plain) = plan.plain.get(row) {
             self.fire_plain(plain, some);
-            return Ok(());
+            return Ok(true);
         }
-        let Row::Transition(index) = plan.rows[row] else { return Ok(()) };
+        let Row::Transition(index) = plan.rows[row] else { return Ok(false) };
+        Ok(plan.transitions[index].branches && self.guess(index, some)?
+            || self.search_and_fire(index, some)?)
+    }
+
+    /// What a search drops after a wrong guess may be ready all the same, so that is undone.
+    #[inline(never)]
+    fn guess(&mut self, index: usize, some: &mut Successors) -> Outcome<bool> {
+        if !self.sampling.searches[index].iter().any(|&search| self.is_enabled(search)) {
+            return Ok(false);
+        }
+        self.sampling.saved.clear();
+        self.sampling.saved.extend(self.enabled_words.iter().map(|&word| self.enabled[word]));
+        for _ in 0..GUESSES {
+            self.sampling.is_guessing = true;
+            let has_fired = self.search_and_fire(index, some);
+            self.sampling.is_guessing = false;
+            if has_fired? {
+                return Ok(true);
+            }
+            let words = self.enabled_words.iter().zip(&self.sampling.saved);
+            words.for_each(|(&word, &rows)| self.enabled[word] = rows);
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn search_and_fire(&mut self, index: usize, some: &mut Successors) -> Outcome<bool> {
+        let (plan, start) = (&self.compiled.plan, some.labels.len());
+        let transition = &plan.transitions[index];
         for position in 0..self.sampling.searches[index].len() {
             let search = self.sampling.searches[index][position];
-            if self.is_enabled(row)
-                && self.is_enabled(search)
+            if self.is_enabled(search)
                 && let Row::Search(place, cache) = &plan.rows[search]
             {
-                self.disable(search);
+                self.enabled[search / 64] ^= 1 << (search % 64);
                 self.search(*place, cache)?;
-            }
-        }
-        let transition = &plan.transitions[index];
-        match self.lanes[row] {
-            _ if !self.is_enabled(row) => Ok(()),
-            Some(fused) => self.fire_fused(fused, some),
-            None if !transition.wide => self.fire_merged(index, some),
-            None => {
-                let start = some.labels.len();
-                self.fire_wide(index, some)?;
-                if some.labels.len() == start {
-                    (0..transition.moves.len())
-                        .for_each(|at| self.disable(transition.first_row + at));
+                if !transition.wide && !self.is_enabled(transition.first_row) {
+                    return Ok(false);
                 }
-                Ok(())
             }
         }
+        match self.lanes[transition.first_row] {
+            Some(fused) => self.fire_fused(fused, some)?,
+            None if transition.wide => self.fire_wide(index, some)?,
+            None => self.fire_merged(index, some)?,
+        }
+        Ok(some.labels.len() > start || self.closure.is_started())
     }
 
     #[inline(always)]
     fn is_enabled(&self, row: usize) -> bool {
         self.enabled[row / 64] >> (row % 64) & 1 == 1
-    }
-
-    #[inline(always)]
-    fn disable(&mut self, row: usize) {
-        self.enabled[row / 64] &= !(1 << (row % 64));
     }
 }
