@@ -69,6 +69,21 @@ pub fn catch_signals(interrupt: &Arc<AtomicBool>) {
     }
 }
 
+/// For a run that waits for input, which the flag of [`catch_signals`] would not wake: a request to
+/// end does so at once, and so does Ctrl-C while `is_waiting` is set.
+pub fn end_on_signals(is_waiting: &Arc<AtomicBool>) {
+    let end = |signal, when| drop(signal_hook::flag::register_conditional_default(signal, when));
+    end(signal::SIGINT, is_waiting.clone());
+    end(signal::SIGTERM, Arc::new(true.into()));
+    #[cfg(unix)]
+    // SAFETY: neither action installs code.
+    unsafe {
+        if libc::signal(signal::SIGHUP, libc::SIG_DFL) == libc::SIG_IGN {
+            libc::signal(signal::SIGHUP, libc::SIG_IGN);
+        }
+    }
+}
+
 /// Has each large array go back to the system when it is freed. Left to itself, glibc keeps arrays
 /// of up to 32 MiB in its heaps, where one step's leavings add to the next one's peak.
 /// Under `ulimit -v`, threads also share those heaps.

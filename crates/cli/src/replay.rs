@@ -11,7 +11,7 @@ use karri::replay::Fitting;
 use karri::{Opened, Report};
 
 pub use self::json::Json;
-pub use self::text::{write, write_explained};
+pub use self::text::{Quoter, assignments, heading, plain, write, write_explained};
 use crate::run::Job;
 
 #[derive(Args)]

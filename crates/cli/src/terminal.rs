@@ -1,25 +1,178 @@
-//! The simulator in a terminal.
+//! The simulator in a terminal, or scripted from standard input.
+//!
+//! `input` gives lines, `commands` and `picking` run each on the library's simulation, `reply` has
+//! the answer as data, and `text` prints it.
 
-use std::path::Path;
+mod commands;
+mod input;
+mod picking;
+mod reply;
+mod text;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use clap::Args;
-use karri::{Diagnostic, Report};
+use karri::simulation::Simulation;
+use karri::{Diagnostic, Limit, Outcome, Report};
+use serde_json::{Value, json};
 
+use self::commands::Dialogue;
+use self::input::Input;
+use self::reply::Reply;
 use crate::run::Job;
-use crate::view::View;
+use crate::simulate::fresh_seed;
+use crate::view::{BAD_INPUT, View};
+use crate::{json, machine};
 
-#[derive(Args)]
-pub struct Terminal {}
+#[derive(Args, Default)]
+pub struct Terminal {
+    /// Go on with a simulation that `save` wrote
+    #[arg(long, value_name = "FILE", group = "mode")]
+    resume: Option<PathBuf>,
+}
+
+/// Where answers go, and what they add up to.
+struct Output<'a> {
+    view: &'a View,
+    /// With `--json`, one for each command.
+    answers: Vec<Value>,
+    /// The worst so far.
+    outcome: Outcome,
+}
 
 impl Terminal {
-    /// It prints as it goes, and may end the process itself.
+    /// It prints as it goes, and ends the process itself.
     pub fn run(
         &self,
-        _job: &Job,
-        _model: &Path,
-        _seed: Option<u64>,
-        _view: &View,
+        job: &Job,
+        model: &Path,
+        seed: Option<u64>,
+        view: &View,
     ) -> Result<Report, Box<Report>> {
-        Err(Diagnostic::error("this version of karri has no `simulate`").into())
+        let seed = seed.unwrap_or_else(fresh_seed);
+        let simulation = job.open(model)?.simulate(seed, job.budget)?;
+        job.monitor.finish(Report::default());
+        let mut output = Output { view, answers: Vec::new(), outcome: Outcome::Done };
+        let outcome = self.converse(job, (simulation, seed), &mut output).unwrap_or_else(|error| {
+            // A reader that has seen enough changes nothing.
+            if error.kind() == io::ErrorKind::BrokenPipe {
+                return output.outcome;
+            }
+            let _ = writeln!(io::stderr(), "error: cannot go on with the simulation: {error}");
+            Outcome::Error
+        });
+        std::process::exit(match outcome {
+            Outcome::Inconclusive(_) => 3,
+            Outcome::Error => BAD_INPUT,
+            _ => 0,
+        })
+    }
+
+    fn converse(
+        &self,
+        job: &Job,
+        (simulation, seed): (Simulation, u64),
+        output: &mut Output,
+    ) -> io::Result<Outcome> {
+        let (view, sources) = (output.view, simulation.sources().clone());
+        let mut input = Input::new(view.json);
+        machine::end_on_signals(input.is_waiting());
+        let is_typed = input.is_typed();
+        output.explain(&simulation.report())?;
+        let mut dialogue = Dialogue::new(simulation, &sources, seed, job, view);
+        if is_typed && !view.quiet {
+            writeln!(io::stdout(), "Type the number of a move, or `help`.")?;
+        }
+        output.answer(None, dialogue.start(self.resume.as_deref()))?;
+        if self.resume.is_some() && output.outcome != Outcome::Done {
+            return output.finish(&dialogue, seed);
+        }
+        // A limit ends a script, and in a terminal only the command that meets it.
+        while !dialogue.has_quit && (is_typed || !output.is_cut_short()) {
+            let Some(line) = input.next(&dialogue.prompt(), dialogue.words())? else { break };
+            let Some(line) = dialogue.meaning(&line, is_typed) else { continue };
+            if is_typed {
+                job.budget.interrupt.store(false, Relaxed);
+                dialogue.budget.deadline =
+                    job.budget.deadline.and(Instant::now().checked_add(view.timeout));
+            } else if !view.json {
+                writeln!(io::stdout(), "> {}", crate::replay::plain(line))?;
+            }
+            output.answer(Some(line), dialogue.run(line))?;
+        }
+        if is_typed {
+            output.outcome = Outcome::Done;
+        }
+        if let Some(path) = job.outputs.evidence.filter(|_| !output.is_cut_short()) {
+            output.answer(None, dialogue.write_evidence(path))?;
+        }
+        output.finish(&dialogue, seed)
+    }
+}
+
+impl Output<'_> {
+    fn is_cut_short(&self) -> bool {
+        matches!(self.outcome, Outcome::Inconclusive(_))
+    }
+
+    fn explain(&self, report: &Report) -> io::Result<()> {
+        let mut report = Report { outcome: Outcome::Done, engine: None, ..report.clone() };
+        report.diagnostics.iter_mut().for_each(|it| it.message = crate::replay::plain(&it.message));
+        self.view.explain(&report, &mut BufWriter::new(io::stderr().lock()))
+    }
+
+    fn answer(&mut self, command: Option<&str>, mut reply: Reply) -> io::Result<()> {
+        let mut report = std::mem::take(&mut reply.report);
+        match &report.outcome {
+            Outcome::Done | Outcome::Holds => {}
+            Outcome::Error | Outcome::Fails | Outcome::Inconclusive(Limit::Step(_)) => {
+                self.outcome = Outcome::Error;
+            }
+            Outcome::Inconclusive(limit) => {
+                let cause = match limit {
+                    Limit::Interrupt => "interrupted".into(),
+                    _ => format!("stopped at the limit on {}", json::limit_name(limit)),
+                };
+                report.diagnostics.push(Diagnostic::warning(format!("{cause}; no step is lost")));
+                self.outcome = report.outcome.clone();
+            }
+        }
+        if self.view.json {
+            let mut answer = json!(json::Object::new(&report, self.view));
+            extend(&mut answer, json!(reply));
+            extend(&mut answer, json!({ "command": command }));
+            self.answers.push(answer);
+        } else {
+            let mut out = BufWriter::new(io::stdout().lock());
+            if report.expansion.is_some() || report.value.is_some() {
+                crate::text::write_result(&mut out, &report, self.view.topic)?;
+            }
+            text::write(&mut out, &reply).and_then(|()| out.flush())?;
+        }
+        self.explain(&report)
+    }
+
+    fn finish(&mut self, dialogue: &Dialogue, seed: u64) -> io::Result<Outcome> {
+        if self.view.json {
+            let report = Report { outcome: self.outcome.clone(), ..dialogue.simulation.report() };
+            let mut object = json!(json::Object::new(&report, self.view));
+            let errors = self.answers.iter().filter_map(|answer| answer["errors"].as_array());
+            let (errors, node) =
+                (json!(errors.flatten().collect::<Vec<_>>()), dialogue.simulation.here().id);
+            extend(&mut object, json!({ "seed": seed, "node": node, "errors": errors }));
+            object["commands"] = std::mem::take(&mut self.answers).into();
+            let mut out = BufWriter::new(io::stdout().lock());
+            writeln!(out, "{object}").and_then(|()| out.flush())?;
+        }
+        Ok(self.outcome.clone())
+    }
+}
+
+fn extend(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
     }
 }

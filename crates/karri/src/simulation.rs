@@ -40,6 +40,7 @@ pub use karri_simulate::{
 };
 use karri_source::Sources;
 
+use crate::expansion::{Origin, Request};
 use crate::opened::Source;
 use crate::outputs::OutputRules;
 use crate::stack::on_large_stack;
@@ -50,7 +51,7 @@ use crate::{Loader, Opened, Report};
 pub struct Simulation {
     session: Session,
     /// It comes after the session, which shares it, so that it is dropped last.
-    _engine: Shared,
+    engine: Shared,
     rules: OutputRules,
     preface: Report,
 }
@@ -98,7 +99,7 @@ impl Opened {
         let engine = self.into_engine();
         let (stepper, engine) = (engine.stepper(), Shared(Some(engine)));
         match Session::new(stepper, seed, budget) {
-            Ok(session) => Ok(Simulation { session, _engine: engine, rules, preface }),
+            Ok(session) => Ok(Simulation { session, engine, rules, preface }),
             Err(halt) => Err(Box::new(preface.halted(halt))),
         }
     }
@@ -144,6 +145,18 @@ impl Simulation {
     /// A report of why a call on this simulation did nothing.
     pub fn refused(&self, refusal: impl Into<Refusal>) -> Report {
         refused(self.blank_report(), refusal.into())
+    }
+
+    /// The symbolic tree from the current state, as [`Loader::expand`] gives it from the initial one.
+    pub fn expand(&self, request: Request, budget: &Budget) -> Report {
+        let state = self.state().words();
+        let origin = match self.engine.0.as_ref().expect("it is there until the drop") {
+            Engine::Program(it) => {
+                Origin::Program { interpreter: it.interpreter(), state, changes: it.function() }
+            }
+            Engine::Model(it) => Origin::Model { model: &it.0, state },
+        };
+        origin.expand(request, self.blank_report(), &self.inputs(), budget)
     }
 
     fn blank_report(&self) -> Report {

@@ -115,13 +115,15 @@ impl<Function: Relabel> Interpreted<Function> {
             return Ok(vec![Vec::new()]);
         }
         let (sorts, offers) = (input_sorts(rendezvous), Action::parts(text).1.collect::<Vec<_>>());
-        if is_open_to_all {
-            return Ok(self.all_or_some(&sorts, &rendezvous.constraint, &offers, budget)?.to_vec());
-        }
+        let mut tuples = match is_open_to_all {
+            true => self.all_or_some(&sorts, &rendezvous.constraint, &offers, budget)?.to_vec(),
+            false => Vec::new(),
+        };
         let read = |(&(at, _), &sort): (&(usize, _), &SortId)| {
             reader.read(sort, offers.get(at)?).filter(|value| self.admits(sort, value, budget))
         };
-        Ok(Vec::from_iter(rendezvous.inputs.iter().zip(&sorts).map(read).collect::<Option<_>>()))
+        tuples.extend(rendezvous.inputs.iter().zip(&sorts).map(read).collect::<Option<_>>());
+        Ok(tuples)
     }
 }
 

@@ -8,7 +8,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::history::History;
-use crate::{Given, Item, Kind, Move, Node, NodeId, Refusal, State, Step, Stepper, Values, Wanted};
+use crate::{
+    Event, Given, Item, Kind, Move, Node, NodeId, Refusal, State, Step, Stepper, Values, Wanted,
+};
 
 /// How often a random step starts again after a choice that led nowhere.
 const MAX_ATTEMPTS: usize = 64;
@@ -84,11 +86,16 @@ impl Session {
         self.history.preorder().map(|(id, level, starts)| (self.history.node(id), level, starts))
     }
 
-    /// Whether the last step was the exit of the whole model, judged before hiding.
+    /// Whether the last step was the exit of the whole model.
     pub fn has_terminated(&self) -> bool {
+        self.here().from.is_some_and(|(_, event)| self.terminates(event, self.state()))
+    }
+
+    /// The same of any step. It is judged before hiding.
+    pub fn terminates(&self, event: &Event, target: &State) -> bool {
         // A program's hidden exit may also be the one that `>>` accepts, which leaves a behaviour.
-        let is_over = || self.stepper.outline(self.state()).iter().all(|it| it.item == Item::Stop);
-        self.here().from.is_some_and(|it| Action::read(&it.1.unhidden).is_exit() && is_over())
+        let is_over = || self.stepper.outline(target).iter().all(|it| it.item == Item::Stop);
+        Action::read(&event.unhidden).is_exit() && is_over()
     }
 
     /// The menu at the current point.
@@ -145,11 +152,6 @@ impl Session {
 
     fn repeat(&mut self, count: u64, next: impl Fn(&mut Self) -> Option<NodeId>) -> u64 {
         (0..count).map_while(|_| next(self).map(|node| self.here = node)).count() as u64
-    }
-
-    /// Goes back to the start. The tree stays.
-    pub fn restart(&mut self) {
-        self.back(u64::MAX);
     }
 
     /// Jumps to a node, if there is one of that number.

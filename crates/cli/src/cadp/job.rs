@@ -26,6 +26,7 @@ pub type Ran = Result<Report, Stop>;
 pub struct Job {
     pub budget: Budget,
     pub monitor: Monitor,
+    pub view: View,
     pub results: Results,
     /// For standard output. It comes after any warning, so that a verdict is last.
     pub text: String,
@@ -49,7 +50,8 @@ impl Job {
         machine::catch_signals(&budget.interrupt);
         let (monitor, results) = (Monitor::start(&budget, &view), Results::default());
         let loader = Loader { files: &Console, ..loader };
-        let mut job = Job { budget, monitor, results, text: String::new(), objections, loader };
+        let mut job =
+            Job { budget, monitor, view, results, text: String::new(), objections, loader };
         let mut report = job.monitor.clone().finish(tool(&mut job).unwrap_or_else(|stop| *stop));
         if job.objections.iter().any(Diagnostic::is_error) {
             // Whatever else went wrong may only follow from that.
@@ -60,7 +62,7 @@ impl Job {
             report.diagnostics.extend(job.results.abandon());
             job.text.clear();
         }
-        conclude(name, &view, &report, &job.text)
+        conclude(name, &job.view, &report, &job.text)
     }
 
     /// Reads the words of `TOOL_OPTIONS`, then these. It stops the tool for `-help` and `-version`.

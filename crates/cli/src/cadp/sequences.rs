@@ -1,4 +1,4 @@
-//! The tools that print runs in the SEQ format: `exhibitor`, `terminator` and `executor`.
+//! The tools that print runs in the SEQ format: `exhibitor`, `terminator` and `executor`. And `simulator`.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use karri::{
-    Diagnostic, End, FindOptions, Formula, Gap, Halt, Outcome, Outputs, PatternOptions, Search,
-    VerifyMethod, Walk, WalkEnd,
+    Diagnostic, End, FindOptions, Formula, Gap, Halt, Outcome, Outputs, PatternOptions, Report,
+    Search, VerifyMethod, Walk, WalkEnd,
 };
 
 use super::flags::{Flag, Takes, ignored, read};
@@ -16,6 +16,9 @@ use super::line::{Line, number};
 use super::opening::Subject;
 use super::results::{cannot_write, console};
 use crate::printer::Printer;
+use crate::run;
+use crate::terminal::Terminal;
+use crate::view::{Topic, View};
 
 /// The bytes around these two make them comments.
 const START: &str = "\x01<initial state>\x02";
@@ -134,4 +137,21 @@ pub fn execute(job: &mut Job, line: &Line, subject: &Subject) -> Ran {
         None => {}
     }
     Ok(report)
+}
+
+/// karri's own simulator, with its own commands.
+pub fn simulate(job: &mut Job, line: &Line, subject: &Subject) -> Ran {
+    if let Some(word) = line.operands.first() {
+        return Err(line.tool.misuse(format!("`{}` is not a flag", word.display())).into());
+    }
+    let (loader, outputs, view) = (job.begin(&[&subject.path])?, Outputs::default(), &job.view);
+    let diagnostics = std::mem::take(&mut job.objections);
+    let _ = view.explain(&Report { diagnostics, ..Report::default() }, &mut io::stderr());
+    let job = run::Job { loader, outputs, budget: &job.budget, monitor: &job.monitor };
+    Terminal::default().run(
+        &job,
+        &subject.path,
+        None,
+        &View { topic: Topic::Other, ..view.clone() },
+    )
 }

@@ -44,7 +44,7 @@ pub enum Place {
 const OPEN: &str = "[FLAGS] MODEL [C OPTIONS] PROGRAM [ARGUMENTS]";
 const ANY: &str = "the one of PROGRAM";
 const DRAW: &str = "write `bcg_io x.bcg x.dot`, and draw that with Graphviz";
-const SIMULATE: &str = "use `executor` for a random run, or `exhibitor` to follow a sequence";
+const SIMULATE: &str = "use `simulator`, which runs in the terminal";
 const TEST: &str = "to find a run that fits a purpose, use `exhibitor` or `evaluator4 -diag`";
 const EXPORT: &str =
     "write the graph with `generator x.aut`, and give that to a tool that does this";
@@ -81,7 +81,8 @@ pub const TOOLS: &[Tool] = &[
     tool("bisimulator", "[FLAGS] GRAPH", "compare", verdicts::BISIMULATING, Program(verdicts::bisimulate)),
     tool("exhibitor", "[FLAGS] < PATTERN", "find", &[sequences::EXHIBITING, LABELS], Program(sequences::exhibit)),
     tool("terminator", "[FLAGS] [NUMBERS]", "deadlock", &[LABELS], Program(sequences::find_deadlock)),
-    tool("executor", "[FLAGS] DEPTH STRATEGY [SEED]", "none", &[LABELS], Program(sequences::execute)),
+    tool("executor", "[FLAGS] DEPTH STRATEGY [SEED]", "simulate --random", &[LABELS], Program(sequences::execute)),
+    tool("simulator", "[FLAGS]", "simulate", &[LABELS], Program(sequences::simulate)),
 
     missing("caesar.adt", Place::Path, "leave it out: karri compiles data types with the model"),
     missing("caesar.bdd", Place::Path, "karri reads no Petri nets; use `karri generate --symbolic` on the model"),
@@ -96,7 +97,6 @@ pub const TOOLS: &[Tool] = &[
     missing("lpp", Place::Path, "leave it out: karri reads LNT as it is"),
     missing("traian", Place::Path, CHECK),
     missing("mcl_expand", Place::Path, CHECK),
-    missing("simulator", Place::AfterModel, SIMULATE),
     missing("xsimulator", Place::AfterModel, SIMULATE),
     missing("ocis", Place::AfterModel, SIMULATE),
     missing("tgv", Place::AfterModel, TEST),

@@ -111,13 +111,13 @@ pub fn heading(label: &str, unhidden: &str) -> String {
 }
 
 /// A user's text, with nothing that a terminal would obey.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let escaped =
         |it: char| if it.is_control() { it.escape_default().collect() } else { String::from(it) };
     if text.contains(char::is_control) { text.chars().map(escaped).collect() } else { text.into() }
 }
 
-fn assignments(variables: &[(String, String)]) -> String {
+pub fn assignments(variables: &[(String, String)]) -> String {
     let each = variables
         .iter()
         .map(|(name, value)| format!("{name} = {}", units::one_line(&plain(value))));

@@ -29,7 +29,7 @@ fn what_karri_cannot_do_is_refused_by_name() {
         ("bcg_open x ./generator.c y", "`./generator.c` is a program of your own"),
         ("bcg_open x ./scrutator -potential i.hide y", "no `scrutator`"),
         ("bcg_open x evaluator4 -graph labels y p", "`evaluator4 -graph`"),
-        ("bcg_open x simulator", "use `executor`"),
+        ("bcg_open x xsimulator", "use `simulator`"),
         ("bcg_open x mine.c", "`mine.c` is not a program"),
         ("bcg_open x", "no program"),
         ("lnt.open -def N=3 m generator y", "`lnt.open -def`"),

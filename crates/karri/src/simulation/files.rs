@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use karri_formats::Format;
-use karri_lts::{Budget, Labels};
-use karri_simulate::{Refusal, Resumed, is_saved_session};
+use karri_lts::{Budget, Halt, Labels};
+use karri_simulate::{Refusal, Resumed, Wanted, is_saved_session};
 use karri_source::{Diagnostic, Files, Sources};
 
-use super::{Simulation, refused};
+use super::{NodeId, Simulation, Step, refused};
 use crate::draft::Draft;
 use crate::evidence_file::EvidenceFile;
 use crate::loader::extension;
-use crate::{End, Evidence, Report, text_file};
+use crate::replay::{Ending, Replay, Traces, Unmet, fit};
+use crate::{End, Evidence, Outcome, Report, text_file};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
 
@@ -94,5 +95,59 @@ impl Simulation {
             Ok((resumed, diagnostics)) => Ok((resumed, Report { diagnostics, ..report })),
             Err(refusal) => Err(Box::new(refused(report, refusal))),
         }
+    }
+
+    /// Adds the paths of some traces to the tree, from the start and as far as they fit. The current
+    /// point is then the end of the first. A trace that does not fit is an error of the report.
+    pub fn load(&mut self, traces: &Traces, budget: &Budget) -> Report {
+        let mut report = fit(self.stepper(), self.sources().clone(), traces, budget);
+        let mut ends = Vec::new();
+        for replay in &std::mem::take(&mut report.replays) {
+            match self.add(replay, budget) {
+                Ok(end) => ends.push(end),
+                Err(halt) => return report.halted(halt),
+            }
+            if let Ending::Misfit(misfit) = &replay.ending {
+                report = report.failed(
+                    Diagnostic::error(match &misfit.unmet {
+                        Unmet::Step { label, .. } => {
+                            let line =
+                                misfit.line.map_or(String::new(), |it| format!(" (line {it})"));
+                            format!(
+                                "step {} of the trace{line}, `{label}`, is impossible",
+                                misfit.taken + 1
+                            )
+                        }
+                        Unmet::Claim(_) => "the model does not end as the trace says".into(),
+                    })
+                    .help("the steps before were taken; the menu has what is possible there"),
+                );
+            } else if replay.is_weak {
+                report
+                    .diagnostics
+                    .push(Diagnostic::warning("the trace fits only with other internal steps"));
+            }
+        }
+        if let Some(&end) = ends.first() {
+            self.go_to(end).expect("it was just reached");
+        }
+        let outcome = if report.outcome == Outcome::Holds { Outcome::Done } else { report.outcome };
+        Report { outcome, ..report }
+    }
+
+    /// Gives the node of its last step.
+    fn add(&mut self, replay: &Replay, budget: &Budget) -> Result<NodeId, Halt> {
+        let mut nodes = vec![0];
+        for ((step, link), target) in
+            replay.steps.iter().zip(&replay.links).zip(replay.states.iter().skip(1))
+        {
+            self.go_to(nodes[link.from as usize]).expect("a step starts where one has ended");
+            let steps =
+                self.stepper().steps(self.state(), Wanted::Unhidden(&step.unhidden), budget)?;
+            let same = |it: &Step| it.target.words() == target && it.event.label == step.label;
+            self.follow(steps.into_iter().find(same));
+            nodes.push(self.here().id);
+        }
+        Ok(nodes[replay.steps.len()])
     }
 }
