@@ -9,7 +9,8 @@ use std::path::Path;
 
 use karri_layout::Laid;
 pub use karri_layout::{Class, Lexeme, Node};
-use karri_source::{Diagnostic, Sources};
+use karri_mcl::Imports;
+use karri_source::{Diagnostic, OneText, Sources, folder_of};
 
 pub use self::files::{Change, Formatted, Options};
 pub use self::trees::Tree;
@@ -51,6 +52,7 @@ impl Notation {
         self,
         path: &Path,
         text: &str,
+        imports: Imports,
         sources: &mut Sources,
     ) -> Result<Laid, Vec<Diagnostic>> {
         let (mark, text) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
@@ -58,7 +60,7 @@ impl Notation {
         let laid = match self {
             Self::Lotos { is_library } => karri_lotos::format::format(text, file, is_library),
             Self::Lnt => karri_lnt::format::format(text, file),
-            Self::Mcl => karri_mcl::format::format(sources, file),
+            Self::Mcl => karri_mcl::format::format(sources, file, folder_of(path), imports),
         };
         laid.map(|laid| Laid { text: mark.to_owned() + &laid.text, ..laid })
     }
@@ -72,7 +74,8 @@ impl Notation {
 /// ```
 pub fn format_text(path: &Path, text: &str) -> Result<String, Box<Report>> {
     let mut sources = Sources::default();
-    match Notation::required(path)?.format(path, text, &mut sources) {
+    let built_in = Imports { files: &OneText(""), include: &[] };
+    match Notation::required(path)?.format(path, text, built_in, &mut sources) {
         Ok(laid) => Ok(laid.text),
         Err(errors) => Err(Box::new(Report::of_reading(sources, errors))),
     }

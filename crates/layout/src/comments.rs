@@ -135,7 +135,7 @@ impl Printer<'_> {
         if is_taken && breaks.iter().all(|count| *count == 0) {
             breaks[self.page.comments_behind(gap)] = 1;
         }
-        if self.page.gaps[gap].is_blank && !breaks.contains(&2) {
+        if gap > 0 && self.page.gaps[gap].is_blank && !breaks.contains(&2) {
             breaks.iter_mut().find(|count| **count > 0).into_iter().for_each(|count| *count = 2);
         }
         if gap == 0 {

@@ -151,9 +151,9 @@ impl<'a> Page<'a> {
         self.between(gap).is_empty()
     }
 
-    /// Whether the original has a line break here.
+    /// Whether the original starts a line here.
     pub fn was_broken(&self, gap: usize) -> bool {
-        self.source[self.between(gap)].contains(['\n', '\r'])
+        gap == 0 || self.source[self.between(gap)].contains(['\n', '\r'])
     }
 
     /// No space, unless the two tokens would then read as another.

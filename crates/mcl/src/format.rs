@@ -9,10 +9,10 @@ use std::path::Path;
 
 use karri_layout::{Class, Laid, Lexeme, Page};
 use karri_macros::Imports;
-use karri_source::{Diagnostic, FileId, OneText, Sources, Span};
+use karri_source::{Diagnostic, FileId, Sources, Span};
 
-use crate::parser::{KEYWORDS, Level};
-use crate::{LANGUAGE, is_library, lexer, parser};
+use crate::parser::KEYWORDS;
+use crate::{lexer, parse_file};
 
 const STEP: usize = 2;
 const CLAUSE_WORDS: [&str; 4] = ["macro", "end_macro", "library", "end_library"];
@@ -44,29 +44,29 @@ pub fn lexemes(text: &str) -> Vec<Lexeme> {
     lexer::tokens(text).into_iter().filter_map(lexeme).collect()
 }
 
-/// A file's text with new white space, or its syntax error.
+/// A text that was read from `folder` with new white space, or its syntax error.
 ///
-/// If it names a library that is not built in, only its brackets are checked.
-pub fn format(sources: &mut Sources, file: FileId) -> Result<Laid, Vec<Diagnostic>> {
-    let imports = Imports { files: &OneText(""), include: &[] };
-    let parsed =
-        karri_macros::expand(sources, file, Path::new(""), imports, &LANGUAGE).and_then(|it| {
-            if is_library(&it) { Ok(()) } else { parser::parse(&it, Level::State).map(drop) }
-        });
+/// If one of its libraries cannot be read, only its brackets are checked.
+pub fn format(
+    sources: &mut Sources,
+    file: FileId,
+    folder: &Path,
+    imports: Imports,
+) -> Result<Laid, Vec<Diagnostic>> {
+    let parsed = parse_file(sources, file, folder, imports);
     let mut page = Page::new(sources.text(file), lexemes, STEP);
     let are_paired = page.punctuate(&[["(", ")"], ["[", "]"], ["{", "}"]]);
     let libraries = clauses(&mut page);
     let span = |Lexeme { start, end, .. }| Span { file, start, end };
     let imports: Vec<_> = libraries.into_iter().map(|name| span(page.lexeme(name))).collect();
     if let Err(error) = parsed {
-        let is_at =
-            |name: &Span| error.span().is_some_and(|it| (it.file, it.start) == (file, name.start));
-        let Some(missing) = imports.iter().find(|name| is_at(name)) else {
+        let is_import = |place: &Span| imports.iter().any(|name| name.start == place.start);
+        if error.places.iter().any(|(place, _)| place.file == file && !is_import(place)) {
             return Err(vec![*error]);
-        };
-        if !are_paired {
-            let error = Diagnostic::error("the brackets of this formula do not pair");
-            return Err(vec![error.at(*missing, "without this library, karri cannot tell where")]);
+        } else if !are_paired {
+            let unpaired = Diagnostic::error("the brackets of this formula do not pair");
+            let help = "to be told where, first correct the error about its library";
+            return Err(vec![unpaired.at(span(page.lexeme(0)), "").help(help), *error]);
         }
     }
     Ok(Laid { text: page.finish().map_err(|error| vec![error])?, imports })

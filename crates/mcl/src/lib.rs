@@ -88,6 +88,19 @@ fn is_library(expansion: &Expansion) -> bool {
     expansion.has_macros() && expansion.text().trim().is_empty()
 }
 
+/// The expanded text and its terms. A library has none.
+fn parse_file(
+    sources: &mut Sources,
+    file: FileId,
+    folder: &Path,
+    imports: Imports,
+) -> Checked<(Expansion, Vec<syntax::Term>)> {
+    let expansion = karri_macros::expand(sources, file, folder, imports, &LANGUAGE)?;
+    let tree = (!is_library(&expansion)).then(|| parser::parse(&expansion, Level::State));
+    let terms = tree.transpose()?.map_or(Vec::new(), |tree| tree.terms);
+    Ok((expansion, terms))
+}
+
 fn property(expansion: &Expansion, warnings: &mut Vec<Diagnostic>) -> Checked<Property> {
     let tree = parser::parse(expansion, Level::State)?;
     let property = lower::property(expansion, &tree)?;

@@ -6,9 +6,8 @@ use karri_layout::{Node, Nodes};
 use karri_property::Junctor::{All, Any};
 use karri_source::{FileId, Sources, Span};
 
-use crate::parser::{Level, parse};
 use crate::syntax::{Declaration, Kind, Pattern, Place};
-use crate::{Imports, LANGUAGE, is_library};
+use crate::{Imports, parse_file};
 
 /// That of a text that was read from `folder`, or `None` if it has a syntax error.
 pub fn tree(
@@ -17,12 +16,9 @@ pub fn tree(
     folder: &Path,
     imports: Imports,
 ) -> Option<Vec<Node>> {
-    let expansion = karri_macros::expand(sources, file, folder, imports, &LANGUAGE).ok()?;
-    if is_library(&expansion) {
-        return Some(Vec::new());
-    }
+    let (expansion, terms) = parse_file(sources, file, folder, imports).ok()?;
     let mut tree = Tree { nodes: Nodes::default(), text: expansion.text() };
-    for term in parse(&expansion, Level::State).ok()?.terms {
+    for term in terms {
         let (kind, text) = tree.parts(&term.kind, term.place);
         tree.add(kind, text.map_or("", |place| place.of(expansion.text())), term.place);
     }

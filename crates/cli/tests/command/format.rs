@@ -60,8 +60,12 @@ fn imports_need_not_be_there_or_right() {
         ("s.lotos", "specification S:noexit library ABSENT endlib behaviour P endspec"),
         ("P.lib", "process P[A]:noexit:=A!theirs;stop endproc"),
         ("p.mcl", "library absent.mcl end_library ALWAYS(\"A\".true*)"),
+        ("q.mcl", "library wrong.mcl end_library <true>true"),
+        ("r.mcl", "library standard.mcl end_library <MINE(1)>true"),
     ];
     let folder = Folder::of(&files);
+    folder.write("wrong.mcl", "macro");
+    folder.write("standard.mcl", "macro MINE (N) = { G !N } end_macro");
     folder.write("wrong.lnt", "module wrong is type");
     for (name, _) in files {
         let run = folder.run(&format!("fmt {name}"));

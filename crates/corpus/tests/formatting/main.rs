@@ -197,6 +197,8 @@ fn a_construct_stays_open_or_closed_as_it_was_written() {
     let process = |body: &str| format!("process P [A] : noexit :=\n  {body}\nendproc\n");
     check("p.lib", &process("A;stop[]i;stop"), &process("A; stop [] i; stop"));
     check("p.lib", &process("A;stop\n[]i;stop"), &process("A; stop\n  []\n  i; stop"));
+    let short = "process P : noexit := stop endproc\n";
+    check("p.lib", &format!("\n{short}"), short);
     check("p.lib", &process("A !f (1\n,\n2); stop"), &process("A !f (1, 2); stop"));
 }
 

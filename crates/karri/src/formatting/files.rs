@@ -89,7 +89,8 @@ impl Loader<'_> {
     fn format_file(&self, path: &Path, options: Options, reading: &mut Reading) -> Option<Change> {
         let notation = reading.accept(Notation::required(path))?;
         let original = reading.accept(self.whole_bytes(path))?;
-        let laid = notation.format(path, &String::from_utf8_lossy(&original), &mut reading.sources);
+        let text = String::from_utf8_lossy(&original);
+        let laid = notation.format(path, &text, self.imports(), &mut reading.sources);
         let laid = laid.map_err(|errors| reading.diagnostics.extend(errors)).ok()?;
         if !options.only_parses && self.has_own_errors(path, notation, &laid.imports, reading) {
             return None;
