@@ -32,8 +32,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use karri_labels::{Relabelling, Step as Change};
-use karri_lts::{Budget, Label, Labels, Model, Relabelled};
-use karri_simulate::{Changes, Explained, Interpreted};
+use karri_lts::{Budget, Halt, Label, Labels, Model, Relabelled};
+use karri_simulate::{Changes, Explained, Interpreted, Movers};
 pub use karri_simulate::{
     Event, Given, Input, Item, Kind, Move, Node, NodeId, Outline, Process, RandomEnd, Refusal,
     Resumed, Session, SourceAction, State, Step, Stepper, Values, Wanted,
@@ -96,7 +96,7 @@ impl Opened {
     pub fn simulate(self, seed: u64, budget: &Budget) -> Result<Simulation, Box<Report>> {
         let (rules, preface) =
             (self.rules.clone(), Report { engine: None, ..self.preface.clone() });
-        let engine = self.into_engine();
+        let engine = self.into_engine(Some(parts_that_move));
         let (stepper, engine) = (engine.stepper(), Shared(Some(engine)));
         match Session::new(stepper, seed, budget) {
             Ok(session) => Ok(Simulation { session, engine, rules, preface }),
@@ -111,12 +111,12 @@ impl Opened {
 
     /// The same without a copy.
     pub fn into_stepper(self) -> Arc<dyn Stepper> {
-        self.into_engine().stepper()
+        self.into_engine(None).stepper()
     }
 
-    fn into_engine(self) -> Engine {
+    fn into_engine(self, movers: Option<Movers<Relabelled<Source, Relabelling>>>) -> Engine {
         let Some(program) = self.relabelled.inner().program() else {
-            return Engine::Model(Arc::new(Explained(self.relabelled)));
+            return Engine::Model(Arc::new(Explained { model: self.relabelled, movers }));
         };
         let labels = Labels::with_internal(&self.relabelled.labels().text(Label::INTERNAL));
         let relabelling = self.relabelled.function().clone();
@@ -129,6 +129,16 @@ impl Opened {
         let start = || Interpreted::new(program.clone(), (relabelling, changes), labels, evaluator);
         Engine::Program(Arc::new(on_large_stack(start)))
     }
+}
+
+fn parts_that_move(
+    model: &Relabelled<Source, Relabelling>,
+    state: &[u64],
+    budget: &Budget,
+) -> Result<Vec<Vec<usize>>, Halt> {
+    let Source::Network(product) = model.inner() else { return Ok(Vec::new()) };
+    let rules = product.rules_from(state, budget)?.into_iter();
+    Ok(rules.map(|rule| rule.moves.iter().map(|it| it.part).collect()).collect())
 }
 
 impl Simulation {
@@ -154,7 +164,7 @@ impl Simulation {
             Engine::Program(it) => {
                 Origin::Program { interpreter: it.interpreter(), state, changes: it.function() }
             }
-            Engine::Model(it) => Origin::Model { model: &it.0, state },
+            Engine::Model(it) => Origin::Model { model: &it.model, state },
         };
         origin.expand(request, self.blank_report(), &self.inputs(), budget)
     }

@@ -9,21 +9,32 @@ use crate::{
     Event, Given, Kind, Move, Process, Refusal, SourceAction, State, Step, Stepper, Wanted,
 };
 
-pub struct Explained<M>(pub M);
+/// For each step that a state explains, the units that move in it.
+pub type Movers<M> = fn(&M, &[u64], &Budget) -> Result<Vec<Vec<usize>>, Halt>;
+
+pub struct Explained<M> {
+    pub model: M,
+    /// For a model whose units have no source, and so no actions.
+    pub movers: Option<Movers<M>>,
+}
 
 impl<M: Model> Explained<M> {
     fn all_steps(&self, state: &State, budget: &Budget) -> Result<Vec<Step>, Halt> {
-        let Explanation { units, steps } = self.0.explain(state.words(), budget)?;
-        let action = |(unit, span): (usize, _)| {
-            let process = units.get(unit).map_or("", |unit| &unit.name).into();
-            SourceAction { process, span: Some(span), unit }
+        let Explanation { units, steps } = self.model.explain(state.words(), budget)?;
+        let movers = self.movers.map(|movers| movers(&self.model, state.words(), budget));
+        let mut movers = movers.transpose()?.into_iter().flatten();
+        let mut sourced = |actions: Vec<(usize, _)>| {
+            let placed = actions.into_iter().map(|(unit, span)| (unit, Some(span)));
+            let all = placed.chain(movers.next().into_iter().flatten().map(|unit| (unit, None)));
+            let name = |unit: usize| units.get(unit).map_or("", |unit| &unit.name).into();
+            all.map(|(unit, span)| SourceAction { process: name(unit), span, unit }).collect()
         };
         let step = |ExplainedStep { label, unhidden, target, actions }| Step {
             event: Event {
                 kind: if label == Label::INTERNAL { Kind::Hidden } else { Kind::Visible },
-                label: self.0.labels().text(label),
+                label: self.model.labels().text(label),
                 unhidden: unhidden.into(),
-                actions: actions.into_iter().map(action).collect(),
+                actions: sourced(actions),
             },
             target: target[..].into(),
         };
@@ -33,11 +44,11 @@ impl<M: Model> Explained<M> {
 
 impl<M: Model + Send> Stepper for Explained<M> {
     fn internal(&self) -> Arc<str> {
-        self.0.labels().text(Label::INTERNAL)
+        self.model.labels().text(Label::INTERNAL)
     }
 
     fn initial(&self, budget: &Budget) -> Result<State, Halt> {
-        Ok(self.0.initial(budget)?[..].into())
+        Ok(self.model.initial(budget)?[..].into())
     }
 
     fn moves(&self, state: &State, budget: &Budget) -> Result<Vec<Move>, Halt> {
@@ -63,6 +74,6 @@ impl<M: Model + Send> Stepper for Explained<M> {
             variables,
             offers: Vec::new(),
         };
-        Ok(self.0.explain(state.words(), budget)?.units.into_iter().map(process).collect())
+        Ok(self.model.explain(state.words(), budget)?.units.into_iter().map(process).collect())
     }
 }

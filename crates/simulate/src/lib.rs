@@ -10,7 +10,7 @@ mod saved;
 mod session;
 mod stepper;
 
-pub use explained::Explained;
+pub use explained::{Explained, Movers};
 pub use history::{Node, NodeId};
 pub use interpreted::{Changes, Evaluator, Interpreted};
 pub use saved::{Resumed, is_saved_session};

@@ -114,7 +114,7 @@ fn a_choice_over_an_infinite_sort_asks_for_its_value_and_commits_nothing() {
         assert_eq!(folder.simulated("m.lotos", script, 0)["trace"], json!(["A !77"]));
     }
     let folder = lnt("x := any Nat; y := any Nat; z := any Nat; A (x, y, z)");
-    assert_eq!(last_menu(&folder.simulated("m.lnt", "1 7;1 8;10", 0)), ["A !7 !8 !9"]);
+    assert_eq!(folder.simulated("m.lnt", "1 7;1 8;10", 0)["trace"], json!(["A !7 !8 !9"]));
     assert_eq!(folder.simulated("m.lnt", "random 9", 0)["trace"].as_array().unwrap().len(), 2);
 }
 
@@ -188,6 +188,7 @@ fn options_and_other_models_apply() {
     assert_eq!(folder.simulated("link.aut", "PUT;i;2", 0)["trace"], json!(["PUT", "i", "GET"]));
     let report = folder.simulated("n.exp", "PUT;state", 0);
     assert_eq!(texts(&last(&report)["behaviour"], "kind"), ["process"; 2]);
+    assert_eq!(report["commands"][1]["path"][0]["actions"].as_array().unwrap().len(), 2);
     let run = folder.scripted("cadp bcg_open link.aut simulator", "PUT;trace");
     assert_eq!((run.status, &*run.err), (0, ""));
     assert_has(&run.out, "> trace\n[1] PUT\n");

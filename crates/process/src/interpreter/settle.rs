@@ -121,6 +121,7 @@ impl<'r, 'a> Settler<'r, 'a> {
                     if count == 1
                         && is_neutral(agents, idle, agents.exits(other))
                         && !may_synchronise(agents, other, *operator)
+                        && !is_worth_showing(agents, idle, other, *operator)
                     {
                         return Simplified::Agent(lift(agents, other, ports));
                     }
@@ -185,6 +186,24 @@ fn is_neutral(agents: &Agents, agent: AgentId, other: Exits) -> bool {
         Agent::Stop(_) => other == Exits::Never,
         _ => other < Exits::WithValues && matches!(as_exit(agents, agent), Some((_, []))),
     }
+}
+
+/// Whether a stopped operand stays for display. One that recursion has repeated goes, so that states
+/// stay finite.
+fn is_worth_showing(agents: &Agents, idle: AgentId, other: AgentId, operator: BehaviourId) -> bool {
+    if !matches!(agents[idle], Agent::Stop(Some(_))) {
+        return false;
+    }
+    let mut pending = vec![other];
+    while let Some(agent) = pending.pop() {
+        match agents[agent] {
+            Agent::Parallel { operator: inner, .. } if inner == operator => return false,
+            Agent::Parallel { left, right, .. } => pending.extend([left, right]),
+            Agent::Sequence { first: body, .. } | Agent::Disable { body, .. } => pending.push(body),
+            Agent::Stop(_) | Agent::Leaf(_) => {}
+        }
+    }
+    true
 }
 
 /// Turns `B ||| (B ||| C)` into two copies of `B` beside `C`, with `B` on the given side.
