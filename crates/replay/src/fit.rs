@@ -9,7 +9,7 @@ use crate::walker::Walker;
 use crate::{Claim, Ending, Trace};
 
 /// How many pairs a game may try in vain before another gets its turn.
-const FIRST_ALLOWANCE: usize = 1 << 19;
+const FIRST_ALLOWANCE: usize = 1 << 17;
 
 /// Past this many steps, a mere preference is not worth a second search.
 const LONG: usize = 10_000;

@@ -8,6 +8,7 @@
 mod fit;
 mod game;
 mod guide;
+mod known;
 mod run;
 mod space;
 mod story;
@@ -21,14 +22,16 @@ use karri_simulate::Stepper;
 use karri_source::Sources;
 
 use fit::fit;
+use run::Fit;
 pub use run::{Ending, Link, Misfit, Unmet};
-use run::{Fit, Run};
 pub use story::{Actor, Replay, Step, Waiting};
 pub use trace::{Claim, Trace};
 use walker::{OnModel, OnSource, Walker};
 
 /// How many pairs the source may try in vain before the compiled model takes over.
 const PATIENCE: usize = 200;
+/// The same for that model, before the search that may have written the trace runs again.
+const GUIDE_PATIENCE: usize = 1 << 16;
 
 /// The same model as a [`Stepper`], for speed.
 #[derive(Clone, Copy)]
@@ -65,7 +68,12 @@ impl Replayer<'_> {
         {
             return self.told(trace, found);
         }
-        let found = self.search(trace, &mut OnModel::new(model, &trace.names, budget))?;
+        let mut walker = OnModel::new(model, &trace.names, budget);
+        let found = match fit(trace, &mut walker, self.is_exact, Some(GUIDE_PATIENCE), budget)? {
+            Some(found) => found,
+            None => known::rediscover(trace, model, budget)?
+                .map_or_else(|| self.search(trace, &mut walker), Ok)?,
+        };
         match found.ending {
             Ending::Halted(_) if is_compiled => self.at_source(trace),
             _ => self.guided(trace, found),
@@ -78,28 +86,10 @@ impl Replayer<'_> {
         let (Guide::Same(model) | Guide::Compiled(model)) = self.guide else {
             return self.replay(trace);
         };
-        let mut walker = OnModel::new(model, &trace.names, self.budget);
-        let mut run = Run::from(&*walker.initial()?);
-        if trace.branches() || states.len() != trace.steps() + 1 || states.get(0) != run.last() {
-            return self.replay(trace);
+        match known::run_of(trace, states, model, self.budget)? {
+            Some(found) => self.guided(trace, found),
+            None => self.replay(trace),
         }
-        let mut targets = States::default();
-        for ((point, &label), target) in (0..).zip(&trace.rows.labels).zip(states.iter().skip(1)) {
-            targets.clear();
-            walker.targets(run.last(), label, &mut targets)?;
-            if !targets.iter().any(|it| it == target) {
-                return self.replay(trace);
-            }
-            run.push(point, label, target);
-        }
-        let ending = match run.links.last_mut().zip(trace.knot()) {
-            Some((last, knot)) => {
-                last.rejoins = Some(knot);
-                Ending::Ordinary
-            }
-            None => Ending::of(&mut walker, run.last())?,
-        };
-        self.guided(trace, Fit { run, ending, is_weak: false })
     }
 
     fn source<'s>(&'s self, trace: &'s Trace, budget: &'s Budget) -> OnSource<'s> {

@@ -12,6 +12,10 @@ fn each_transcript_prints_what_its_page_shows() {
         ("examples/README.md", "examples"),
         ("docs/exp.md", "examples"),
         ("docs/verifying.md", "examples"),
+        ("docs/replaying.md", "examples"),
+        ("docs/expanding.md", "examples"),
+        ("docs/formatting.md", "examples"),
+        ("docs/checking.md", "examples"),
     ];
     for (page, folder) in pages {
         let text = fs::read_to_string(in_checkout(page)).unwrap();

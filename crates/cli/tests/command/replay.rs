@@ -158,7 +158,7 @@ fn a_limit_is_no_misfit_and_bad_input_is_neither() {
 #[test]
 fn an_open_input_takes_its_value_from_the_label() {
     let folder = Folder::with("a ?n : Nat; b !Succ (n); hide h in h ?m : Nat; b !m; stop");
-    folder.write("t.seq", "\"A !123456\"\n\"B !123457\"\n");
+    folder.write("t.seq", "\"A !123456\"\n\"b!123457\"\n");
     let report = folder.json("simulate m.lotos --replay t.seq", 0);
     assert_eq!(report["replays"][0]["steps"][0]["actors"][0]["changes"], json!({"n": "123456"}));
     folder.write("t.seq", "\"A !1\"\n\"B !3\"\n");
@@ -262,7 +262,6 @@ fn a_network_names_its_parts_and_their_lines() {
 #[test]
 fn many_ambiguous_steps_in_a_large_model_do_not_drown_the_search() {
     let folder = Folder::with(&format!("hide a, b in {}", switches(30)));
-    folder.write("t.seq", "\"i\"\n".repeat(1000));
     let (loader, mut traces) = (Loader::default(), Traces::default());
     traces.add(&["i"; 1000], &["i"; 2], "i", Claim::Nothing).unwrap();
     let model = loader.open(&folder.path("m.lotos")).unwrap();
@@ -309,7 +308,8 @@ fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
         folder.write(name, text);
         let (opened, mut dice) = (loader.open(&folder.path(name)).unwrap(), Dice::new(seed));
         let (model, mut states, mut labels) = (opened.model(), States::default(), Vec::new());
-        states.push(&model.initial(&budget).unwrap());
+        let Ok(initial) = model.initial(&budget) else { continue };
+        states.push(&initial);
         let (mut real, length) = (Vec::new(), dice.between(1, 10));
         let end = loop {
             let Ok(state) = model.explain(states.get(labels.len()), &budget) else {

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
-use karri_lts::{Budget, Halt, Label, LabelTable, Limit};
+use karri_labels::Step;
+use karri_lts::{Action, Budget, Halt, Label, LabelTable, Limit};
 use karri_replay::{Claim, Trace};
 use karri_source::Diagnostic;
 
@@ -75,9 +76,14 @@ impl Loader<'_> {
             label.is_some_and(|label| label != Label::INTERNAL)
         };
         options.visible.extend(["i", "tau"].into_iter().filter(is_visible).map(String::from));
+        let is_in_capitals = model.is_some_and(|model| {
+            let only_hides =
+                model.relabelled.function().steps.iter().all(|it| matches!(it, Step::Hide(_)));
+            only_hides && model.relabelled.inner().program().is_some()
+        });
         let mut reading = Reading::default();
         let all = self
-            .read_traces(path, &options, &mut reading, budget)
+            .read_traces(path, &options, is_in_capitals, &mut reading, budget)
             .map_err(|halt| reading.halt(halt));
         match (all, reading.into_report()) {
             (Ok(all), preface) => Ok(Traces { all, preface }),
@@ -89,6 +95,7 @@ impl Loader<'_> {
         &self,
         path: &Path,
         options: &ReadOptions,
+        is_in_capitals: bool,
         reading: &mut Reading,
         budget: &Budget,
     ) -> Result<Vec<(Trace, Vec<usize>)>, Halt> {
@@ -101,10 +108,14 @@ impl Loader<'_> {
                 ))
             }
             None | Some(Format::Seq) => {
-                let (Runs { names, labels, lines, runs }, warnings) =
+                let (Runs { names, mut labels, lines, runs }, warnings) =
                     read_runs(path, options, self.files, sources, budget)?;
                 diagnostics.extend(warnings);
-                let names = Arc::new(names.table().clone());
+                let mut names = names.table().clone();
+                if is_in_capitals {
+                    respell(&mut names, &mut labels);
+                }
+                let names = Arc::new(names);
                 let traces = runs.into_iter().map(|run| {
                     let claim =
                         if run.ends_in_deadlock { Claim::DeadEnd } else { Claim::MaybeFault };
@@ -126,4 +137,26 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+/// People write `put!red` for what LOTOS and LNT show as `PUT !RED`.
+fn respell(names: &mut LabelTable, labels: &mut [Label]) {
+    let mut new = vec![Label::INTERNAL];
+    for index in 1..names.count() {
+        let label = Label::from_index(index);
+        if !names.text(label).contains(|it: char| it.is_ascii_lowercase()) {
+            new.push(label);
+            continue;
+        }
+        let (gate, offers) = Action::parts(names.text(label));
+        let gate = if gate == "exit" { gate.into() } else { gate.to_ascii_uppercase() };
+        let text = offers.fold(gate, |text, offer| format!("{text} !{}", in_capitals(offer)));
+        new.push(names.intern(&text));
+    }
+    labels.iter_mut().for_each(|label| *label = new[label.index()]);
+}
+
+/// A value with a string or a character in it stays as it is.
+fn in_capitals(offer: &str) -> String {
+    if offer.contains(['"', '\'']) { offer.into() } else { offer.to_ascii_uppercase() }
 }
