@@ -149,6 +149,8 @@ impl Extents {
         let mut pending = vec![(sort, value)];
         while let Some((sort, value)) = pending.pop() {
             let number = match (value, value.fields()) {
+                // The halves of its bits are no numbers of the model.
+                _ if signature.sorts[sort].notation == Notation::Real => continue,
                 (Value::Number(number), _) => *number as i64,
                 (Value::Compound(constructor, _), &[Value::Number(field)])
                     if signature.sorts[sort].notation == Notation::Signed =>
