@@ -11,7 +11,8 @@ use crate::graphs::Made;
 #[derive(Parser)]
 pub struct Options {
     /// What to run, instead of all. Sections on exploration: speed, threads, memory, aut, latency,
-    /// meeting, walks. Sections on stored graphs: reduce, read, kg, relations, compare, or `graphs` for
+    /// meeting, walks. The section on `check`, `fmt` and `lsp`: editing.
+    /// Sections on stored graphs: reduce, read, kg, relations, compare, or `graphs` for
     /// all five. Sections on model checking: safety, spin, liveness, ctl, or `checking` for all four.
     /// Sections on LNT: twins, scenes, corpus, or `lnt` for all three.
     /// Sections on large models: compositional, symbolic, exp, scripts, disk, or `large` for all five.

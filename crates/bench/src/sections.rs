@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::editing;
 use crate::family::Instance;
 use crate::plan::{Plan, Search};
 use crate::report::{Table, count, duration, megabytes, times};
@@ -16,6 +17,7 @@ pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
         Search::Huge => memory("More than 100 million states", &plan.huge, runner),
         Search::Aut => aut(&plan.instances, runner),
         Search::Latency => latency(runner),
+        Search::Editing => editing::table(runner),
         Search::Meeting => meeting(runner),
         Search::Walks => walks(&plan.instances, runner),
     }
