@@ -142,7 +142,7 @@ expect_errors("an error in a formula", 0, { "Y" })
 edit("CELL.lib")
 go_to("Succ")
 vim.lsp.buf.definition()
-expect_cursor("a definition in a built-in library", "NATURAL.lib", "Succ")
+expect_cursor("a definition in a built-in library", "NATURALNUMBER.lib", "Succ")
 
 vim.lsp.get_clients()[1]:stop()
 expect("the exit status", 0, function()

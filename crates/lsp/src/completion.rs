@@ -62,13 +62,11 @@ impl Workspace<'_> {
         let visible = Vec::from_iter(visible.into_iter().map(|id| index.definition(id)));
         let fit = fit(&before, text, &visible);
 
-        let mut seen = HashSet::new();
         let names = visible.iter().filter(|it| {
             let is_being_typed =
                 it.span.is_some_and(|it| (it.file, it.start as usize) == (cursor.file, start));
             it.name.starts_with(is_in_word) && !is_being_typed && abbreviates(typed, &it.name)
         });
-        let names = names.filter(|it| seen.insert((&it.name, it.kind)));
         let names = names.filter_map(|&it| Some((fit.rank(it.kind)?, &*it.name, Some(it))));
         let keywords = keywords(path);
         let keywords = keywords.iter().map(String::as_str).filter(|it| abbreviates(typed, it));
@@ -77,6 +75,8 @@ impl Workspace<'_> {
         let goes_on =
             |name: &str| name.get(..typed.len()).is_some_and(|it| it.eq_ignore_ascii_case(typed));
         offers.sort_by_key(|&(rank, name, _)| (!goes_on(name), rank));
+        let mut seen = HashSet::new();
+        offers.retain(|&(_, name, _)| seen.insert(name));
 
         let is_incomplete = offers.len() > MAX_ITEMS;
         let items = offers.into_iter().take(MAX_ITEMS).enumerate();

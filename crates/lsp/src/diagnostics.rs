@@ -1,5 +1,6 @@
 //! The errors and warnings of all open documents and their imports, by file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 use gen_lsp_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Range, Uri,
 };
-use karri::index::{Kind, Role, is_unused};
+use karri::index::{Kind, is_unused};
 use karri::{Diagnostic, FileId, Span};
 
 use crate::language::{find_word, import_name};
@@ -84,38 +85,45 @@ fn own_place<'a>(unit: &Unit, diagnostic: &'a Diagnostic) -> Option<&'a (Span, S
 /// For each imported file with errors, an error at each import on a way from the root to it.
 fn at_imports(unit: &Unit, root: &Path) -> Vec<Diagnostic> {
     let (mut errors, mut seen) = (Vec::new(), HashSet::from([root]));
+    let imports = LazyCell::new(|| indexed_imports(unit));
     for error in unit.diagnostics.iter().filter(|it| it.is_error()) {
         let Some(&(place, _)) = own_place(unit, error) else { continue };
-        let name = unit.identity(place.file).file_name().unwrap_or_default().to_string_lossy();
-        let mut file = place.file;
-        while seen.insert(unit.identity(file))
-            && let Some(import) = import_of(unit, file, root)
-        {
-            let message = format!("`{name}` has an error: {}", error.message);
-            errors.push(Diagnostic::error(message).at(import, "").at(place, &error.message));
-            file = import.file;
+        let name = unit.identity(place.file).file_name().unwrap_or_default().display();
+        let (message, mut files) =
+            (format!("`{name}` has an error: {}", error.message), vec![place.file]);
+        while let Some(file) = files.pop() {
+            if !seen.insert(unit.identity(file)) {
+                continue;
+            }
+            let guessed = || Vec::from_iter(guessed_import(unit, file, root));
+            for import in imports.get(&file).cloned().unwrap_or_else(guessed) {
+                errors.push(Diagnostic::error(&message).at(import, "").at(place, &error.message));
+                files.push(import.file);
+            }
         }
     }
     errors
 }
 
-/// Where an earlier file imports this one, or at worst the start of the root.
-fn import_of(unit: &Unit, file: FileId, root: &Path) -> Option<Span> {
-    let Unit { index, sources, .. } = unit;
-    let earlier = || sources.files().filter(|&it| it < file && !sources.is_built_in(it));
-    let is_module = |id| {
-        let definition = index.definition(id);
-        definition.kind == Kind::Module && definition.span.is_some_and(|it| it.file == file)
-    };
-    let mut occurrences = earlier().flat_map(|it| index.occurrences(it));
-    let indexed = occurrences.find(|it| it.role != Role::Definition && is_module(it.definition));
-    let name = import_name(Path::new(sources.name(file)));
-    let named = |file| {
+/// The places in users' files that import each file.
+fn indexed_imports(Unit { index, sources, .. }: &Unit) -> HashMap<FileId, Vec<Span>> {
+    let modules = index.definitions().filter(|(_, it)| it.kind == Kind::Module);
+    let imports = modules.filter_map(|(id, module)| {
+        let (file, uses) = (module.span?.file, index.uses(id).iter().map(|it| it.span));
+        let uses =
+            Vec::from_iter(uses.filter(|it| it.file != file && !sources.is_built_in(it.file)));
+        (!uses.is_empty()).then_some((file, uses))
+    });
+    imports.collect()
+}
+
+/// Where an earlier file first has its name, or at worst the start of the root.
+fn guessed_import(unit: &Unit, file: FileId, root: &Path) -> Option<Span> {
+    let (sources, name) = (&unit.sources, import_name(unit.identity(file)));
+    let mut earlier = sources.files().filter(|&it| it < file && !sources.is_built_in(it));
+    let named = earlier.find_map(|file| {
         let start = find_word(sources.text(file), &name)? as u32;
         Some(Span { file, start, end: start + name.len() as u32 })
-    };
-    indexed
-        .map(|it| it.span)
-        .or_else(|| earlier().find_map(named))
-        .or_else(|| Some(Span { file: unit.file(root)?, start: 0, end: 0 }))
+    });
+    named.or_else(|| Some(Span { file: unit.file(root)?, start: 0, end: 0 }))
 }

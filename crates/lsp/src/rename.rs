@@ -9,6 +9,7 @@ use karri::index::{DefinitionId, Kind};
 
 use crate::document::Document;
 use crate::importers::MAX_ENTRIES;
+use crate::language::is_fragment;
 use crate::navigation::Sightings;
 use crate::overlay::Documents;
 use crate::unit::Unit;
@@ -44,10 +45,23 @@ impl Workspace<'_> {
                 |&(start, end)| TextEdit::new(unit.range(Span { file, start, end }), new.clone());
             changes.insert(uri, ranges.iter().map(edit).collect());
         }
-        for (before, _) in &all {
+        // A library that changes may have another importer, which declares that name itself.
+        let mut units =
+            BTreeMap::from_iter(all.iter().map(|(it, _)| (it.root.clone(), it.clone())));
+        for library in changed.keys().filter(|it| is_fragment(it)) {
+            for root in self.importers(library).paths.into_iter().filter(|it| !is_fragment(it)) {
+                let unit = self.unit(&root);
+                units.extend(unit.file(library).map(|_| (root, unit)));
+            }
+        }
+        for before in units.values() {
             let after = Unit::new(self, &before.root, &changed);
             if let Some(error) = after.diagnostics.iter().find(|it| it.is_error()) {
-                return Err(format!("`{new}` would give an error: {}", error.message));
+                return Err(format!(
+                    "`{new}` would give an error in `{}`: {}",
+                    before.name(),
+                    error.message
+                ));
             } else if !bindings(before).eq(bindings(&after)) {
                 return Err(format!("`{new}` would change what another name means"));
             }
@@ -70,10 +84,7 @@ fn spellings(unit: &Unit, id: DefinitionId) -> Result<Vec<Span>, String> {
     } else if spans.iter().any(|it| unit.sources.is_built_in(it.file)) {
         "a built-in library names it".into()
     } else if unit.has_errors() {
-        format!(
-            "the errors of `{}` may hide uses",
-            unit.root.file_name().unwrap_or_default().display()
-        )
+        format!("the errors of `{}` may hide uses", unit.name())
     } else if definition.kind.is_local()
         && let Some(implied) = unit.index.implied_uses(id).first()
     {

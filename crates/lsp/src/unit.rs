@@ -1,6 +1,7 @@
 //! One analysis: of a file, with all that it imports.
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -72,6 +73,11 @@ impl Unit {
 
     pub fn range(&self, span: Span) -> Range {
         self.positions(span.file).range(span.start, span.end)
+    }
+
+    /// That of its root, for messages.
+    pub fn name(&self) -> impl Display {
+        self.root.file_name().unwrap_or_default().display()
     }
 
     pub fn has_errors(&self) -> bool {

@@ -32,8 +32,8 @@ fn editing_an_import_refreshes_its_importer_and_closing_it_goes_back_to_the_disk
 fn an_error_in_an_import_shows_there_once_and_at_each_import_on_the_way() {
     let mut editor = Editor::new(&PROJECT);
     editor.write("data.lnt", DATA.replace("return green", "return blue"));
-    editor.open_text("top.lnt", "lnt", "-- lamp\nmodule top (lamp) is end module");
-    let errors = ["data.lnt:5 blue", "lamp.lnt:1 data", "top.lnt:2 lamp"];
+    editor.open_text("top.lnt", "lnt", "-- lamp\nmodule top (lamp, data) is end module");
+    let errors = ["data.lnt:5 blue", "lamp.lnt:1 data", "top.lnt:2 data", "top.lnt:2 lamp"];
     assert_eq!(editor.errors(), errors);
     let related = &editor.diagnostics[&editor.uri("top.lnt")][0]["relatedInformation"][0];
     assert_eq!(editor.places(&json!([related["location"]])), ["data.lnt:5 blue"]);

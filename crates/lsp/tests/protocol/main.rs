@@ -258,7 +258,10 @@ impl Editor {
         let all =
             self.diagnostics.iter().flat_map(|(uri, all)| all.iter().map(move |it| (uri, it)));
         let errors = all.filter(|(_, it)| it["severity"] == 1);
-        errors.map(|(uri, it)| self.place(&self.name(&json!(uri)), &it["range"])).collect()
+        let places = errors.map(|(uri, it)| self.place(&self.name(&json!(uri)), &it["range"]));
+        let mut places = Vec::from_iter(places);
+        places.sort();
+        places
     }
 
     fn edited(&self, name: &str, edits: &Value) -> String {

@@ -165,3 +165,13 @@ fn a_renaming_that_would_break_or_change_the_model_is_refused() {
     let refused = rename(&mut editor, "lamp.lnt", "var ^now", "then");
     assert!(refused["error"]["message"].as_str().unwrap().contains("may hide uses"));
 }
+
+#[test]
+fn a_renaming_that_would_break_another_importer_of_a_library_is_refused() {
+    let mut editor = Editor::new(&PROJECT);
+    editor.write("TINTS.lib", crate::COLOURS);
+    editor.write("other.lotos", crate::SPEC.replace("COLOURS", "TINTS"));
+    editor.open("COLOURS.lib");
+    let refused = rename(&mut editor, "COLOURS.lib", "sorts ^Colour", "Tint");
+    assert!(refused["error"]["message"].as_str().unwrap().contains("`other.lotos`"), "{refused}");
+}
