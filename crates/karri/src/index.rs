@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use karri_lts::Budget;
 use karri_process::Program;
-use karri_source::{Diagnostic, FileId, Request, Sources, in_order};
+use karri_source::{Diagnostic, Extra, FileId, Request, Sources, in_order};
 
 pub use karri_source::index::{Definition, DefinitionId, Index, Kind, Occurrence, Role, is_unused};
 
@@ -146,12 +146,12 @@ impl Loader<'_> {
             Request { path, include: &self.include, root: self.root.as_deref(), term: None };
         if let Ok(Language::Lnt) = Language::of(path) {
             let karri_lnt::Loaded { index, diagnostics, specification, .. } =
-                karri_lnt::load_with_index(&request, self.files, sources);
+                karri_lnt::load_with(&request, self.files, sources, Extra::Index);
             let program = specification.map(|it| it.program);
             return Indexed { index, diagnostics, program, advice: karri_lnt::advice };
         }
         let karri_lotos::Loaded { index, diagnostics, specification, .. } =
-            karri_lotos::load_with_index(&request, self.files, sources);
+            karri_lotos::load_with(&request, self.files, sources, Extra::Index);
         Indexed {
             index,
             diagnostics,

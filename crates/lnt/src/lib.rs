@@ -28,7 +28,7 @@ use karri_source::{Diagnostic, Span};
 
 pub use index::advice;
 pub use karri_source::Request;
-pub use load::{load, load_text, load_with_index, load_with_names};
+pub use load::{load, load_text, load_with, load_with_names};
 
 /// How deep statements and brackets may nest, how many operators one expression may chain, and
 /// how many elements `{...}` may list.
@@ -44,7 +44,7 @@ pub struct Loaded {
     pub specification: Option<Specification>,
     /// Present even for broken text.
     pub syntax: syntax::Syntax,
-    /// Empty, unless it is from [`load_with_index`].
+    /// Empty, unless it is from [`load_with`] and [`karri_source::Extra::Index`].
     pub index: Index,
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashSet;
 use karri_process::needs_of_term;
 use karri_source::index::IndexBuilder;
-use karri_source::{Diagnostic, Files, OneText, Sources, Span, in_order};
+use karri_source::{Diagnostic, Extra, Files, OneText, Sources, Span, in_order};
 
 use crate::check::{Start, check};
 use crate::index::define_all;
@@ -16,28 +16,21 @@ use crate::{Loaded, MAX_TYPES, Request, Specification, modules};
 
 /// Reads a module with all that it imports.
 pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Nothing)
+    load_with(request, files, sources, Extra::Nothing)
 }
 
 /// As [`load`], and fills [`Specification::names`]. That makes every function that a type asks for.
 pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Names)
+    load_with(request, files, sources, Extra::Names)
 }
 
-/// As [`load`], and fills [`Loaded::index`]. The program has every process, called or not, so it
-/// is for analysis and not for a run.
-pub fn load_with_index(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Index)
-}
-
-#[derive(PartialEq)]
-enum Extra {
-    Nothing,
-    Names,
-    Index,
-}
-
-fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extra) -> Loaded {
+/// As [`load`], with something more.
+pub fn load_with(
+    request: &Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    extra: Extra,
+) -> Loaded {
     let (mut syntax, mut diagnostics) = (Syntax::default(), Vec::new());
     let imports = modules::read(request, files, sources, &mut syntax, &mut diagnostics);
     let mut types = syntax.modules.iter().flat_map(|module| &module.types);

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use karri_data::{Condition, OperationId, Signature, Term, VariableId};
 use karri_source::{
-    FileId, Files, Listings, OneText, Sources, Span, find_entry, folder_of, in_order, read_source,
+    Extra, FileId, Files, Listings, OneText, Sources, Span, find_entry, folder_of, in_order,
+    read_source,
 };
 
 use crate::context::Context;
@@ -22,28 +23,22 @@ use crate::{Loaded, Request, Specification};
 
 /// Reads, checks and lowers a specification or a library, with all that it imports.
 pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Nothing)
+    load_with(request, files, sources, Extra::Nothing)
 }
 
 /// As [`load`], with every operation of the concise types in the signature, used or not. Those
 /// that a text can name have a span, and the others have the default one.
 pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Names)
+    load_with(request, files, sources, Extra::Names)
 }
 
-/// As [`load`], and fills [`Loaded::index`]. It is for analysis, and does not tell what stops a run.
-pub fn load_with_index(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    read(request, files, sources, Extra::Index)
-}
-
-#[derive(PartialEq)]
-enum Extra {
-    Nothing,
-    Names,
-    Index,
-}
-
-fn read(request: &Request, files: &dyn Files, sources: &mut Sources, extra: Extra) -> Loaded {
+/// As [`load`], with something more.
+pub fn load_with(
+    request: &Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    extra: Extra,
+) -> Loaded {
     let main = match read_source(request.path, files, sources) {
         Ok(main) => main,
         Err(error) => return Loaded { diagnostics: vec![error], ..Loaded::default() },

@@ -18,6 +18,17 @@ pub struct Request<'a> {
     pub term: Option<&'a str>,
 }
 
+/// What a front end is asked to give beside the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    Nothing,
+    /// Every function that a query could name, used or not.
+    Names,
+    /// The index, for analysis. The program is then not for running: it has every process, and
+    /// nothing tells what would stop a run.
+    Index,
+}
+
 /// Reads a file as text, whatever its encoding, and adds it to the sources.
 pub fn read_source(
     path: &Path,

@@ -18,7 +18,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use files::{
     Disk, Files, Listings, OneText, completed, find_entry, has_extension, read_text_bytes,
 };
-pub use imports::{ImportFolders, MAX_FILE_BYTES, Request, folder_of, read_source};
+pub use imports::{Extra, ImportFolders, MAX_FILE_BYTES, Request, folder_of, read_source};
 pub use literals::unquote;
 pub use messages::{MAX_MESSAGES, counted, in_order};
 pub use sources::{FileId, Location, Sources, Span};

@@ -94,6 +94,18 @@ fn a_broken_declaration_excuses_only_the_definitions_that_may_need_it() {
     }
 }
 
+#[test]
+fn a_definition_without_its_keyword_or_its_name_gives_one_error() {
+    for broken in ["C is (n: Nat) end channel", "channel is (n: Nat) end channel"] {
+        let text = format!(
+            "module m is function f is null end function\n{broken}
+             process P [G: C] is G (1) end process end module"
+        );
+        let analysis = analyse_text(&text);
+        assert_eq!((errors(&analysis).len(), processes(&analysis)), (1, vec!["P"]), "{text}");
+    }
+}
+
 /// Whether it is an error of a parser, and not of a checker.
 fn is_about_syntax(message: &str) -> bool {
     let is_mismatch =

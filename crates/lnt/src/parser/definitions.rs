@@ -26,7 +26,7 @@ impl Parser<'_> {
                 false => this.definition(),
             });
         }
-        Module { span: Span { end: self.length, ..opening }, ..self.module }
+        Module { span: Span { end: self.text.len() as u32, ..opening }, ..self.module }
     }
 
     fn header(&mut self) -> Parsed<()> {
@@ -222,7 +222,7 @@ impl Parser<'_> {
         }
         pragmas.extend(self.pragmas());
         let body = if self.at("end") { None } else { Some(self.statements()?) };
-        let end = self.peek(0).span.to(self.peek(1).span);
+        let end = if self.at("end") { self.peek(0).span.to(self.peek(1).span) } else { name.span };
         let span = self.close_definition(opening)?;
         Ok(Routine {
             name,

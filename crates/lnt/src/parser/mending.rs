@@ -35,7 +35,8 @@ impl<'a> Parser<'a> {
         parse: impl Fn(&mut Self) -> Parsed<()>,
     ) -> bool {
         let (start, statements) = (self.position, self.syntax.statements.len());
-        let (opening, name) = (self.peek(0), self.peek(1));
+        let ([opening, name, after_name], is_named) =
+            ([0, 1, 2].map(|it| self.peek(it)), self.is_name(1));
         self.is_in_body = false;
         let error = parse(self).err().map(|error| *error);
         let (has_header, mut lost) = (self.is_in_body, None);
@@ -54,8 +55,7 @@ impl<'a> Parser<'a> {
             }
             lost = (self.position > position || !is_kept).then(|| self.since(rest));
         }
-        let end =
-            if self.peek(0).kind == Kind::End { self.length } else { self.peek(0).span.start };
+        let end = self.next_start();
         let is_passed = |stray: &mut Diagnostic| stray.span().is_some_and(|it| it.start < end);
         let strays = Vec::from_iter(std::iter::from_fn(|| self.strays.pop_if(is_passed)));
         let Some(error) = strays.into_iter().next().or(error) else { return true };
@@ -67,12 +67,12 @@ impl<'a> Parser<'a> {
 
         let (damage, whole) = (&mut self.syntax.damage, Span { end, ..opening.span });
         damage.parts.push(whole);
+        damage.declarations.extend(lost);
         match opening.text {
-            "function" | "process" if has_header => damage.declarations.extend(lost),
-            "function" | "process" if name.kind == Kind::Word => {
-                damage.declarations.extend(lost.into_iter().chain([name.span]))
-            }
-            "type" | "channel" => damage.declarations.push(whole),
+            // A function without parameters may give the bound of a type.
+            "function" | "process" if has_header && after_name.text != ":" => {}
+            "function" | "process" if is_named => damage.declarations.push(name.span),
+            "type" | "channel" if is_named => damage.declarations.push(whole),
             _ => damage.is_total = true,
         }
         false
@@ -86,9 +86,13 @@ impl<'a> Parser<'a> {
             kind => kind != Kind::End && (kind != Kind::Mark || name.text == "_"),
         };
         let before = if ahead == 0 { self.previous() } else { self.peek(ahead - 1) };
-        DEFINITIONS.contains(&self.peek(ahead).text)
-            && is_named()
-            && (before.text != "end" || ["[", "(", ":", "is"].contains(&self.peek(ahead + 2).text))
+        let keyword = self.peek(ahead);
+        let is_closing = || {
+            let has_header = ["[", "(", ":", "is"].contains(&self.peek(ahead + 2).text);
+            !has_header
+                || !self.text[before.span.end as usize..keyword.span.start as usize].contains('\n')
+        };
+        DEFINITIONS.contains(&keyword.text) && is_named() && !(before.text == "end" && is_closing())
     }
 
     /// Notes that a construct is open.
@@ -121,8 +125,15 @@ impl<'a> Parser<'a> {
         if self.mending.is_none() || self.tokens[self.position.saturating_sub(2)].text == "end" {
             return self.since(start);
         }
-        let next = self.peek(0);
-        Span { end: if next.kind == Kind::End { self.length } else { next.span.start }, ..start }
+        Span { end: self.next_start(), ..start }
+    }
+
+    fn next_start(&self) -> u32 {
+        if self.peek(0).kind == Kind::End {
+            self.text.len() as u32
+        } else {
+            self.peek(0).span.start
+        }
     }
 
     pub(super) fn mended_statements(&mut self) -> Vec<StatementId> {

@@ -29,6 +29,7 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub(crate) struct Parser<'a> {
+    text: &'a str,
     tokens: Vec<Token<'a>>,
     position: usize,
     syntax: &'a mut Syntax,
@@ -36,8 +37,6 @@ pub(crate) struct Parser<'a> {
     depth: usize,
     /// The errors for what is no token, which are yet to be reported. The first is last.
     strays: Vec<Diagnostic>,
-    /// That of the text.
-    length: u32,
     /// Whether the header of the current function or process has been read.
     is_in_body: bool,
     /// While a definition is read again after an error: the keywords of the open constructs.
@@ -49,13 +48,13 @@ impl<'a> Parser<'a> {
         let (tokens, mut strays) = tokens_and_strays(text, file, &mut syntax.comments);
         strays.reverse();
         Parser {
+            text,
             tokens,
             position: 0,
             syntax,
             module: Module::default(),
             depth: 0,
             strays,
-            length: text.len() as u32,
             is_in_body: false,
             mending: None,
         }

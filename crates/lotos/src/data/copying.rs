@@ -23,6 +23,8 @@ struct Image {
     actuals: Option<View>,
     /// Formal names that stay formal, for a later actualisation to fill.
     left_open: HashSet<Span>,
+    /// The new names that the index has as uses. One may stand for several overloads.
+    spelt: HashSet<Span>,
 }
 
 impl Image {
@@ -287,7 +289,13 @@ impl TypeMaker<'_, '_> {
                 return self.no_actual(format!("operation `{profile}`"), name, formal, help);
             };
             let span = name.unwrap_or(self.context.syntax.types[self.id].name).span;
-            self.context.index.refer(span, self.catalogue.operations[actual].item.name.span);
+            let is_spelt = name.is_some() && image.spelt.insert(span);
+            let role = if is_spelt { index::Role::Use } else { index::Role::Implied };
+            self.context.index.refer_as(
+                span,
+                self.catalogue.operations[actual].item.name.span,
+                role,
+            );
             image.operations.insert(key, self.catalogue.meaning(actual));
         } else if is_open
             || image.changes(operation)

@@ -163,6 +163,10 @@ impl<'a> Resolver<'_, 'a> {
         wanted: SortKey,
         reason: Span,
     ) {
+        // The overload that was meant may be among the hidden names.
+        if self.view.incomplete {
+            return;
+        }
         let error = self.mismatch(term, readings, wanted).at(reason, "expected because of this");
         self.context.report.add(error);
     }

@@ -30,9 +30,13 @@ impl Parser<'_> {
 
     /// A behaviour that runs to the edge of its definition.
     pub(super) fn whole_behaviour(&mut self) -> ExpressionId {
+        let failures = self.failures;
         let (behaviour, mut pieces) = (self.chain(0), Vec::new());
         while !self.at_boundary() {
-            self.misplaced("an operator or the end of the behaviour", None);
+            // After an error, its opening bracket may well have been skipped.
+            if self.failures == failures || !self.at(Kind::Close) {
+                self.misplaced("an operator or the end of the behaviour", None);
+            }
             let misplaced = self.advance();
             if !self.at_boundary() {
                 let span = Span { start: misplaced.end, ..misplaced };
