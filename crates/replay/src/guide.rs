@@ -22,6 +22,8 @@ use crate::{Claim, Ending, Trace};
 
 /// A wrong choice is rare and shows soon, so more than this means that the source has no such run.
 const PATIENCE: usize = 1 << 16;
+/// How many steps may be tried to tell apart two that look the same.
+const LOOKAHEAD: usize = 128;
 
 struct Guided<'a> {
     source: OnSource<'a>,
@@ -124,7 +126,29 @@ impl Guided<'_> {
                 values,
             )
         });
-        Ok(ranked.into_iter().map(|it| it.1).collect())
+        let mut steps: Vec<_> = ranked.into_iter().map(|it| it.1).collect();
+        // Where even the lines are the same, only what follows can tell.
+        let first = written(&steps[0]);
+        if steps[1..].iter().any(|it| written(it) == first) {
+            let follows = |it: &Step| self.can_follow(&it.target, to, LOOKAHEAD);
+            let best = steps.iter().take(LOOKAHEAD).position(follows).unwrap_or(0);
+            steps[..=best].rotate_right(1);
+        }
+        Ok(steps)
+    }
+
+    /// False only if a state cannot do what the compiled one does. About `effort` steps are tried.
+    fn can_follow(&self, state: &State, compiled: &[u64], effort: usize) -> bool {
+        let OnSource { stepper, budget, .. } = self.source;
+        let Some(Ok(compiled)) = (effort > 0).then(|| self.model.explain(compiled, budget)) else {
+            return true;
+        };
+        compiled.steps.iter().take(effort).all(|step| {
+            let answers =
+                stepper.steps(state, Wanted::Unhidden(&step.unhidden), budget).unwrap_or_default();
+            let share = effort / (compiled.steps.len() * answers.len()).max(2);
+            answers.iter().any(|it| self.can_follow(&it.target, &step.target, share))
+        })
     }
 
     /// Whether a state surely has other steps than the compiled one, which may be faulty.

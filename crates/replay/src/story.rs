@@ -163,7 +163,13 @@ impl Step {
         };
         let acts = |unit: usize| self.actors.iter().any(|actor| actor.unit == unit);
         let mut heirs: Vec<_> = after.iter().enumerate().collect();
-        for (unit, old) in before.iter().enumerate().filter(|it| !acts(it.0)) {
+        let mut idle: Vec<_> = before.iter().enumerate().filter(|it| !acts(it.0)).collect();
+        if before.len() == after.len() {
+            let stays = |unit: usize| !acts(unit) && is_same(&before[unit], &after[unit]);
+            heirs.retain(|it| !stays(it.0));
+            idle.retain(|it| !stays(it.0));
+        }
+        for (unit, old) in idle {
             let same = heirs.iter().enumerate().filter(|(_, new)| is_same(old, new.1));
             if let Some((index, _)) = same.min_by_key(|(_, new)| new.0.abs_diff(unit)) {
                 heirs.remove(index);

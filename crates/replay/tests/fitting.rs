@@ -24,8 +24,8 @@ fn replay_within(
     is_exact: bool,
     budget: &Budget,
 ) -> Result<Replay, Halt> {
-    let stepper = Explained(model);
-    let (guide, sources) = (Guide::Same(&stepper.0), Arc::default());
+    let stepper = Explained { model, movers: None };
+    let (guide, sources) = (Guide::Same(&stepper.model), Arc::default());
     Replayer { stepper: &stepper, guide, sources, is_exact, budget }.replay(trace)
 }
 

@@ -298,7 +298,8 @@ fn are_alike(
 #[test]
 fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
     let (folder, loader, budget) = (Folder::new(), Loader::default(), Budget::default());
-    for seed in seeds(0..24) {
+    // In the last program, two steps differ only in what comes two steps later.
+    for seed in seeds(0..23).chain([196]) {
         let (name, text) = match seed % 4 {
             0 => ("m.lotos", random::lotos(seed)),
             1 => ("m.lotos", random::nested_lotos(seed)),
@@ -310,7 +311,7 @@ fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
         let (model, mut states, mut labels) = (opened.model(), States::default(), Vec::new());
         let Ok(initial) = model.initial(&budget) else { continue };
         states.push(&initial);
-        let (mut real, length) = (Vec::new(), dice.between(1, 10));
+        let length = dice.between(1, 10);
         let end = loop {
             let Ok(state) = model.explain(states.get(labels.len()), &budget) else {
                 break End::Halt;
@@ -321,7 +322,6 @@ fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
             }
             states.push(&step.target);
             labels.push(model.labels().text(step.label));
-            real.push(step.unhidden);
         };
 
         let (trace, cycle, internal, rest) =
@@ -349,8 +349,7 @@ fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
                 twins
                     .iter()
                     .any(|it| it.target == states.get(index + 1) && *it.unhidden == *step.unhidden),
-                "seed {seed}: {}",
-                real[index]
+                "seed {seed}"
             );
         }
 

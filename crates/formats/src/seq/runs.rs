@@ -69,7 +69,7 @@ fn parse(
                     .mistake("a cycle cannot end in a deadlock", "leave out one of the two"));
             }
             Kind::Deadlock => open.get_or_insert_with(new).ends_in_deadlock = true,
-            Kind::Remark if line.text[range.clone()].eq_ignore_ascii_case(CYCLE.as_bytes()) => {
+            Kind::Remark if starts_cycle(&line.text[range.clone()]) => {
                 let run = open.get_or_insert_with(new);
                 run.cycle_start = Some(run.steps.len());
             }
@@ -109,4 +109,8 @@ fn parse(
         runs.push(Run::default());
     }
     Ok(Runs { names: vocabulary.settle(&mut labels)?, labels, lines, runs })
+}
+
+fn starts_cycle(remark: &[u8]) -> bool {
+    String::from_utf8_lossy(remark).to_lowercase().split_whitespace().eq(CYCLE.split(' '))
 }
