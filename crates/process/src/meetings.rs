@@ -27,7 +27,9 @@ const MAX_BITS: usize = 1 << 28;
 impl Program {
     /// A warning for each action that no partner can ever meet, in the order of the text.
     ///
-    /// A side that has no gate at all, as in `P |[g]| stop`, blocks on purpose and gets none.
+    /// A side that has no gate at all, as in `P |[g]| stop`, blocks on purpose and gets none. An
+    /// action in another file than the operator may just be a part of a library that is not needed.
+    /// It gets one only if its side never meets on that gate, and only the first such action does.
     pub fn lonely_actions(&self) -> Vec<Diagnostic> {
         let fits = |wires: &Wires| wires.graph.node_count() * wires.shapes.len() <= MAX_BITS;
         let wires = [true, false].into_iter().map(|exact| Wires::of(self, exact)).find(fits);
@@ -40,7 +42,15 @@ impl Program {
             let verdict = lonely.entry(source.span).or_insert(Some(wire));
             verdict.take_if(|_| meetings.welcome[wire.index()].contains(source.shape));
         }
-        let warnings = lonely.into_values().flatten().filter_map(|wire| meetings.warning(wire));
+        let mut blamed = BTreeSet::new();
+        let warnings = lonely.into_values().flatten().filter_map(|wire| {
+            let source = wires.graph[wire].filter(|it| it.shape != ANYTHING)?;
+            let edge = meetings.obstacle(wire, source.shape)?;
+            let barrier = wires.graph[edge].as_ref()?;
+            let is_idle = meetings.matched[edge.index()].iter().all(FixedBitSet::is_clear);
+            (source.span.file == barrier.span.file || is_idle && blamed.insert(edge))
+                .then(|| meetings.warning(source, barrier))
+        });
         warnings.take(MAX_MESSAGES + 1).collect()
     }
 }
@@ -125,8 +135,8 @@ impl<'a> Meetings<'a> {
         }
     }
 
-    /// The innermost barrier that stops a shape.
-    fn obstacle(&self, wire: NodeIndex, shape: usize) -> Option<&'a Barrier> {
+    /// The edge of the innermost barrier that stops a shape.
+    fn obstacle(&self, wire: NodeIndex, shape: usize) -> Option<EdgeIndex> {
         let graph = &self.wires.graph;
         let stops = |edge: EdgeIndex| {
             self.matched[edge.index()].as_ref().is_some_and(|it| !it.contains(shape))
@@ -135,7 +145,7 @@ impl<'a> Meetings<'a> {
         loop {
             for edge in graph.edges_directed(pending.pop_front()?, Outgoing) {
                 if stops(edge.id()) {
-                    return edge.weight().as_ref();
+                    return Some(edge.id());
                 }
                 pending.extend(Some(edge.target()).filter(|&outer| seen.insert(outer)));
             }
@@ -154,10 +164,8 @@ impl<'a> Meetings<'a> {
         })
     }
 
-    fn warning(&self, wire: NodeIndex) -> Option<Diagnostic> {
-        let Source { span, gate, shape } =
-            self.wires.graph[wire].filter(|it| it.shape != ANYTHING)?;
-        let (barrier, own) = (self.obstacle(wire, shape)?, &self.wires.shapes[shape]);
+    fn warning(&self, Source { span, gate, shape }: Source, barrier: &Barrier) -> Diagnostic {
+        let own = &self.wires.shapes[shape];
         let [inner, outer] = [gate, barrier.gate].map(|gate| &self.program.gates[gate].name);
         let message = format!("this rendezvous on `{inner}` can never happen");
         let warning = Diagnostic::warning(message);
@@ -165,11 +173,11 @@ impl<'a> Meetings<'a> {
         let Some(miss) = barrier.other.and_then(|other| self.nearest_miss(other, own)) else {
             let caption = format!("the other side has no action on `{outer}`");
             let help = format!("add one there, or do not synchronise on `{outer}`");
-            return Some(warning.at(span, caption).at(barrier.span, needs).help(help));
+            return warning.at(span, caption).at(barrier.span, needs).help(help);
         };
         let (ours, theirs) = self.difference(own, &self.wires.shapes[miss.shape]);
         let theirs = format!("the nearest action on the other side {theirs}");
-        Some(warning.at(span, format!("it {ours}")).at(barrier.span, needs).at(miss.span, theirs))
+        warning.at(span, format!("it {ours}")).at(barrier.span, needs).at(miss.span, theirs)
     }
 
     /// What each of two shapes has where they first differ.
