@@ -1,10 +1,10 @@
 //! Which state to expand next.
 //!
 //! While the distance falls, it is the nearest. Where it does not, two more queues take turns. They
-//! hold only *novel* states: those in which a process is in a state, or a variable has a value, for
-//! the first time at that distance (Lipovetzky and Geffner, 2017).
+//! hold only *novel* states: those in which a process is at a place, or a part of a variable has a
+//! value, for the first time at that distance (Lipovetzky and Geffner, 2017).
 //!
-//! One gives every distance an equal share. The other goes on from the nearest state so far, with
+//! One gives every distance a share. The other goes on from the nearest state so far, with
 //! the fewest *switches*: steps that change no process that the step before changed. So it follows
 //! a message through a network before it mixes in what the other processes can do.
 
@@ -24,6 +24,8 @@ use crate::relaxation::Relaxation;
 const NOVELTY_BITS: usize = 1 << 24;
 /// The work of a relaxation that takes as long as reading one feature of a state.
 const WORK_PER_FEATURE: u64 = 16;
+/// How much smaller the share of a level gets with each goal that it lags behind the best.
+const LAG_WEIGHT: u32 = 8;
 
 /// What steers a search.
 pub struct Guide<'a> {
@@ -115,7 +117,6 @@ impl<'a> Steering<'a> {
         sight.digests.fill(0);
         sight.is_partial = false;
         self.pursuit.with_inner(pair, |state| read(state, sight))?;
-        sight.features.extend(&sight.digests);
         relaxation.work += WORK_PER_FEATURE * (1 + sight.features.len() as u64);
         Ok(())
     }
@@ -136,13 +137,15 @@ impl<'a> Steering<'a> {
         self.queues[0].push(Reverse([left, distance, !self.steps, number]));
         let trail @ Trail { low, switches, .. } = self.trail(level);
         self.trails.insert(number, trail);
-        if self.is_novel((level, low, switches)) {
-            self.queues[1].push(Reverse([left, low.1, switches, number]));
-        }
         if self.is_novel(level) {
             let count = self.novel_counts.entry(level).or_default();
-            *count += 1;
+            *count = count.saturating_add(1 + LAG_WEIGHT * (left - self.best.0));
             self.queues[2].push(Reverse([*count, left, distance, number]));
+        }
+        // A message on its way may be new only as a whole.
+        self.sight.features.extend(&self.sight.digests);
+        if self.is_novel((level, low, switches)) {
+            self.queues[1].push(Reverse([left, low.1, switches, number]));
         }
         Ok(true)
     }

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 use foldhash::HashMap;
 use karri_codegen::NativeModel;
-use karri_data::{Arithmetic, Domains, VariableId, deep};
+use karri_data::{Arithmetic, Domains, Value, VariableId, deep};
 use karri_lts::{Budget, Halt, Label, Labels, Limit, Model};
 use karri_network::{Network, NodeId, Port, Step};
 
@@ -58,7 +58,7 @@ pub fn guide<'a>(
         sight.is_partial |= !reader(state, &mut |place, values| {
             let unit = network.graph.nodes[place].unit.as_u32() as usize;
             sight.note(unit, place);
-            values.iter().for_each(|value| sight.note(unit, value));
+            values.iter().for_each(|(variable, value)| note_parts(sight, unit, *variable, value));
             let local = views[place].iter().find_map(|(_, view)| {
                 key.0 = place;
                 key.1.clear();
@@ -73,6 +73,19 @@ pub fn guide<'a>(
         Ok(())
     };
     Ok(Guide { relaxation, read: Box::new(read) })
+}
+
+/// An item at a new position of a list, from either end, is novel; a new list need not be.
+fn note_parts(sight: &mut Sight, unit: usize, variable: VariableId, value: &Value) {
+    let count = value.parts().count() as isize;
+    for (part, at) in value.parts().zip(0..) {
+        for position in [at, at - count].into_iter().take(count as usize) {
+            match part {
+                Value::Compound(root, _) => sight.note(unit, (variable, position, root)),
+                leaf => sight.note(unit, (variable, position, leaf)),
+            }
+        }
+    }
 }
 
 fn relax(

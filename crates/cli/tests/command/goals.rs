@@ -1,4 +1,4 @@
-//! `find --goal`.
+//! `find --goal`, and the warning for a rendezvous that can never happen.
 
 use serde_json::{Value, json};
 
@@ -93,6 +93,36 @@ fn a_counter_steers_the_search() {
 }
 
 #[test]
+fn novelty_leads_through_a_queue_that_has_too_many_values_to_follow() {
+    let list = "type L is NaturalNumber sorts L
+        opns nil (*! constructor *) : -> L  put (*! constructor *) : Bool, L -> L
+             last : L -> Bool  rest : L -> L  size : L -> Nat
+        eqns forall x, y : Bool, l : L
+        ofsort Bool last (put (x, nil)) = x; last (put (x, l)) = last (l);
+        ofsort L rest (put (x, nil)) = nil; rest (put (x, l)) = put (x, rest (l));
+        ofsort Nat size (nil) = 0; size (put (x, l)) = Succ (size (l)); endtype";
+    let queue = "Q [a, b] (nil) where process Q [a, b] (l : L) : noexit :=
+        a ?x : Bool; Q [a, b] (put (x, l)) [] [size (l) gt 0] -> b !last (l); Q [a, b] (rest (l))
+        endproc";
+    let goals = format!("--goal {}B~!TRUE", "A~!FALSE,".repeat(20));
+    let found = reached(&Folder::with_types(list, queue), &goals);
+    assert_eq!(found.matches("B !FALSE").count(), 20, "{found}");
+}
+
+#[test]
+fn a_large_part_of_a_network_still_steers() {
+    let line: String = (0..60).map(|at| format!("({at}, i, {})\n", at + 1)).collect();
+    let fan: String = (100..30_100).map(|to| format!("(0, A, {to})\n({to}, B, 0)\n")).collect();
+    let folder = Folder::of(&[
+        ("big.aut", &format!("des (0, 60061, 30100)\n{line}(60, DONE, 60)\n{fan}")),
+        ("bit.aut", "des (0, 2, 2)\n(0, ON, 1)\n(1, OFF, 0)\n"),
+        ("m.exp", &format!("cut A in \"big.aut\" end cut{}", " ||| \"bit.aut\"".repeat(30))),
+    ]);
+    let report = folder.json("find m.exp --goal DONE --max-states 40000", 0);
+    assert_eq!(trace(&report), format!("{}DONE", "i, ".repeat(60)));
+}
+
+#[test]
 fn hopeless_states_are_pruned_and_a_limit_is_no_verdict() {
     let folder = in_noise("a !1; b; stop |[a]| a ?n : Nat [n gt 0]; stop", "");
     for goal in ["A~!2", "B --avoid A"] {
@@ -116,12 +146,28 @@ fn the_example_is_reached_at_once_on_any_number_of_threads() {
     let [one, two] = [1, 2].map(|threads| {
         folder.json(
             &format!(
-                "find t.lnt --root NETWORK --goal TALK~!2~!9 --threads {threads} --max-states 50000"
+                "find t.lnt --root NETWORK --goal TALK~!2~!5 --threads {threads} --max-states 20000"
             ),
             0,
         )
     });
     assert_eq!(one, two);
-    // Lift and dial, seven trunks, ring and lift, seven trunks back, and talk.
-    assert_eq!(one["trace"].as_array().unwrap().len(), 2 + 7 + 2 + 7 + 1);
+    // Lift and dial, three trunks, ring and lift, three trunks back, and talk.
+    assert_eq!(one["trace"].as_array().unwrap().len(), 2 + 3 + 2 + 3 + 1);
+}
+
+#[test]
+fn an_imported_action_is_lonely_only_if_its_gate_never_works() {
+    let library =
+        "module lib is process P [G: any] is G (1 of Nat); G (2 of Nat) end process end module";
+    for (offer, count) in [("1 of Nat", 1), ("true", 2)] {
+        let main = format!(
+            "module m (lib) is process MAIN [G: any] is
+                par G in P [G] || G ({offer}); G (3 of Nat) end par
+             end process end module"
+        );
+        let run = Folder::of(&[("lib.lnt", library), ("m.lnt", &main)]).run("check m.lnt");
+        assert_eq!(run.err.matches("--> lib.lnt").count(), count - 1, "{}", run.err);
+        assert_eq!(run.err.matches("--> m.lnt").count(), count, "{}", run.err);
+    }
 }

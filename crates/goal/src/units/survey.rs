@@ -125,7 +125,7 @@ impl<'a> Survey<'a> {
             }
             source += 1;
         }
-        Ok(true)
+        Ok(self.has_room())
     }
 
     /// Runs on from a node to the places where its unit waits, and lists those local states.
