@@ -1,10 +1,12 @@
 //! The simulator in a terminal, or scripted from standard input.
 //!
-//! `input` gives lines, `commands` and `picking` run each on the library's simulation, `reply` has
-//! the answer as data, and `text` prints it.
+//! `input` gives lines, and `commands` runs each on the library's simulation, with `picking`, `listing`
+//! and `files`. `reply` has the answer as data, and `text` prints it.
 
 mod commands;
+mod files;
 mod input;
+mod listing;
 mod picking;
 mod reply;
 mod text;
@@ -20,7 +22,7 @@ use karri::{Diagnostic, Limit, Outcome, Report};
 use serde_json::{Value, json};
 
 use self::commands::Dialogue;
-use self::input::Input;
+use self::input::{Input, Line};
 use self::reply::Reply;
 use crate::run::Job;
 use crate::simulate::fresh_seed;
@@ -92,7 +94,14 @@ impl Terminal {
         }
         // A limit ends a script, and in a terminal only the command that meets it.
         while !dialogue.has_quit && (is_typed || !output.is_cut_short()) {
-            let Some(line) = input.next(&dialogue.prompt(), dialogue.words())? else { break };
+            let line = match input.next(&dialogue.prompt(), dialogue.words())? {
+                Line::Text(line) => line,
+                Line::Cancelled => {
+                    dialogue.cancel();
+                    continue;
+                }
+                Line::End => break,
+            };
             let Some(line) = dialogue.meaning(&line, is_typed) else { continue };
             if is_typed {
                 job.budget.interrupt.store(false, Relaxed);

@@ -105,6 +105,21 @@ impl Opened {
     }
 
     /// The model at source level. It outlives this one, so a graph is copied.
+    ///
+    /// ```
+    /// use karri::simulation::Wanted;
+    /// use karri::{Budget, Loader};
+    ///
+    /// let (folder, budget) = (tempfile::tempdir().unwrap(), Budget::default());
+    /// let path = folder.path().join("m.lotos");
+    /// let text = "specification M : noexit behaviour hide win in win; stop endspec";
+    /// std::fs::write(&path, text).unwrap();
+    ///
+    /// let stepper = Loader::default().open(&path).unwrap().stepper();
+    /// let start = stepper.initial(&budget).unwrap();
+    /// let steps = stepper.steps(&start, Wanted::Label("i"), &budget).unwrap();
+    /// assert_eq!(&*steps[0].event.unhidden, "WIN");
+    /// ```
     pub fn stepper(&self) -> Arc<dyn Stepper> {
         self.copy().into_stepper()
     }

@@ -1,5 +1,6 @@
 //! Lines, from an editor with history and completion, or else as they come.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,6 +16,15 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 pub struct Input {
     editor: Option<Editor<Words, DefaultHistory>>,
     is_waiting: Arc<AtomicBool>,
+    /// The further lines of a text that was pasted.
+    pasted: VecDeque<String>,
+}
+
+pub enum Line {
+    Text(String),
+    /// By Ctrl-C.
+    Cancelled,
+    End,
 }
 
 /// What a line may start with.
@@ -25,7 +35,7 @@ impl Input {
         let is_typed = !is_for_a_program && io::stdin().is_terminal() && io::stdout().is_terminal();
         let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
         let editor = is_typed.then(|| Editor::with_config(config.build()).ok()).flatten();
-        Input { editor, is_waiting: Arc::default() }
+        Input { editor, is_waiting: Arc::default(), pasted: VecDeque::new() }
     }
 
     pub fn is_typed(&self) -> bool {
@@ -37,29 +47,34 @@ impl Input {
         &self.is_waiting
     }
 
-    /// `None` at the end. Ctrl-C drops the line being typed.
-    pub fn next(
-        &mut self,
-        prompt: &str,
-        words: impl Iterator<Item = String>,
-    ) -> io::Result<Option<String>> {
+    pub fn next(&mut self, prompt: &str, words: impl Iterator<Item = String>) -> io::Result<Line> {
         let Some(editor) = &mut self.editor else {
             let mut line = Vec::new();
             self.is_waiting.store(true, Relaxed);
             let length = io::stdin().lock().read_until(b'\n', &mut line)?;
             self.is_waiting.store(false, Relaxed);
-            return Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()));
+            let text = String::from_utf8_lossy(&line);
+            return Ok(if length > 0 { Line::Text(text.into()) } else { Line::End });
         };
-        editor.set_helper(Some(Words(words.collect())));
-        loop {
+        if self.pasted.is_empty() {
+            editor.set_helper(Some(Words(words.collect())));
             match editor.readline(prompt) {
-                Ok(line) => return Ok(Some(line)),
-                Err(ReadlineError::Eof) => return Ok(None),
-                Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => {}
-                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {}
+                Ok(text) => {
+                    self.pasted.extend(text.lines().filter(|it| !it.is_empty()).map(String::from))
+                }
+                Err(ReadlineError::Eof) => return Ok(Line::End),
+                Err(ReadlineError::Io(error)) if error.kind() != io::ErrorKind::InvalidData => {
+                    return Err(error);
+                }
+                Err(
+                    ReadlineError::Interrupted | ReadlineError::Signal(_) | ReadlineError::Io(_),
+                ) => {
+                    return Ok(Line::Cancelled);
+                }
                 Err(error) => return Err(io::Error::other(error)),
             }
         }
+        Ok(Line::Text(self.pasted.pop_front().unwrap_or_default()))
     }
 }
 

@@ -3,7 +3,8 @@
 use karri::Action;
 use karri::simulation::{Move, Refusal, Step};
 
-use super::commands::{Dialogue, Done, PAGE, count, first_word, mistake};
+use super::commands::{Dialogue, Done, count, first_word, mistake};
+use super::listing::PAGE;
 use super::reply::{self, Suggested};
 use crate::units::plural;
 
@@ -87,13 +88,13 @@ impl Dialogue<'_> {
         let gate = Action::first_word(words);
         let values = words[gate.len()..].trim();
         let is_known = self.moves()?.iter().any(|entry| has_gate(entry, gate));
+        // After a mark stands an offer, which is the value of an input only if all are inputs.
+        let takes_values = |entry: &Move| {
+            let sends = values.starts_with('!') && entry.event.unhidden.contains(" !");
+            !(entry.inputs.is_empty() || sends)
+        };
         match self.named(gate) {
-            // After a mark stands an offer, which is the value of an input only if all are inputs.
-            Ok(entry)
-                if values.is_empty()
-                    || !entry.inputs.is_empty()
-                        && !(values.starts_with('!') && entry.event.unhidden.contains(" !")) =>
-            {
+            Ok(entry) if values.is_empty() || takes_values(&entry) => {
                 self.give(&entry, values, asked)
             }
             Err(refusal) if values.is_empty() || !is_known => Err(refusal),

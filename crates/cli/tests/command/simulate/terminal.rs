@@ -46,13 +46,14 @@ fn lines_are_edited_recalled_and_completed_and_an_interrupt_loses_nothing() {
     drop(command);
     let mut screen = Screen { terminal, unread: String::new() };
 
-    // Left and backspace, the line before, a line given up, and completion.
+    // Left and backspace, the line before, a line given up, completion, and two lines pasted.
     for (keys, shown) in [
         ("1 \x1b[D\x7f2\r", "[1] B"),
         ("\x1b[A\r", "[2] B"),
         ("back 2\x03", "\n"),
         ("nonsense\r", "neither a command"),
         ("tra\t\r", "[2] B"),
+        ("\x1b[200~back\nforward\x1b[201~\r", "[2] B"),
     ] {
         screen.answer(keys);
         screen.wait_for(shown);
