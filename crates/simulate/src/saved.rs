@@ -170,7 +170,8 @@ impl Session {
 
 /// Those that are neither blank nor comments.
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    let lines = text.trim_start_matches('\u{feff}').split(end).zip(1..);
     let lines = lines.map(|(text, number)| Line { number, text: text.trim() });
     lines.filter(|line| !line.text.is_empty() && !line.text.starts_with('#'))
 }
