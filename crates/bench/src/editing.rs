@@ -12,7 +12,7 @@ use serde_json::json;
 
 use self::client::Client;
 use self::texts::{LANGUAGES, Language};
-use crate::measure;
+use crate::measure::capture;
 use crate::report::{Table, count, duration, times};
 use crate::runner::Runner;
 
@@ -63,7 +63,7 @@ fn measure(language: &Language, lines: usize, runner: &Runner) -> Result<Times> 
     for (name, command) in [("`karri check`", "check"), ("`karri fmt`", "fmt")] {
         let run = || {
             fs::write(&path, &text)?;
-            Ok(measure::run(Command::new(&runner.karri.binary).arg(command).arg(&path))?.seconds)
+            Ok(capture(Command::new(&runner.karri.binary).arg(command).arg(&path))?.1.seconds)
         };
         times.push((name, median(runner, run)?));
     }
