@@ -106,6 +106,13 @@ fn a_definition_without_its_keyword_or_its_name_gives_one_error() {
     }
 }
 
+/// Quadratic work would take minutes.
+#[test]
+fn a_long_run_of_open_brackets_is_skipped_quickly() {
+    let text = format!("module m is process P is ; {}", "a [ end ".repeat(30_000));
+    assert_eq!(errors(&analyse_text(&text)).len(), 1);
+}
+
 /// Whether it is an error of a parser, and not of a checker.
 fn is_about_syntax(message: &str) -> bool {
     let is_mismatch =

@@ -11,7 +11,7 @@ use crate::lexer::Kind;
 use crate::syntax::{Statement, StatementId};
 
 /// How many tokens ahead, and how many constructs outwards, a repair looks.
-const REACH: usize = 64;
+pub(super) const REACH: usize = 64;
 
 /// What may end a run of statements in a construct, besides its `end`.
 fn separators(keyword: &str) -> &'static [&'static str] {

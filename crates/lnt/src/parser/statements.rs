@@ -2,6 +2,7 @@
 
 use karri_source::{Diagnostic, Span};
 
+use super::mending::REACH;
 use super::{Parsed, Parser};
 use crate::lexer::{Kind, number};
 use crate::syntax::{
@@ -130,6 +131,7 @@ impl Parser<'_> {
         let (mut ahead, mut open) = (1, 0);
         while open > 0 || self.peek(ahead).text == "[" {
             match self.peek(ahead).text {
+                _ if self.mending.is_some() && ahead > REACH => return false,
                 "[" => open += 1,
                 "]" => open -= 1,
                 "" | ";" => return false,
