@@ -26,7 +26,7 @@ impl AsWritten {
         AsWritten(Running::new(program, domains, optimisations))
     }
 
-    pub fn into_parts(self) -> (Box<dyn Model>, Engine) {
+    pub fn into_parts(self) -> (Box<dyn Model + Send>, Engine) {
         self.0.into_parts()
     }
 }

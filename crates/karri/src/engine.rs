@@ -42,7 +42,7 @@ impl Running {
         }
     }
 
-    pub fn into_parts(self) -> (Box<dyn Model>, Engine) {
+    pub fn into_parts(self) -> (Box<dyn Model + Send>, Engine) {
         match self {
             Running::Native(model) => (model, Engine::Compiler),
             Running::Interpreted(model, reason) => (model, Engine::Interpreter(reason)),
@@ -50,7 +50,7 @@ impl Running {
     }
 }
 
-pub fn model(program: &Program, domains: &Domains) -> (Box<dyn Model>, Engine) {
+pub fn model(program: &Program, domains: &Domains) -> (Box<dyn Model + Send>, Engine) {
     Running::new(program, domains, Optimisations::default()).into_parts()
 }
 

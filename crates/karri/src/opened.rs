@@ -1,10 +1,8 @@
 //! A model that is ready to run.
 
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
 
 use karri_compose::Product;
 use karri_data::Domains;
@@ -27,29 +25,20 @@ pub(crate) enum Source {
 
 /// Its fields are taken only to be dropped, which may recurse on syntax.
 pub(crate) struct Implicit {
-    model: Option<Box<dyn Model>>,
+    model: Option<Box<dyn Model + Send>>,
     /// What it was compiled from.
     program: Option<(Program, Domains)>,
-    home: ThreadId,
 }
-
-// SAFETY: other threads only borrow the model, which is `Sync`, and never drop it.
-unsafe impl Send for Implicit {}
 
 impl Drop for Implicit {
     fn drop(&mut self) {
-        // A user's model need not be `Send`, though a simulation of it is.
-        if thread::current().id() != self.home {
-            std::mem::forget(self.model.take());
-        }
         on_large_stack(|| (self.model, self.program) = (None, None));
     }
 }
 
 impl Source {
-    pub fn implicit(model: Box<dyn Model>, program: Option<(Program, Domains)>) -> Self {
-        let home = thread::current().id();
-        Source::Implicit(Arc::new(Implicit { model: Some(model), program, home }))
+    pub fn implicit(model: Box<dyn Model + Send>, program: Option<(Program, Domains)>) -> Self {
+        Source::Implicit(Arc::new(Implicit { model: Some(model), program }))
     }
 
     pub fn program(&self) -> Option<&(Program, Domains)> {
@@ -80,13 +69,11 @@ pub struct Opened {
     pub(crate) preface: Report,
     /// Its file, and the folders of its imports.
     pub(crate) origin: Option<(PathBuf, Vec<PathBuf>)>,
-    /// It stays on the thread that can drop its model.
-    pub(crate) bound: PhantomData<Box<dyn Model>>,
 }
 
 impl Opened {
     /// Makes every operation available on a model of your own.
-    pub fn new(model: Box<dyn Model>) -> Self {
+    pub fn new(model: Box<dyn Model + Send>) -> Self {
         Self::relabelled(Source::implicit(model, None), Relabelling::default(), None)
     }
 
@@ -114,7 +101,6 @@ impl Opened {
             rules: OutputRules::default(),
             preface: Report::default(),
             origin: None,
-            bound: PhantomData,
         }
     }
 

@@ -179,7 +179,7 @@ fn follow_all(
         });
         report.replays.push(replay);
     }
-    if let Some((leading, outcome)) = outcomes.into_iter().enumerate().min_by_key(|it| rank(&it.1))
+    if let Some((leading, outcome)) = outcomes.into_iter().enumerate().min_by_key(|it| it.1.rank())
     {
         report.outcome = outcome;
         if let Some(replay) = report.replays.get(leading).filter(|replay| replay.is_line()) {
@@ -203,14 +203,5 @@ fn explained(evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {
             replay if !replay.ending.fits() || replay.is_weak => follow(Claim::Nothing),
             replay => Ok(replay),
         },
-    }
-}
-
-fn rank(outcome: &Outcome) -> u8 {
-    match outcome {
-        Outcome::Error => 0,
-        Outcome::Fails => 1,
-        Outcome::Inconclusive(_) => 2,
-        Outcome::Holds | Outcome::Done => 3,
     }
 }

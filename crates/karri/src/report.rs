@@ -29,6 +29,18 @@ pub enum Outcome {
     Inconclusive(Limit),
 }
 
+impl Outcome {
+    /// Of several outcomes, the one of least rank decides.
+    pub(crate) fn rank(&self) -> u8 {
+        match self {
+            Outcome::Error => 0,
+            Outcome::Fails => 1,
+            Outcome::Inconclusive(_) => 2,
+            Outcome::Holds | Outcome::Done => 3,
+        }
+    }
+}
+
 /// The result of any operation. Each optional field is set where it applies.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -141,13 +153,7 @@ impl Report {
     /// The result that decides the outcome: the only one, or the first that ended in an error, or
     /// else that is false, or else that met a limit. None if there are several and all are true.
     pub fn leading(&self) -> Option<&Verdict> {
-        let rank = |verdict: &&Verdict| match verdict.outcome {
-            Outcome::Error => 0,
-            Outcome::Fails => 1,
-            Outcome::Inconclusive(_) => 2,
-            Outcome::Holds | Outcome::Done => 3,
-        };
-        let first = self.results.iter().min_by_key(rank);
+        let first = self.results.iter().min_by_key(|verdict| verdict.outcome.rank());
         first.filter(|verdict| verdict.outcome != Outcome::Holds || self.results.len() == 1)
     }
 

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use karri_explore::shown;
-use karri_labels::Relabelling;
-use karri_lts::{Budget, Halt, Label, Labels, Model, Relabel, Relabelled, States, Successors};
-use karri_source::Diagnostic;
+use karri_lts::{Budget, Halt, Label, Labels, Model, Relabelled, States, Successors};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -125,7 +123,7 @@ impl Opened {
         while let (None, Some((program, domains))) = (end, program) {
             let copy = Source::implicit(on_large_stack(|| engine::model(program, domains).0), None);
             let names = Labels::with_internal(&self.model().labels().text(Label::INTERNAL));
-            let changed = Relabelled::into_table(&*copy, Lent(self.relabelled.function()), names);
+            let changed = Relabelled::into_table(&*copy, self.relabelled.function().clone(), names);
             let model = if self.is_relabelled { &changed } else { &*copy };
             end = walker.run(model, &|| is_full(&*copy), watcher)?;
         }
@@ -208,14 +206,6 @@ impl Walker<'_> {
     fn go_to(&mut self, state: &[u64]) {
         self.here.clear();
         self.here.push(state);
-    }
-}
-
-struct Lent<'a>(&'a Relabelling);
-
-impl Relabel for Lent<'_> {
-    fn relabel(&self, label: Label, old: &Labels, new: &Labels) -> Result<Label, Diagnostic> {
-        self.0.relabel(label, old, new)
     }
 }
 
