@@ -187,18 +187,27 @@ impl Engine<'_> {
     }
 
     /// Goes on past some calls, with an error for each that may fail. False if one surely does.
+    /// `guard` is the condition that they are computed for.
     pub fn survive(
         &mut self,
         path: &mut Path,
         risks: &[Term],
+        guard: Option<&Condition>,
         span: Span,
     ) -> Result<bool, Failure> {
         for call in risks {
             let Some(Risk { is_sure, example }) = self.risk(path, call)? else { continue };
-            let is_bounded =
-                self.solver.are_few(path, path.iter().filter_map(Step::opened).collect())?;
+            let (chosen, mut bound) = (Vec::from_iter(path.iter().filter_map(Step::opened)), None);
+            for tests in [Vec::new(), Vec::from_iter(guard.map(|it| Step::Test(it.clone(), true)))]
+            {
+                if bound.is_none()
+                    && self.solver.are_few(&[&path[..], &tests].concat(), chosen.clone())?
+                {
+                    bound = Some(tests);
+                }
+            }
             let example = example.map(|it| it.halt(self.terms.signature, span));
-            let end = End::Error { call: Some(call.clone()), example, is_sure, is_bounded };
+            let end = End::Error { call: Some(call.clone()), example, is_sure, bound };
             let error = Edge {
                 steps: self.own_steps(path),
                 end,

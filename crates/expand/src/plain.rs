@@ -63,7 +63,12 @@ impl Space for Plain<'_> {
                 (end, actions.into_iter().map(|it| it.1).collect(), Some(self.number(target)))
             }
             Err(fault) => (
-                End::Error { call: None, example: Some(fault), is_sure: true, is_bounded: true },
+                End::Error {
+                    call: None,
+                    example: Some(fault),
+                    is_sure: true,
+                    bound: Some(Vec::new()),
+                },
                 Vec::new(),
                 None,
             ),

@@ -150,16 +150,17 @@ impl Builder<'_> {
                 }));
                 self.add(Behaviour::Action(action))
             }
-            End::Error { call, is_bounded, .. } => {
+            End::Error { call, bound, .. } => {
                 let call = call
                     .clone()
                     .unwrap_or_else(|| self.vocabulary.fault(&mut self.program.signature));
                 // Only what is known to stop spares a choice that nothing bounds.
-                let body = if *is_bounded {
+                let body = if bound.is_some() {
                     self.mark("No_error".into())
                 } else {
                     self.add(Behaviour::Stop)
                 };
+                steps.extend(bound.iter().flatten());
                 self.step(&Step::Defined(call), body)
             }
         };

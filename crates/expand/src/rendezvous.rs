@@ -245,7 +245,7 @@ impl<'a> Engine<'a> {
         let tests = risky.iter().map(|it| (&it.risks, Some(&it.value)));
         for (risks, test) in tests.chain(slots.iter().map(|it| (&it.sent[0].risks, None))) {
             for (call, span) in risks {
-                if !self.survive(&mut path, std::slice::from_ref(call), *span)? {
+                if !self.survive(&mut path, std::slice::from_ref(call), test, *span)? {
                     return Ok(None);
                 }
             }

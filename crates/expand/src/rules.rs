@@ -351,8 +351,14 @@ impl<'a> Engine<'a> {
         let values = terms
             .into_iter()
             .map(|it| self.terms.evaluate(it, &|it| closure.value(it), &mut risks));
-        let values = values.collect::<Result<_, _>>()?;
-        Ok(self.survive(path, &risks, span)?.then_some(values))
+        let values: Vec<_> = values.collect::<Result<_, _>>()?;
+        let guard = match (self.behaviour(closure.behaviour), &values[..]) {
+            (Behaviour::Guard { condition, .. }, [left, right]) if !risks.is_empty() => {
+                Some(Condition { left: left.clone(), right: right.clone(), sort: condition.sort })
+            }
+            _ => None,
+        };
+        Ok(self.survive(path, &risks, guard.as_ref(), span)?.then_some(values))
     }
 
     /// Gives each long term a name, so that copies of it stay short.

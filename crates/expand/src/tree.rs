@@ -77,8 +77,8 @@ pub(crate) enum End {
         /// The fault on some values that make it fail.
         example: Option<Halt>,
         is_sure: bool,
-        /// Whether the steps before it leave few values to choose from.
-        is_bounded: bool,
+        /// The further tests, if any, under which few values are left to choose from.
+        bound: Option<Vec<Step>>,
     },
 }
 

@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use karri_data::{Domains, Notation};
+use karri_data::{Domains, MAX_NUMBER, Notation, Signature, SortId, Term, Value, VariableId};
 use karri_expand::{Cut, Extent, Tree};
 use karri_lts::{Budget, Halt, Model, Successors};
-use karri_process::{Interpreter, Program};
+use karri_process::{Action, Behaviour, Channel, Interpreter, Offer, Parts, Program, Variable};
 use karri_testkit::naive::{self, NaiveGraph};
 use karri_testkit::{load, random, seeds};
 
@@ -96,9 +96,54 @@ fn dynamic_and_nested_control_keep_their_graphs() {
     check(0..24, |seed| with_program(kinds[seed as usize % 2](seed)));
 }
 
+/// Puts variables in the place of every other part that has their sort.
+fn opened(
+    term: &Term,
+    signature: &Signature,
+    inputs: &[(SortId, VariableId)],
+    turn: &mut bool,
+) -> Term {
+    let (id, fields) = match term {
+        Term::Value(_, sort) if let Some(input) = inputs.iter().find(|it| it.0 == *sort) => {
+            *turn = !*turn;
+            return if *turn { Term::Variable(input.1) } else { term.clone() };
+        }
+        Term::Value(value @ Value::Compound(id, _), _) => {
+            let fields = value.fields().iter().zip(&signature.operations[*id].parameters);
+            (*id, fields.map(|(field, &sort)| Term::Value(field.clone(), sort)).collect())
+        }
+        Term::Apply(id, arguments) => (*id, arguments.clone()),
+        _ => return term.clone(),
+    };
+    Term::Apply(id, fields.iter().map(|it| opened(it, signature, inputs, turn)).collect())
+}
+
+/// Random equations, applied to terms that hold inputs.
+fn open_terms(seed: u64) -> (String, Program) {
+    // A tree does not foresee an overflow.
+    let text = random::data(seed).storing.replace(&MAX_NUMBER.to_string(), "9");
+    let (text, mut program) = with_program(text);
+    let (signature, span, root) = (&program.signature, Default::default(), program.root);
+    let is_small = |&sort: &SortId| {
+        Domains::default().small_count(signature, &[sort]).is_some_and(|it| (2..5).contains(&it))
+    };
+    let declare = |sort| (sort, program.variables.push(Variable { name: "v".into(), sort, span }));
+    let inputs: Vec<_> = signature.sorts.keys().filter(is_small).take(2).map(declare).collect();
+    let mut turn = false;
+    for term in program.behaviours.values_mut().flat_map(|it| Parts::of(&mut it.behaviour).terms) {
+        *term = opened(term, signature, &inputs, &mut turn);
+    }
+    let (channel, next) =
+        (Channel::Gate(program.processes[root].gates[0]), program.processes[root].body);
+    let offers = inputs.iter().map(|it| Offer::Receive(it.1)).collect();
+    let first = Behaviour::Action(Action { channel, offers, predicate: None, next });
+    program.processes[root].body = program.add(first, span);
+    (text, program)
+}
+
 #[test]
 fn equations_on_open_terms_keep_their_normal_forms() {
-    check(0..6, |seed| with_program(random::data(seed).storing));
+    check(0..8, open_terms);
 }
 
 #[test]
