@@ -171,6 +171,8 @@ impl Engine<'_> {
             if is_among(&test, path) {
                 continue;
             }
+            // Each test is judged against those before it, so long paths cost more.
+            self.forks += path.len().saturating_sub(self.known) / 2;
             self.count_fork()?;
             let opposite = self.terms.tests(condition, !holds).unwrap_or_default();
             let opposite = if let [only] = &opposite[..] { Some(only) } else { None };
