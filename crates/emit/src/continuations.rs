@@ -73,6 +73,7 @@ pub fn pass_on(
             behaviours: PrimaryMap::new(),
             processes: PrimaryMap::new(),
             root: source.root,
+            omitted_actions: Vec::new(),
         },
         continuations,
         behaviours,

@@ -37,8 +37,15 @@ impl Tree {
     pub fn program(&self, budget: &Budget) -> Result<(Program, Vec<Diagnostic>), Halt> {
         let (gates, behaviours, processes) = Default::default();
         let (signature, variables) = (self.signature.clone(), self.variables.clone());
-        let program =
-            Program { signature, gates, variables, behaviours, processes, root: ProcessId::new(0) };
+        let program = Program {
+            signature,
+            gates,
+            variables,
+            behaviours,
+            processes,
+            root: ProcessId::new(0),
+            omitted_actions: Vec::new(),
+        };
         let (vocabulary, gates, processes, marks, span) = Default::default();
         let mut builder =
             Builder { tree: self, program, vocabulary, gates, processes, marks, span };

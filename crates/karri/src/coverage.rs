@@ -81,7 +81,7 @@ fn written_actions(program: &Program) -> BTreeMap<Span, String> {
         matches!(&node.behaviour, Behaviour::Action(action) if action.channel != Channel::Exit)
     });
     let name = |id| program.processes[owners[id].unwrap_or(program.root)].name.clone();
-    actions.map(|(id, node)| (node.span, name(id))).collect()
+    actions.map(|(id, node)| (node.span, name(id))).chain(program.omitted_actions.clone()).collect()
 }
 
 fn fired_actions(

@@ -30,6 +30,9 @@ pub struct Program {
     pub processes: PrimaryMap<ProcessId, Process>,
     /// It has no value parameter, nothing calls it, and its gates are the visible ones.
     pub root: ProcessId,
+    /// The actions of the source that are no behaviour here, as the root never leads to them. Each
+    /// has the name of its process.
+    pub omitted_actions: Vec<(Span, String)>,
 }
 
 #[derive(Clone, Debug)]

@@ -46,6 +46,19 @@ fn an_action_of_lnt_counts_once_for_all_its_instances() {
 }
 
 #[test]
+fn actions_that_control_never_reaches_are_listed() {
+    let folder = Folder::of(&[(
+        "m.lnt",
+        "module m is process Forgotten [A: any] is A (1) end process
+         process Endless [A: any] is loop A (2) end loop end process
+         process MAIN [A: any] is Endless [A]; A (3) end process end module",
+    )]);
+    assert_eq!(unfired(&folder, "m.lnt"), ["1 A (1)", "3 A (3)"]);
+    let folder = Folder::with("a; stop where process Forgotten [b] : noexit := b; stop endproc");
+    assert_eq!(unfired(&folder, "m.lotos"), ["3 b"]);
+}
+
+#[test]
 fn a_search_that_is_cut_short_lists_nothing_and_writes_nothing() {
     let folder = Folder::with(crate::ENDLESS);
     let report = folder.json("generate m.lotos --coverage --max-states 100 -o m.aut", 3);

@@ -4,7 +4,7 @@
 //! of those is another way to end.
 
 use cranelift_entity::PrimaryMap;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use karri_data::{OperationId, SortId, Term, VariableId};
 use karri_process::{
     self as calculus, Action, Behaviour, BehaviourId, Channel, Gate, GateId, Offer, ProcessId,
@@ -15,6 +15,7 @@ use karri_types::Types;
 
 use super::{processes, reach};
 use crate::check::{Checked, Process, uncatchable};
+use crate::flow::Step;
 
 /// The program as far as it is built.
 pub struct Builder<'a> {
@@ -82,10 +83,26 @@ pub fn program(checked: Checked, is_whole: bool) -> (Program, Vec<Diagnostic>) {
         }
     }
     let Builder { types, variables, gates, behaviours, processes, unsupported, .. } = builder;
+    let (signature, omitted_actions) = (types.finish(), omitted_actions(&sources, &behaviours));
     (
-        Program { signature: types.finish(), gates, variables, behaviours, processes, root },
+        Program { signature, gates, variables, behaviours, processes, root, omitted_actions },
         unsupported,
     )
+}
+
+fn omitted_actions(
+    sources: &[Process],
+    behaviours: &PrimaryMap<BehaviourId, calculus::Node>,
+) -> Vec<(Span, String)> {
+    let lowered = behaviours.values().filter(|node| matches!(node.behaviour, Behaviour::Action(_)));
+    let (lowered, mut omitted) = (HashSet::from_iter(lowered.map(|node| node.span)), Vec::new());
+    for process in sources {
+        let nodes = process.flow.iter().flat_map(|flow| flow.nodes.values());
+        let actions = nodes.filter(|node| matches!(node.step, Step::Action { .. }));
+        let spans = actions.map(|node| node.span).filter(|span| !lowered.contains(span));
+        omitted.extend(spans.map(|span| (span, process.name.text.clone())));
+    }
+    omitted
 }
 
 impl Builder<'_> {

@@ -73,6 +73,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             behaviours: PrimaryMap::new(),
             processes: PrimaryMap::new(),
             root: ProcessId::new(0),
+            omitted_actions: Vec::new(),
         };
         let definitions = &context.syntax.processes;
         let mut lowering = Lowering {
