@@ -3,6 +3,7 @@
 mod input;
 mod json;
 mod text;
+mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +11,10 @@ use clap::Args;
 use karri::replay::Fitting;
 use karri::{Opened, Report};
 
+pub use self::input::traces;
 pub use self::json::Json;
-pub use self::text::{Quoter, assignments, heading, plain, write, write_explained};
+pub use self::text::{write, write_explained};
+pub use self::words::{Quoter, assignments, heading, numbered, plain};
 use crate::run::Job;
 
 #[derive(Args)]
@@ -41,7 +44,7 @@ impl Replay {
         }
         let (model, traces) = job.prepare(&[model], || {
             let model = job.loader.open_within(model, job.budget)?;
-            input::traces(path, &model, job).map(|traces| (model, traces))
+            traces(path, &model.dialect(), &job.loader, job.budget).map(|traces| (model, traces))
         })?;
         let fitting = if self.exact { Fitting::Exact } else { Fitting::Best };
         Ok(job.loader.replay(&model, &traces, fitting, job.budget))

@@ -1,9 +1,10 @@
 //! The simulator in a terminal, or scripted from standard input.
 //!
-//! `input` gives lines, and `commands` runs each on the library's simulation, with `picking`, `listing`
-//! and `files`. `reply` has the answer as data, and `text` prints it.
+//! `input` gives lines, and `dialogue` runs each on the library's simulation, by `commands`, `picking`,
+//! `listing` and `files`. `reply` has the answer as data, and `text` prints it.
 
 mod commands;
+mod dialogue;
 mod files;
 mod input;
 mod listing;
@@ -21,7 +22,7 @@ use karri::simulation::Simulation;
 use karri::{Diagnostic, Limit, Outcome, Report};
 use serde_json::{Value, json};
 
-use self::commands::Dialogue;
+use self::dialogue::Dialogue;
 use self::input::{Input, Line};
 use self::reply::Reply;
 use crate::run::Job;

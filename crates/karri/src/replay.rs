@@ -12,11 +12,11 @@ use karri_lts::{Budget, Halt, Limit};
 pub use karri_replay::{Actor, Claim, Ending, Link, Misfit, Replay, Step, Unmet, Waiting};
 use karri_replay::{Guide, Replayer, Trace};
 use karri_simulate::Stepper;
-use karri_source::{Diagnostic, Sources};
+use karri_source::Diagnostic;
 
 use self::parts::Parts;
-pub use self::traces::Traces;
 use self::traces::lasso;
+pub use self::traces::{Dialect, Traces};
 use crate::merger::Merger;
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Loader, Opened, Outcome, Report};
@@ -48,7 +48,7 @@ impl Loader<'_> {
     ///
     /// let (loader, budget) = (Loader::default(), Budget::default());
     /// let model = loader.open(&model).unwrap();
-    /// let traces = loader.traces(&trace, Some(&model), &budget).unwrap();
+    /// let traces = loader.traces(&trace, &model.dialect(), &budget).unwrap();
     /// let report = loader.replay(&model, &traces, Fitting::Best, &budget);
     /// assert_eq!(report.outcome, Outcome::Holds);
     /// assert_eq!(&*report.replays[0].steps[0].unhidden, "LOSE");
@@ -130,15 +130,9 @@ impl Loader<'_> {
     }
 }
 
-/// As [`Loader::replay`], for a simulation: it needs only the source level, and names no part of a network.
-pub fn fit(
-    stepper: &dyn Stepper,
-    sources: Arc<Sources>,
-    traces: &Traces,
-    budget: &Budget,
-) -> Report {
-    let report = Report { sources: sources.clone(), ..Report::default() };
-    let replayer = Replayer { stepper, guide: Guide::None, sources, is_exact: false, budget };
+/// As [`Loader::replay`], for a simulation. It names no part of a network.
+pub(crate) fn fit(replayer: &Replayer, traces: &Traces) -> Report {
+    let report = Report { sources: replayer.sources.clone(), ..Report::default() };
     follow_all(Merger::new([&report, &traces.preface]).report, traces, |it| replayer.replay(it))
 }
 

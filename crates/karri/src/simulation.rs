@@ -43,6 +43,7 @@ use karri_source::Sources;
 use crate::expansion::{Origin, Request};
 use crate::opened::Source;
 use crate::outputs::OutputRules;
+use crate::replay::Dialect;
 use crate::stack::on_large_stack;
 use crate::{Loader, Opened, Report};
 
@@ -52,6 +53,9 @@ pub struct Simulation {
     session: Session,
     /// It comes after the session, which shares it, so that it is dropped last.
     engine: Shared,
+    /// Of a program. It fits a trace much faster than the source does.
+    compiled: Option<Opened>,
+    dialect: Dialect,
     rules: OutputRules,
     preface: Report,
 }
@@ -96,10 +100,12 @@ impl Opened {
     pub fn simulate(self, seed: u64, budget: &Budget) -> Result<Simulation, Box<Report>> {
         let (rules, preface) =
             (self.rules.clone(), Report { engine: None, ..self.preface.clone() });
+        let (compiled, dialect) =
+            (self.relabelled.inner().program().map(|_| self.copy()), self.dialect());
         let engine = self.into_engine(Some(parts_that_move));
         let (stepper, engine) = (engine.stepper(), Shared(Some(engine)));
         match Session::new(stepper, seed, budget) {
-            Ok(session) => Ok(Simulation { session, engine, rules, preface }),
+            Ok(session) => Ok(Simulation { session, engine, compiled, dialect, rules, preface }),
             Err(halt) => Err(Box::new(preface.halted(halt))),
         }
     }
@@ -160,6 +166,11 @@ impl Simulation {
     /// The texts that spans refer to.
     pub fn sources(&self) -> &Arc<Sources> {
         &self.preface.sources
+    }
+
+    /// For [`Loader::traces`], whose result [`Self::load`] follows.
+    pub fn dialect(&self) -> &Dialect {
+        &self.dialect
     }
 
     /// The warnings from opening the model, and the trace to the current point.

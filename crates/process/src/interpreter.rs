@@ -67,7 +67,7 @@ impl Interpreter {
         Interpreter { arithmetic: Arithmetic::recognise(&self.program.signature), ..self }
     }
 
-    /// Has states keep the place where each process stopped. They are then bisimilar, but more.
+    /// Has states keep the place where each process stopped or ended. They are then bisimilar, but more.
     pub fn with_places_of_stops(self) -> Interpreter {
         Interpreter { keeps_stops: true, ..self }
     }

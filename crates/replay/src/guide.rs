@@ -169,8 +169,7 @@ impl Guided<'_> {
 
     /// How many variables of the compiled state are not so in this one.
     fn other_values(&self, state: &State, compiled: &Explanation) -> usize {
-        let processes =
-            self.source.stepper.processes(state, self.source.budget).unwrap_or_default();
+        let processes = self.source.stepper.places(state, self.source.budget).unwrap_or_default();
         let own: HashSet<_> = processes.iter().flat_map(|it| &it.variables).collect();
         compiled.units.iter().flat_map(|it| &it.variables).filter(|it| !own.contains(it)).count()
     }

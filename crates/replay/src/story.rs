@@ -91,8 +91,10 @@ impl Replay {
                 known.get(&key).cloned().map_or_else(|| narrator.step(from, label, to), Ok)?;
             steps.push(known.entry(key).or_insert(step).clone());
         }
-        let last =
-            if ending == Ending::Ordinary { Vec::new() } else { narrator.processes(run.last())? };
+        let last = match ending {
+            Ending::Ordinary => Vec::new(),
+            _ => if_known(source.stepper.processes(&State::from(run.last()), source.budget))?,
+        };
         let processes = last.into_iter().map(Waiting::from).collect();
         Ok(Replay {
             steps,
@@ -112,6 +114,11 @@ impl From<Process> for Waiting {
     }
 }
 
+/// None, in a state that cannot be expanded.
+fn if_known(processes: Result<Vec<Process>, Halt>) -> Result<Vec<Process>, Halt> {
+    processes.or_else(|halt| Ok(own_halt(halt).map(|_| Vec::new())?))
+}
+
 struct Narrator<'a> {
     source: OnSource<'a>,
     /// The last target, which is most often the next source.
@@ -120,12 +127,11 @@ struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    fn processes(&mut self, state: &[u64]) -> Result<Vec<Process>, Halt> {
+    fn places(&mut self, state: &[u64]) -> Result<Vec<Process>, Halt> {
         if let Some((_, processes)) = self.last.take_if(|last| last.0 == state) {
             return Ok(processes);
         }
-        let processes = self.source.stepper.processes(&State::from(state), self.source.budget);
-        processes.or_else(|halt| Ok(own_halt(halt).map(|_| Vec::new())?))
+        if_known(self.source.stepper.places(&State::from(state), self.source.budget))
     }
 
     fn step(&mut self, from: &[u64], label: Label, to: &'a [u64]) -> Result<Arc<Step>, Halt> {
@@ -134,7 +140,7 @@ impl<'a> Narrator<'a> {
         let text = self.source.text(label);
         let steps = stepper.steps(&State::from(from), Wanted::Label(&text), budget)?;
         let event = steps.into_iter().find(|step| step.target.words() == to).map(|step| step.event);
-        let (before, after) = (self.processes(from)?, self.processes(to)?);
+        let (before, after) = (self.places(from)?, self.places(to)?);
         let mut step =
             Step { label: text.clone(), unhidden: text, actors: Vec::new(), started: Vec::new() };
         if let Some(event) = event {

@@ -190,15 +190,18 @@ impl<Function: Relabel + Send> Stepper for Interpreted<Function> {
     }
 
     fn processes(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt> {
-        let tree = self.interpreter().tree(state.words());
-        let mut processes: Vec<_> =
-            tree.units().map(|(bound, is_stopped)| self.process(bound, is_stopped)).collect();
+        let mut processes = self.places(state, budget)?;
         // Where the processes are is worth knowing even if the state cannot be expanded.
         let offers = self.in_menu(state, budget, |menu| Ok(menu.offers()));
         for (unit, text, span) in offers.or_else(|halt| blame(halt).map(|_| Vec::new()))? {
             processes[unit].offers.push((text, Some(span)));
         }
         Ok(processes)
+    }
+
+    fn places(&self, state: &State, _: &Budget) -> Result<Vec<Process>, Halt> {
+        let tree = self.interpreter().tree(state.words());
+        Ok(tree.units().map(|(bound, is_stopped)| self.process(bound, is_stopped)).collect())
     }
 
     fn outline(&self, state: &State) -> Vec<Outline> {

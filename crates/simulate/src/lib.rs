@@ -14,7 +14,7 @@ pub use explained::{Explained, Movers};
 pub use history::{Node, NodeId};
 pub use interpreted::{Changes, Evaluator, Interpreted};
 pub use saved::{Resumed, is_saved_session};
-pub use session::{RandomEnd, Session};
+pub use session::{RandomEnd, Session, in_capitals};
 pub use stepper::{
     Event, Given, Input, Item, Kind, Move, Outline, Process, Refusal, SourceAction, State, Step,
     Stepper, Values, Wanted,

@@ -37,6 +37,17 @@ pub enum RandomEnd {
     NoValue,
 }
 
+/// People write `put!red` for what LOTOS and LNT show as `PUT !RED`. A value with a string or a
+/// character in it stays as it is.
+pub fn in_capitals(label: &str) -> String {
+    let (gate, offers) = Action::parts(label);
+    let gate = if gate == "exit" { gate.into() } else { gate.to_ascii_uppercase() };
+    offers.fold(gate, |text, offer| match offer.contains(['"', '\'']) {
+        true => format!("{text} !{offer}"),
+        false => format!("{text} !{}", offer.to_ascii_uppercase()),
+    })
+}
+
 impl Session {
     /// The same seed and commands give the same random steps.
     pub fn new(stepper: Arc<dyn Stepper>, seed: u64, budget: &Budget) -> Result<Self, Halt> {
@@ -126,13 +137,18 @@ impl Session {
         self.preview(entry, values, budget).map(|step| self.follow([step]))
     }
 
-    /// The steps that have a label from here, or else have it before hiding and renaming.
+    /// The steps that have a label from here, or else have it before hiding and renaming, or else
+    /// have it [`in_capitals`].
     pub fn steps_labelled(&self, label: &str, budget: &Budget) -> Result<Vec<Step>, Halt> {
-        let steps = self.stepper.steps(self.state(), Wanted::Label(label), budget)?;
-        if steps.is_empty() {
-            return self.stepper.steps(self.state(), Wanted::Unhidden(label), budget);
+        let respelled = in_capitals(label);
+        let texts = [label].into_iter().chain((respelled != label).then_some(&*respelled));
+        for wanted in texts.flat_map(|text| [Wanted::Label(text), Wanted::Unhidden(text)]) {
+            let steps = self.stepper.steps(self.state(), wanted, budget)?;
+            if !steps.is_empty() {
+                return Ok(steps);
+            }
         }
-        Ok(steps)
+        Ok(Vec::new())
     }
 
     /// Goes along steps that this session's stepper gave, the first from the current point.

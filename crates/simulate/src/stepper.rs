@@ -42,6 +42,11 @@ pub trait Stepper: Send + Sync {
     /// The sequential processes, from left to right.
     fn processes(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt>;
 
+    /// The same, perhaps without their offers, which cost as much as a menu.
+    fn places(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt> {
+        self.processes(state, budget)
+    }
+
     /// The operators that still run, each before its operands. Empty if the model has none to show.
     fn outline(&self, _: &State) -> Vec<Outline> {
         Vec::new()

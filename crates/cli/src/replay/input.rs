@@ -3,11 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use karri::replay::{Claim, Traces};
-use karri::{Diagnostic, Files, Label, Loader, Opened, Report, Sources, Span, has_extension};
+use karri::replay::{Claim, Dialect, Traces};
+use karri::{Budget, Diagnostic, Files, Loader, Report, Sources, Span, has_extension};
 use serde::Deserialize;
-
-use crate::run::Job;
 
 const STANDARD_INPUT: &str = "<stdin>";
 
@@ -35,22 +33,26 @@ impl Files for Held {
     }
 }
 
-pub fn traces(path: &Path, model: &Opened, job: &Job) -> Result<Traces, Box<Report>> {
-    let Job { loader, budget, .. } = job;
+pub fn traces(
+    path: &Path,
+    dialect: &Dialect,
+    loader: &Loader,
+    budget: &Budget,
+) -> Result<Traces, Box<Report>> {
     let (name, bytes) = if path == "-" {
         let mut bytes = Vec::new();
         (Path::new(STANDARD_INPUT), io::copy(&mut io::stdin(), &mut bytes).map(|_| bytes))
     } else if has_extension(path, &["json"]) {
         (path, loader.files.read(path))
     } else {
-        return loader.traces(path, Some(model), budget);
+        return loader.traces(path, dialect, budget);
     };
     let bytes = bytes
         .map_err(|error| Diagnostic::error(format!("cannot read `{}`: {error}", name.display())))?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let extension = match text.trim_ascii_start() {
-        _ if name == path => return printed(name, text, model),
-        [b'{', ..] => return printed(name, text, model),
+        _ if name == path => return printed(name, text, dialect),
+        [b'{', ..] => return printed(name, text, dialect),
         [b'd' | b'D', b'e' | b'E', b's' | b'S', rest @ ..]
             if rest.trim_ascii_start().starts_with(b"(") =>
         {
@@ -62,12 +64,12 @@ pub fn traces(path: &Path, model: &Opened, job: &Job) -> Result<Traces, Box<Repo
     };
     Loader { files: &Held(bytes), ..loader.clone() }.traces(
         &name.with_extension(extension),
-        Some(model),
+        dialect,
         budget,
     )
 }
 
-fn printed(name: &Path, bytes: &[u8], model: &Opened) -> Result<Traces, Box<Report>> {
+fn printed(name: &Path, bytes: &[u8], dialect: &Dialect) -> Result<Traces, Box<Report>> {
     let mut report: Printed =
         serde_json::from_slice(bytes).map_err(|it| mistake(name, bytes, &it))?;
     let dead_end = report.dead_end;
@@ -84,11 +86,10 @@ fn printed(name: &Path, bytes: &[u8], model: &Opened) -> Result<Traces, Box<Repo
         let error = Diagnostic::error(format!("`{}` has no `trace`", name.display()));
         return Err(error.help("give the `--json` output of a command that found one").into());
     }
-    let internal = model.model().labels().table().shown(Label::INTERNAL).to_string();
     let mut traces = Traces::default();
     for Printed { trace, cycle, dead_end, .. } in all {
         let claim = if dead_end { Claim::DeadEnd } else { Claim::MaybeEither };
-        let added = traces.add(&trace.unwrap_or_default(), &cycle, &internal, claim);
+        let added = traces.add(&trace.unwrap_or_default(), &cycle, &dialect.internal, claim);
         added.map_err(|limit| Report::default().halted(limit.into()))?;
     }
     Ok(traces)

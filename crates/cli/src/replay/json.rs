@@ -8,7 +8,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::text::Quoter;
+use super::words::Quoter;
 
 /// Its fields of the JSON object.
 #[derive(Serialize)]

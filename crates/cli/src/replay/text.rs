@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::rc::Rc;
 
 use karri::replay::{Actor, Claim, Ending, Misfit, Replay, Step, Unmet, Waiting};
-use karri::{Halt, Limit, Report, Sources, Span};
+use karri::{Halt, Limit, Report, Span};
 
+use super::words::{MOST_QUOTED, Quoter, assignments, heading, numbered, plain};
 use crate::{json, units};
 
-/// How many labels a list names, and how many characters of a source line are quoted.
+/// How many labels a list names.
 const MOST_LISTED: usize = 20;
-const MOST_QUOTED: usize = 72;
 
 /// The result of `--replay`.
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -105,61 +104,6 @@ fn write_list(
     if more > 0 { writeln!(out, "{indent}and {more} more, which `--json` gives") } else { Ok(()) }
 }
 
-/// `PUT !1`, or `i (SEND !1)` for a step that is hidden or renamed.
-pub fn heading(label: &str, unhidden: &str) -> String {
-    if label == unhidden { plain(label) } else { format!("{} ({})", plain(label), plain(unhidden)) }
-}
-
-/// A user's text, with nothing that a terminal would obey.
-pub fn plain(text: &str) -> String {
-    let escaped =
-        |it: char| if it.is_control() { it.escape_default().collect() } else { String::from(it) };
-    if text.contains(char::is_control) { text.chars().map(escaped).collect() } else { text.into() }
-}
-
-pub fn assignments(variables: &[(String, String)]) -> String {
-    let each = variables
-        .iter()
-        .map(|(name, value)| format!("{name} = {}", units::one_line(&plain(value))));
-    each.collect::<Vec<_>>().join(", ")
-}
-
-/// The place and the text of spans. Finding a line reads its file, so each is found once.
-pub struct Quoter<'a> {
-    sources: &'a Sources,
-    known: HashMap<Span, Rc<Quote>>,
-}
-
-#[derive(Default)]
-pub struct Quote {
-    pub line: usize,
-    pub column: usize,
-    /// `bank.lnt:27`
-    pub place: String,
-    /// On one line, and cut short.
-    pub text: String,
-}
-
-impl<'a> Quoter<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
-        Quoter { sources, known: HashMap::new() }
-    }
-
-    pub fn quote(&mut self, span: Span) -> Rc<Quote> {
-        let quote = || {
-            let karri::Location { file, line, column } = self.sources.locate(span);
-            let written = &self.sources.text(span.file)[span.start as usize..span.end as usize];
-            let text =
-                plain(&written.split_whitespace().take(MOST_QUOTED).collect::<Vec<_>>().join(" "));
-            let more = if text.chars().count() > MOST_QUOTED { " ..." } else { "" };
-            let (place, text) =
-                (format!("{}:{line}", plain(file)), format!("{text:.MOST_QUOTED$}{more}"));
-            Rc::new(Quote { line, column, place, text })
-        };
-        self.known.entry(span).or_insert_with(quote).clone()
-    }
-}
-
 struct Page<'a> {
     replay: &'a Replay,
     quoter: Quoter<'a>,
@@ -207,11 +151,9 @@ impl<'a> Page<'a> {
         page
     }
 
-    /// Processes of the same name are told apart by their places, from the left.
     fn name(&self, part: Option<usize>, name: &str, unit: usize) -> String {
         let is_shared = self.units.get(&(part, name)) == Some(&None);
-        let number = if is_shared { format!("#{}", unit + 1) } else { String::new() };
-        format!("{}{}{number}", if part.is_some() { "  " } else { "" }, plain(name))
+        format!("{}{}", if part.is_some() { "  " } else { "" }, numbered(name, unit, is_shared))
     }
 
     fn place(&mut self, span: Option<Span>) -> String {

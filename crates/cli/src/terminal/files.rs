@@ -6,9 +6,10 @@ use karri::Report;
 use karri::expansion::{Form, Request};
 use karri::simulation::{Refusal, Simulation};
 
-use super::commands::{Dialogue, Done, first_word, mistake};
+use super::commands::{Done, first_word, mistake};
+use super::dialogue::Dialogue;
 use super::listing::LAST_STEPS;
-use crate::replay::plain;
+use crate::replay::{plain, traces};
 use crate::units::plural;
 
 /// The rest of the line, which may be in quotes.
@@ -53,7 +54,8 @@ impl Dialogue<'_> {
     }
 
     pub(super) fn load(&mut self, path: &Path) -> Done {
-        let (has_moved, report) = match self.job.loader.traces(path, None, &self.budget) {
+        let traces = traces(path, self.simulation.dialect(), &self.job.loader, &self.budget);
+        let (has_moved, report) = match traces {
             Ok(traces) => (true, self.simulation.load(&traces, &self.budget)),
             Err(report) => (false, *report),
         };

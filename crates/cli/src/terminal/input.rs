@@ -94,8 +94,11 @@ impl Completer for Words {
             Some((command @ ("take" | "preview"), _)) => command.len() + 1,
             _ => 0,
         };
-        let mut words: Vec<_> =
-            self.0.iter().filter(|it| it.starts_with(&line[start..at])).collect();
+        let typed = &line[start..at];
+        let mut words: Vec<_> = self.0.iter().filter(|it| it.starts_with(typed)).collect();
+        if words.is_empty() {
+            words.extend(self.0.iter().filter(|it| it.starts_with(&typed.to_ascii_uppercase())));
+        }
         words.sort();
         words.dedup();
         let pair = |word: &String| Pair { display: word.clone(), replacement: word.clone() };

@@ -1,8 +1,9 @@
 //! Menus, states, paths and trees, cut to a size that can be read.
 
-use karri::simulation::{Move, NodeId, Refusal, State};
+use karri::simulation::{Move, NodeId, Process, Refusal, State};
 
-use super::commands::{Dialogue, Done, mistake};
+use super::commands::{Done, mistake};
+use super::dialogue::Dialogue;
 use super::reply::{Branch, Menu, Step};
 
 /// How many moves or values are listed at once.
@@ -50,17 +51,30 @@ impl Dialogue<'_> {
         let here = self.simulation.here();
         let (node, steps, has_terminated) =
             (Some(here.id), here.steps, self.simulation.has_terminated());
-        let menu = Menu { node, steps, has_terminated, ..self.page(moves.len(), listed, most) };
+        let page = self.page(&here.state.clone(), moves.len(), listed, most);
+        let menu = Menu { node, steps, has_terminated, ..page };
         self.listed = skipped + menu.moves.len();
         self.reply.menu = Some(menu);
         Ok(())
     }
 
-    /// The first of these moves; for a program, all.
-    pub(super) fn page(&mut self, count: usize, listed: Vec<(usize, &Move)>, most: usize) -> Menu {
+    /// They only decide which names get a number, so a limit is not worth an error.
+    pub(super) fn running(&self, state: &State) -> Vec<Process> {
+        self.simulation.stepper().places(state, &self.budget).unwrap_or_default()
+    }
+
+    /// The first of these moves of a state; for a program, all.
+    pub(super) fn page(
+        &mut self,
+        state: &State,
+        count: usize,
+        listed: Vec<(usize, &Move)>,
+        most: usize,
+    ) -> Menu {
         let most = if self.view.json { usize::MAX } else { most };
         let more = listed.len().saturating_sub(most);
-        let moves = listed.into_iter().take(most).map(|it| self.describer.entry(it)).collect();
+        let (listed, running) = (listed.into_iter().take(most), self.running(state));
+        let moves = listed.map(|it| self.describer.entry(it, &running)).collect();
         Menu { node: None, steps: 0, count, has_terminated: false, moves, more }
     }
 
@@ -81,12 +95,10 @@ impl Dialogue<'_> {
         while let Some((parent, event)) =
             node.from.filter(|_| node.id != from && shown.len() < most)
         {
-            shown.push(Step {
-                node: Some(node.id),
-                skipped: 0,
-                action: self.describer.action(event),
-            });
-            node = self.simulation.node(parent).expect("a parent is a node");
+            let parent = self.simulation.node(parent).expect("a parent is a node");
+            let action = self.describer.action(event, &self.running(parent.state));
+            shown.push(Step { node: Some(node.id), skipped: 0, action });
+            node = parent;
         }
         shown.reverse();
         if let Some((first, from)) = shown.first_mut().zip(self.simulation.node(from)) {

@@ -3,7 +3,8 @@
 use karri::Action;
 use karri::simulation::{Move, Refusal, Step};
 
-use super::commands::{Dialogue, Done, count, first_word, mistake};
+use super::commands::{Done, count, first_word, mistake};
+use super::dialogue::Dialogue;
 use super::listing::PAGE;
 use super::reply::{self, Suggested};
 use crate::units::plural;
@@ -16,16 +17,6 @@ const MAX_NAMED: usize = 12;
 pub enum Asked {
     Take,
     Preview,
-}
-
-/// As labels of a program are spelled.
-fn in_capitals(label: &str) -> String {
-    let (gate, offers) = Action::parts(label);
-    let spelled = |text: &str| match text.contains(['"', '\'']) || text == "exit" {
-        true => text.to_string(),
-        false => text.to_ascii_uppercase(),
-    };
-    [gate].into_iter().chain(offers).map(spelled).collect::<Vec<_>>().join(" !")
 }
 
 /// Values between commas, or else after marks or blanks as in a label.
@@ -78,10 +69,7 @@ impl Dialogue<'_> {
             let entry = self.named(word)?;
             return self.give(&entry, values, asked);
         }
-        let mut steps = self.simulation.steps_labelled(words, &self.budget)?;
-        if steps.is_empty() {
-            steps = self.simulation.steps_labelled(&in_capitals(words), &self.budget)?;
-        }
+        let steps = self.simulation.steps_labelled(words, &self.budget)?;
         if let [only] = &steps[..] {
             return self.make(only.clone(), asked);
         }
@@ -143,11 +131,11 @@ impl Dialogue<'_> {
             self.show_steps(from, 1);
             return self.show_point();
         }
-        let action = self.describer.action(&step.event);
+        let action = self.describer.action(&step.event, &self.running(self.simulation.state()));
         self.reply.path = vec![reply::Step { node: None, skipped: 0, action }];
         self.show_state(&step.target)?;
         let moves = self.simulation.stepper().moves(&step.target, &self.budget)?;
-        let menu = self.page(moves.len(), (1..).zip(&moves).collect(), PAGE);
+        let menu = self.page(&step.target, moves.len(), (1..).zip(&moves).collect(), PAGE);
         let has_terminated = self.simulation.terminates(&step.event, &step.target);
         // `more` goes on with the current menu, not with this one.
         self.reply.menu = Some(reply::Menu { has_terminated, more: 0, ..menu });

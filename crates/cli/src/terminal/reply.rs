@@ -38,6 +38,9 @@ pub struct Place {
 #[derive(Serialize)]
 pub struct Actor {
     pub process: String,
+    pub unit: usize,
+    #[serde(skip)]
+    pub has_namesake: bool,
     #[serde(flatten)]
     pub place: Option<Place>,
 }
@@ -122,6 +125,10 @@ pub struct Part {
     pub kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub process: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<usize>,
+    #[serde(skip)]
+    pub has_namesake: bool,
     /// Those on which a parallel operator's operands meet, unless it is all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gates: Option<Vec<String>>,
@@ -183,6 +190,13 @@ impl Branch {
     }
 }
 
+/// A unit may act in a process that it calls, under another name than its own.
+fn has_namesake(running: &[Process], unit: usize, name: &str) -> bool {
+    let own = running.get(unit).map_or(name, |process| &process.name);
+    let mut others = running.iter().enumerate().filter(|it| it.0 != unit);
+    others.any(|(_, other)| [name, own].contains(&&*other.name))
+}
+
 /// Puts the source text beside the library's spans.
 pub struct Describer<'a> {
     sources: &'a Sources,
@@ -199,10 +213,15 @@ impl<'a> Describer<'a> {
         Some(Place { file, line: quote.line, column: quote.column, text: quote.text.clone() })
     }
 
-    pub fn action(&mut self, Event { kind, label, unhidden, actions }: &Event) -> Action {
-        let actors = actions
-            .iter()
-            .map(|it| Actor { process: it.process.to_string(), place: self.place(it.span) });
+    /// Of a state in which these processes are `running`.
+    pub fn action(&mut self, event: &Event, running: &[Process]) -> Action {
+        let Event { kind, label, unhidden, actions } = event;
+        let actors = actions.iter().map(|it| Actor {
+            process: it.process.to_string(),
+            unit: it.unit,
+            has_namesake: has_namesake(running, it.unit, &it.process),
+            place: self.place(it.span),
+        });
         let kind = match kind {
             Kind::Visible => "visible",
             Kind::Hidden => "hidden",
@@ -216,10 +235,10 @@ impl<'a> Describer<'a> {
         }
     }
 
-    pub fn entry(&mut self, (number, entry): (usize, &Move)) -> Entry {
+    pub fn entry(&mut self, (number, entry): (usize, &Move), running: &[Process]) -> Entry {
         Entry {
             number,
-            action: self.action(&entry.event),
+            action: self.action(&entry.event, running),
             values: (!entry.inputs.is_empty())
                 .then(|| Suggested::new(entry, entry.examples.clone())),
             chosen: entry.chosen.clone(),
@@ -241,10 +260,12 @@ impl<'a> Describer<'a> {
                 Item::Sequence(span) => operator("sequence", Some(span)),
                 Item::Disable(span) => operator("disable", Some(span)),
                 Item::Sequel(process) => self.process("sequel", &process),
-                Item::Process(unit) if processes[unit].is_stopped => {
-                    self.process("stopped", &processes[unit])
+                Item::Process(unit) => {
+                    let process = &processes[unit];
+                    let kind = if process.is_stopped { "stopped" } else { "process" };
+                    let has_namesake = has_namesake(processes, unit, &process.name);
+                    Part { unit: Some(unit), has_namesake, ..self.process(kind, process) }
                 }
-                Item::Process(unit) => self.process("process", &processes[unit]),
             };
             Part { depth, copies, ..part }
         };

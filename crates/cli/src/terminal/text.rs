@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::reply::{Action, Branch, Entry, Menu, Offered, Part, Place, Reply, Suggested};
-use crate::replay::{assignments, heading, plain};
+use crate::replay::{assignments, heading, numbered, plain};
 use crate::units::{one_line, plural};
 
 /// Deeper lines are indented no further, and say how deep they are.
@@ -54,7 +54,13 @@ fn write_rows<const N: usize>(
 fn write_action(out: &mut impl Write, head: &str, action: &Action, tail: &str) -> io::Result<()> {
     writeln!(out, "{head}{}{tail}", heading(&action.label, &action.unhidden))?;
     let actors = action.actions.iter();
-    let rows = actors.map(|it| [plain(&it.process), location(&it.place), source(&it.place).into()]);
+    let rows = actors.map(|it| {
+        [
+            numbered(&it.process, it.unit, it.has_namesake),
+            location(&it.place),
+            source(&it.place).into(),
+        ]
+    });
     write_rows(out, head.len() + 2, rows)
 }
 
@@ -101,8 +107,8 @@ fn write_values(out: &mut impl Write, values: &Suggested) -> io::Result<()> {
         (false, false) => writeln!(out, "some of the values for {inputs}:")?,
         (false, true) => writeln!(out, "none of the values tried for {inputs} fits; type one")?,
     }
-    let mut numbered = (1..).zip(&values.examples);
-    numbered
+    let mut tuples = (1..).zip(&values.examples);
+    tuples
         .try_for_each(|(number, tuple)| writeln!(out, "  #{number}  {}", plain(&tuple.join(", "))))
 }
 
@@ -129,8 +135,8 @@ fn write_branch(out: &mut impl Write, branch: &Branch) -> io::Result<()> {
 }
 
 fn write_part(out: &mut impl Write, part: &Part) -> io::Result<()> {
-    let (indent, name) =
-        (indentation(part.depth), plain(part.process.as_deref().unwrap_or_default()));
+    let (indent, name) = (indentation(part.depth), part.process.as_deref().unwrap_or_default());
+    let name = numbered(name, part.unit.unwrap_or_default(), part.has_namesake);
     let (head, text) = match (part.kind, &part.gates) {
         ("parallel", None) => ("in parallel, meeting on all gates".into(), ""),
         ("parallel", Some(gates)) if gates.is_empty() => ("in parallel".into(), ""),

@@ -241,6 +241,8 @@ fn a_deadlock_tells_where_each_process_waits() {
         json!(seen),
         json!([[3, false, ["B !TRUE"]], [4, false, ["B !FALSE"]], [6, true, []]])
     );
+    let report = Folder::with("a; exit ||| stop").json("deadlock m.lotos --explain", 1);
+    assert_eq!(texts(&report["replays"][0]["processes"][0]["offers"], "label"), ["exit"]);
 }
 
 #[test]

@@ -171,6 +171,31 @@ fn the_state_shows_operators_offers_and_where_processes_stopped() {
 }
 
 #[test]
+fn a_branch_that_has_ended_is_shown_until_the_others_end_too() {
+    let report = Folder::with("a; exit |||\nb; exit").simulated("m.lotos", "A;B", 0);
+    let actions = last(&report)["menu"]["moves"][0]["actions"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(actions.iter().map(|it| &it["line"])), [3, 4]);
+
+    let folder = lnt("par A (?x) || B (?y) end par; A (x, -- the first\n (* then *) y)");
+    let report = folder.simulated("m.lnt", "A 1;state;B 2;state", 0);
+    let [one, both] = [2, 4].map(|it| &report["commands"][it]["behaviour"]);
+    assert_eq!(texts(&one[2]["offers"], "label"), ["exit"]);
+    assert_eq!(texts(both, "text"), ["A (x, y)"]);
+    assert_eq!(texts(&both[0]["variables"], "value"), ["1", "2"]);
+}
+
+#[test]
+fn processes_of_one_name_are_numbered() {
+    let folder = Folder::with(
+        "a; stop ||| P [b] ||| P [b] where process P [g] : noexit := g; g; stop endproc",
+    );
+    let out = folder.scripted("simulate m.lotos", "3").out;
+    assert_has(&out, "  2. B\n       P#2 ");
+    assert_has(&out, "[1] B\n      P#3 ");
+    assert!(!out.contains("#1"), "{out}");
+}
+
+#[test]
 fn options_and_other_models_apply() {
     let folder = Folder::with(
         "stop where process P [g, h] (k : Nat) : noexit := g ?n : Nat; h !n + k; stop endproc",
@@ -230,6 +255,11 @@ fn evidence_loads_and_the_state_expands() {
     folder.write("t.seq", "\"i\"\n\"B !TRUE\"\n");
     let report = folder.simulated("m.lotos", "load t.seq;trace", 0);
     assert_eq!(texts(&last(&report)["path"], "unhidden"), ["D", "B !TRUE"]);
+    folder.write("low.seq", "\"i\"\n\"b!true\"\n");
+    folder.write("t.json", report.to_string());
+    for script in ["load low.seq", "load t.json"] {
+        assert_eq!(folder.simulated("m.lotos", script, 0)["trace"], report["trace"]);
+    }
     folder.simulated("m.lotos", "2;expand 3 rest.lotos;1 true;1;save u.seq", 0);
     assert_eq!(crate::size(&folder.json("generate rest.lotos", 0)), (4, 4));
     assert_has(&folder.read("u.seq"), "\"A !TRUE\"\n<deadlock>");

@@ -11,7 +11,8 @@ use crate::ReadOptions;
 use crate::failure::Failure;
 use crate::vocabulary::{USUAL_SPELLINGS, Vocabulary};
 
-const QUOTE_IT: &str = "put each label in straight quotes, on a line of its own";
+const QUOTE_IT: &str =
+    "put each label in straight quotes, on a line of its own, as `--evidence FILE.seq` does";
 
 #[derive(Debug)]
 pub struct Runs {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
 use karri_labels::Step;
-use karri_lts::{Action, Budget, Halt, Label, LabelTable, Limit};
+use karri_lts::{Budget, Halt, Label, LabelTable, Limit};
 use karri_replay::{Claim, Trace};
+use karri_simulate::in_capitals;
 use karri_source::Diagnostic;
 
 use crate::loader::{Language, Reading, extension};
@@ -19,6 +20,32 @@ pub struct Traces {
     pub(super) all: Vec<(Trace, Vec<usize>)>,
     /// The warnings of its file.
     pub(super) preface: Report,
+}
+
+/// How a model spells its labels, and so how its traces are read.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    /// The internal action.
+    pub internal: Arc<str>,
+    /// Those of `i` and `tau` that are visible labels.
+    visible: Vec<&'static str>,
+    is_in_capitals: bool,
+}
+
+impl Opened {
+    /// For [`Loader::traces`].
+    pub fn dialect(&self) -> Dialect {
+        let is_visible = |text: &&str| {
+            self.source().labels().find(text).is_some_and(|label| label != Label::INTERNAL)
+        };
+        let only_hides =
+            self.relabelled.function().steps.iter().all(|it| matches!(it, Step::Hide(_)));
+        Dialect {
+            internal: self.model().labels().table().shown(Label::INTERNAL).into(),
+            visible: ["i", "tau"].into_iter().filter(is_visible).collect(),
+            is_in_capitals: only_hides && self.relabelled.inner().program().is_some(),
+        }
+    }
 }
 
 impl Traces {
@@ -63,27 +90,17 @@ pub(super) fn lasso<Text: AsRef<str>>(
 
 impl Loader<'_> {
     /// Reads what `--evidence` writes. A file whose extension names no format is read as `.seq`.
-    /// An `i` or a `tau` that is a visible label of the `model` is one in the file too.
     pub fn traces(
         &self,
         path: &Path,
-        model: Option<&Opened>,
+        dialect: &Dialect,
         budget: &Budget,
     ) -> Result<Traces, Box<Report>> {
         let mut options = self.spelling.clone();
-        let is_visible = |text: &&str| {
-            let label = model.and_then(|model| model.source().labels().find(text));
-            label.is_some_and(|label| label != Label::INTERNAL)
-        };
-        options.visible.extend(["i", "tau"].into_iter().filter(is_visible).map(String::from));
-        let is_in_capitals = model.is_some_and(|model| {
-            let only_hides =
-                model.relabelled.function().steps.iter().all(|it| matches!(it, Step::Hide(_)));
-            only_hides && model.relabelled.inner().program().is_some()
-        });
+        options.visible.extend(dialect.visible.iter().map(|it| it.to_string()));
         let mut reading = Reading::default();
         let all = self
-            .read_traces(path, &options, is_in_capitals, &mut reading, budget)
+            .read_traces(path, &options, dialect.is_in_capitals, &mut reading, budget)
             .map_err(|halt| reading.halt(halt));
         match (all, reading.into_report()) {
             (Ok(all), preface) => Ok(Traces { all, preface }),
@@ -139,7 +156,6 @@ impl Loader<'_> {
     }
 }
 
-/// People write `put!red` for what LOTOS and LNT show as `PUT !RED`.
 fn respell(names: &mut LabelTable, labels: &mut [Label]) {
     let mut new = vec![Label::INTERNAL];
     for index in 1..names.count() {
@@ -148,15 +164,7 @@ fn respell(names: &mut LabelTable, labels: &mut [Label]) {
             new.push(label);
             continue;
         }
-        let (gate, offers) = Action::parts(names.text(label));
-        let gate = if gate == "exit" { gate.into() } else { gate.to_ascii_uppercase() };
-        let text = offers.fold(gate, |text, offer| format!("{text} !{}", in_capitals(offer)));
-        new.push(names.intern(&text));
+        new.push(names.intern(&in_capitals(names.text(label))));
     }
     labels.iter_mut().for_each(|label| *label = new[label.index()]);
-}
-
-/// A value with a string or a character in it stays as it is.
-fn in_capitals(offer: &str) -> String {
-    if offer.contains(['"', '\'']) { offer.into() } else { offer.to_ascii_uppercase() }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use karri_formats::Format;
 use karri_lts::{Budget, Halt, Labels};
+use karri_replay::{Guide, Replayer};
 use karri_simulate::{Refusal, Resumed, Wanted, is_saved_session};
 use karri_source::{Diagnostic, Files, Sources};
 
@@ -14,6 +15,7 @@ use crate::draft::Draft;
 use crate::evidence_file::EvidenceFile;
 use crate::loader::extension;
 use crate::replay::{Ending, Replay, Traces, Unmet, fit};
+use crate::stack::on_large_stack;
 use crate::{End, Evidence, Outcome, Report, text_file};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -100,7 +102,10 @@ impl Simulation {
     /// Adds the paths of some traces to the tree, from the start and as far as they fit. The current
     /// point is then the end of the first. A trace that does not fit is an error of the report.
     pub fn load(&mut self, traces: &Traces, budget: &Budget) -> Report {
-        let mut report = fit(self.stepper(), self.sources().clone(), traces, budget);
+        let guide = self.compiled.as_ref().map_or(Guide::None, |it| Guide::Compiled(it.model()));
+        let (stepper, sources) = (self.stepper(), self.sources().clone());
+        let replayer = Replayer { stepper, guide, sources, is_exact: false, budget };
+        let mut report = on_large_stack(|| fit(&replayer, traces));
         let mut ends = Vec::new();
         for replay in &std::mem::take(&mut report.replays) {
             match self.add(replay, budget) {

@@ -160,10 +160,25 @@ impl<'r, 'a> Settler<'r, 'a> {
 
     /// The values of an agent that can only exit, and in one way.
     fn results(&mut self, agents: &Agents, agent: AgentId) -> Option<Vec<Value>> {
+        self.sent_on_exit(agents, agent)?.into_iter().collect()
+    }
+
+    /// The same, without a value where no branch sends one.
+    fn sent_on_exit(&mut self, agents: &Agents, agent: AgentId) -> Option<Vec<Option<Value>>> {
+        if let Agent::Parallel { left, right, .. } = agents[agent] {
+            let mut sent = |operand| deep(|| self.sent_on_exit(agents, operand));
+            let (left, right) = (sent(left)?, sent(right)?);
+            let agree = |pair| match pair {
+                (Some(left), Some(right)) if left != right => None,
+                (left, right) => Some(Option::or(left, right)),
+            };
+            return (left.len() == right.len())
+                .then(|| left.into_iter().zip(right).map(agree).collect())?;
+        }
         let (closure, offers) = as_exit(agents, agent)?;
         let value = |offer: &Offer| match offer {
-            Offer::Send(term, _) => closure.values.evaluate(term, self.rewriter).ok(),
-            Offer::Receive(_) => None,
+            Offer::Send(term, _) => closure.values.evaluate(term, self.rewriter).ok().map(Some),
+            Offer::Receive(_) => Some(None),
         };
         offers.iter().map(value).collect()
     }
@@ -188,10 +203,10 @@ fn is_neutral(agents: &Agents, agent: AgentId, other: Exits) -> bool {
     }
 }
 
-/// Whether a stopped operand stays for display. One that recursion has repeated goes, so that states
-/// stay finite.
+/// Whether an operand that has stopped or ended stays for display. One that recursion has repeated
+/// goes, so that states stay finite.
 fn is_worth_showing(agents: &Agents, idle: AgentId, other: AgentId, operator: BehaviourId) -> bool {
-    if !matches!(agents[idle], Agent::Stop(Some(_))) {
+    if !agents.interpreter.keeps_stops || matches!(agents[idle], Agent::Stop(None)) {
         return false;
     }
     let mut pending = vec![other];
