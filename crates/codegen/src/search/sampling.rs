@@ -8,6 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use karri_lts::Successors;
 
+use super::tree::Set;
 use super::{Outcome, QUICK_REWRITES, Worker};
 use crate::compiled::Compiled;
 use crate::plan::Row;
@@ -23,12 +24,20 @@ pub struct Sampling {
     is_guessing: bool,
     /// Per transition, the rows that search the places of its moves.
     searches: Vec<Vec<usize>>,
-    /// Per word of rows, those of merged and those of wide transitions.
-    kinds: Vec<[u64; 2]>,
+    /// Per word of rows.
+    kinds: Vec<Kinds>,
     /// Per enabled word, the rows that may still be drawn.
     untried: Vec<u64>,
     /// The enabled words before a guess.
     saved: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Kinds {
+    merged: u64,
+    wide: u64,
+    /// Those that make no choice over values.
+    simple_searches: u64,
 }
 
 #[inline(always)]
@@ -39,13 +48,18 @@ pub fn below(count: usize, dice: u64) -> usize {
 impl Sampling {
     fn new(Compiled { plan, network, .. }: &Compiled) -> Self {
         let (mut of_place, mut kinds) =
-            (HashMap::default(), vec![[0; 2]; plan.filter.word_count()]);
+            (HashMap::default(), vec![Kinds::default(); plan.filter.word_count()]);
         for (at, row) in plan.rows.iter().enumerate() {
+            let (kinds, bit) = (&mut kinds[at / 64], 1 << (at % 64));
             match *row {
-                Row::Search(place, _) => _ = of_place.insert(place, at),
-                Row::Transition(index) => {
-                    kinds[at / 64][usize::from(plan.transitions[index].wide)] |= 1 << (at % 64)
+                Row::Search(place, _) => {
+                    of_place.insert(place, at);
+                    if network.closures[place].moves.iter().all(|&id| !network.moves[id].branches) {
+                        kinds.simple_searches |= bit;
+                    }
                 }
+                Row::Transition(index) if plan.transitions[index].wide => kinds.wide |= bit,
+                Row::Transition(_) => kinds.merged |= bit,
             }
         }
         let searches = plan.transitions.iter().map(|transition| {
@@ -122,14 +136,36 @@ impl Worker<'_> {
     fn draw_rows(&mut self, state: &[u64], some: &mut Successors) -> Outcome {
         self.enter_world(state)?;
         self.list_rows();
+        let mut has_missed = false;
         while let Some(row) = self.draw_row() {
             if self.try_row(row, some)? {
                 break;
+            }
+            if !std::mem::replace(&mut has_missed, true) {
+                self.search_all_simple_places()?;
             }
         }
         // The private worlds take the place of this one, so no other row can be drawn after them.
         self.sampling.dice = None;
         if self.closure.is_started() { self.expand_silent_worlds(some) } else { Ok(()) }
+    }
+
+    /// Where many rows are not ready, that is quicker than to find it out draw by draw.
+    #[inline(always)]
+    fn search_all_simple_places(&mut self) -> Outcome {
+        for position in 0..self.enabled_words.len() {
+            let word = self.enabled_words[position];
+            let rows = self.enabled[word] & self.sampling.kinds[word].simple_searches;
+            rows.members().try_for_each(|bit| self.search_once(64 * word + bit as usize))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn search_once(&mut self, row: usize) -> Outcome {
+        let Row::Search(place, cache) = &self.compiled.plan.rows[row] else { return Ok(()) };
+        self.enabled[row / 64] &= !(1 << (row % 64));
+        self.search(*place, cache)
     }
 
     /// A wide transition has a row for each move, but only the first stands for it.
@@ -138,8 +174,8 @@ impl Worker<'_> {
         let (plan, mut next_row) = (&self.compiled.plan, 0usize);
         self.sampling.untried.clear();
         for &word in &self.enabled_words {
-            let [mut rows, mut wide] =
-                self.sampling.kinds[word].map(|kind| kind & self.enabled[word]);
+            let Kinds { merged, wide, .. } = self.sampling.kinds[word];
+            let (mut rows, mut wide) = (merged & self.enabled[word], wide & self.enabled[word]);
             loop {
                 wide &= u64::MAX.unbounded_shl(next_row.saturating_sub(64 * word) as u32);
                 let bit = wide.trailing_zeros() as usize;
@@ -158,7 +194,7 @@ impl Worker<'_> {
     fn draw_row(&mut self) -> Option<usize> {
         let mut count = 0;
         for (rows, &word) in self.sampling.untried.iter_mut().zip(&self.enabled_words) {
-            *rows &= self.enabled[word] | self.sampling.kinds[word][1];
+            *rows &= self.enabled[word] | self.sampling.kinds[word].wide;
             count += rows.count_ones() as usize;
         }
         let mut rank = self.sampling.roll(count)?;
@@ -214,11 +250,8 @@ impl Worker<'_> {
         let transition = &plan.transitions[index];
         for position in 0..self.sampling.searches[index].len() {
             let search = self.sampling.searches[index][position];
-            if self.is_enabled(search)
-                && let Row::Search(place, cache) = &plan.rows[search]
-            {
-                self.enabled[search / 64] ^= 1 << (search % 64);
-                self.search(*place, cache)?;
+            if self.is_enabled(search) {
+                self.search_once(search)?;
                 if !transition.wide && !self.is_enabled(transition.first_row) {
                     return Ok(false);
                 }
