@@ -5,7 +5,7 @@ use std::path::Path;
 use karri_data::{Domains, SortId, Term};
 use karri_lts::Budget;
 use karri_process::Program;
-use karri_source::{Diagnostic, Request, Span};
+use karri_source::{Diagnostic, Extra, Request, Span};
 
 use crate::as_written::AsWritten;
 use crate::loader::{Language, Loaded, Reading, extension};
@@ -118,10 +118,9 @@ impl Loader<'_> {
         reading: &mut Reading,
     ) -> Option<Specification> {
         let request = Request { path, include: &self.include, root: self.root.as_deref(), term };
+        let extra = if reading.needs_names { Extra::Names } else { Extra::Nothing };
         if let Ok(Language::Lnt) = Language::of(path) {
-            let load =
-                if reading.needs_names { karri_lnt::load_with_names } else { karri_lnt::load };
-            let loaded = load(&request, self.files, &mut reading.sources);
+            let loaded = karri_lnt::load_with(&request, self.files, &mut reading.sources, extra);
             reading.diagnostics.extend(loaded.diagnostics);
             let karri_lnt::Specification { program, term, names, unsupported, .. } =
                 loaded.specification?;
@@ -134,9 +133,7 @@ impl Loader<'_> {
             });
         }
 
-        let load =
-            if reading.needs_names { karri_lotos::load_with_names } else { karri_lotos::load };
-        let loaded = load(&request, self.files, &mut reading.sources);
+        let loaded = karri_lotos::load_with(&request, self.files, &mut reading.sources, extra);
         reading.diagnostics.extend(loaded.diagnostics);
         let karri_lotos::Specification { program, term, bounds, unsupported } =
             loaded.specification?;

@@ -100,7 +100,7 @@ fn omitted_actions(
         let nodes = process.flow.iter().flat_map(|flow| flow.nodes.values());
         let actions = nodes.filter(|node| matches!(node.step, Step::Action { .. }));
         let spans = actions.map(|node| node.span).filter(|span| !lowered.contains(span));
-        omitted.extend(spans.map(|span| (span, process.name.text.clone())));
+        omitted.extend(spans.map(|span| (span, process.name.text.to_string())));
     }
     omitted
 }
@@ -153,7 +153,7 @@ impl Builder<'_> {
         let (outcomes, body) =
             (self.outcomes(ways, name.span), self.add(Behaviour::Stop, name.span));
         let process = calculus::Process {
-            name: name.text.clone(),
+            name: name.text.to_string(),
             span: name.span,
             gates: gates.clone(),
             parameters: inputs.clone(),
