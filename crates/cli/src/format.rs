@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use karri::formatting::{Change, Formatted, Options, Tree, format_bytes};
+use karri::formatting::{Change, Formatted, Options, Tree};
 use karri::{Diagnostic, Outcome, Report, Sources, Span};
 use serde::Serialize;
 
@@ -40,16 +40,16 @@ impl Format {
         }
         let options = Options { only_checks: self.check, only_parses: self.syntax_only };
         match &self.stdin {
-            Some(name) => self.filter(name),
+            Some(name) => self.filter(name, job),
             None => Ok(job.loader.format(&self.files, options, job.budget)),
         }
     }
 
-    fn filter(&self, name: &Path) -> Result<Report, Box<Report>> {
+    fn filter(&self, name: &Path, job: &Job) -> Result<Report, Box<Report>> {
         let failed = |what, error| Diagnostic::error(format!("cannot {what}: {error}"));
         let mut input = Vec::new();
         io::stdin().read_to_end(&mut input).map_err(|it| failed("read standard input", it))?;
-        let output = format_bytes(name, &input)?;
+        let output = job.loader.format_bytes(name, &input)?;
         if !self.check {
             io::stdout().write_all(&output).map_err(|it| failed("write the result", it))?;
         } else if output != input {

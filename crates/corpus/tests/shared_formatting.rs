@@ -6,7 +6,7 @@ mod laws;
 use std::path::Path;
 use std::process::Command;
 
-use karri::formatting::{format_text, keywords};
+use karri::formatting::keywords;
 use karri_corpus::shared;
 
 use crate::laws::{check_laws, respaced};
@@ -24,7 +24,7 @@ fn each_tree_and_comment_of_the_corpus_stays_as_it_was() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if !keywords(&path).is_empty() {
             let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
-            if let Err(report) = format_text(&path, &text) {
+            if let Err(report) = karri::Loader::default().format_text(&path, &text) {
                 let checked = karri::Loader::default().check(&[&path]).diagnostics;
                 let error = &report.diagnostics[0].message;
                 assert!(

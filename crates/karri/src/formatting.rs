@@ -9,13 +9,12 @@ use std::path::Path;
 
 use karri_layout::Laid;
 pub use karri_layout::{Class, Lexeme, Node};
-use karri_mcl::Imports;
-use karri_source::{Diagnostic, OneText, Sources, folder_of};
+use karri_source::{Diagnostic, FileId, Sources, folder_of};
 
 pub use self::files::{Change, Formatted, Options};
 pub use self::trees::Tree;
-use crate::Report;
 use crate::loader::{Language, extension};
+use crate::{Loader, Report};
 
 #[derive(Clone, Copy)]
 enum Notation {
@@ -47,48 +46,63 @@ impl Notation {
         })
     }
 
-    /// Adds the text to the sources, for the places of errors.
-    fn format(
-        self,
-        path: &Path,
-        text: &str,
-        imports: Imports,
-        sources: &mut Sources,
-    ) -> Result<Laid, Vec<Diagnostic>> {
-        let (mark, text) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-        let file = sources.add(path.display().to_string(), text);
+    /// `file` has the text without its byte order mark.
+    fn lay(self, text: &str, file: FileId) -> Result<Laid, Vec<Diagnostic>> {
+        let (mark, text) = split_mark(text);
         let laid = match self {
             Self::Lotos { is_library } => karri_lotos::format::format(text, file, is_library),
             Self::Lnt => karri_lnt::format::format(text, file),
-            Self::Mcl => karri_mcl::format::format(sources, file, folder_of(path), imports),
+            Self::Mcl => karri_mcl::format::format(text, file),
         };
         laid.map(|laid| Laid { text: mark.to_owned() + &laid.text, ..laid })
     }
 }
 
-/// A text in karri's layout, or a report of its syntax errors. No file is read.
-///
-/// ```
-/// let formatted = karri::formatting::format_text("p.mcl".as_ref(), "[true*.{PUT?m:nat}]false");
-/// assert_eq!(formatted.unwrap(), "[ true* . { PUT ?m:nat } ] false\n");
-/// ```
-pub fn format_text(path: &Path, text: &str) -> Result<String, Box<Report>> {
-    let mut sources = Sources::default();
-    let built_in = Imports { files: &OneText(""), include: &[] };
-    match Notation::required(path)?.format(path, text, built_in, &mut sources) {
-        Ok(laid) => Ok(laid.text),
-        Err(errors) => Err(Box::new(Report::of_reading(sources, errors))),
-    }
+fn split_mark(text: &str) -> (&str, &str) {
+    text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 })
 }
 
-/// As [`format_text`], for a text whose comments may be in any encoding.
-///
-/// ```
-/// let formatted = karri::formatting::format_bytes("p.mcl".as_ref(), b"true(* \xe9t\xe9 *)");
-/// assert_eq!(formatted.unwrap(), b"true (* \xe9t\xe9 *)\n");
-/// ```
-pub fn format_bytes(path: &Path, bytes: &[u8]) -> Result<Vec<u8>, Box<Report>> {
-    Ok(restored(&format_text(path, &String::from_utf8_lossy(bytes))?, bytes))
+impl Loader<'_> {
+    /// A text in karri's layout, or a report of its syntax errors. It reads no file but the
+    /// libraries of an MCL text.
+    ///
+    /// ```
+    /// let formatted = karri::Loader::default().format_text("p.mcl".as_ref(), "[{PUT?m:nat}]false");
+    /// assert_eq!(formatted.unwrap(), "[ { PUT ?m:nat } ] false\n");
+    /// ```
+    pub fn format_text(&self, path: &Path, text: &str) -> Result<String, Box<Report>> {
+        let (notation, mut sources) = (Notation::required(path)?, Sources::default());
+        let file = sources.add(path.display().to_string(), split_mark(text).1);
+        let laid = self.parse_mcl(path, notation, file, &mut sources);
+        match laid.and_then(|()| notation.lay(text, file)) {
+            Ok(laid) => Ok(laid.text),
+            Err(errors) => Err(Box::new(Report::of_reading(sources, errors))),
+        }
+    }
+
+    /// As [`Self::format_text`], for a text whose comments may be in any encoding.
+    ///
+    /// ```
+    /// let formatted = karri::Loader::default().format_bytes("p.mcl".as_ref(), b"true(* \xe9 *)");
+    /// assert_eq!(formatted.unwrap(), b"true (* \xe9 *)\n");
+    /// ```
+    pub fn format_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Vec<u8>, Box<Report>> {
+        Ok(restored(&self.format_text(path, &String::from_utf8_lossy(bytes))?, bytes))
+    }
+
+    /// The other languages are parsed as they are laid out.
+    fn parse_mcl(
+        &self,
+        path: &Path,
+        notation: Notation,
+        file: FileId,
+        sources: &mut Sources,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let Notation::Mcl = notation else { return Ok(()) };
+        let errors =
+            karri_mcl::format::syntax_errors(sources, file, folder_of(path), self.imports());
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
 }
 
 /// Puts back the bytes that each replacement character stands for. Their order is unchanged.

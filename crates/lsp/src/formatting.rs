@@ -1,7 +1,6 @@
 //! Formatting, as edits of white space alone, so that marks, folds and the cursor stay.
 
 use gen_lsp_types::{TextEdit, Uri};
-use karri::formatting::format_text;
 
 use crate::workspace::Workspace;
 
@@ -9,7 +8,9 @@ impl Workspace<'_> {
     /// A text with a syntax error gets none: its diagnostics say why.
     pub fn format(&self, uri: &Uri) -> Option<Vec<TextEdit>> {
         let document = self.document(uri)?;
-        let formatted = format_text(&document.path, document.text()).ok()?;
+        let overlay = self.overlay();
+        let formatted =
+            self.loader_of(&overlay).format_text(&document.path, document.text()).ok()?;
         let positions = document.positions(self.encoding);
         let edits = differences(document.text(), &formatted).into_iter();
         let edit = |(start, end, new): (usize, usize, &str)| {

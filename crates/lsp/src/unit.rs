@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use gen_lsp_types::Range;
 use karri::index::{Analysis, Index};
-use karri::{Diagnostic, FileId, Loader, Sources, Span};
+use karri::{Diagnostic, FileId, Sources, Span};
 
 use crate::language;
 use crate::overlay::{Documents, Overlay, Readings, identity};
@@ -37,7 +37,7 @@ impl Unit {
         let current = workspace.overlay();
         let overlay = Overlay::new(changed, &current);
         let files: &dyn karri::Files = if changed.is_empty() { &current } else { &overlay };
-        let loader = Loader { files, include: workspace.include(), ..workspace.loader.clone() };
+        let loader = workspace.loader_of(files);
         let analysed = catch_unwind(AssertUnwindSafe(|| language::analyse(&loader, root)));
         let Analysis { sources, diagnostics, index, .. } = analysed.unwrap_or_else(|_| {
             let error = Diagnostic::error("karri failed to analyse this text")

@@ -7,7 +7,7 @@ use std::path::{self, Component, Path, PathBuf};
 use std::rc::Rc;
 
 use gen_lsp_types::{Location, TextDocumentItem, TextDocumentPositionParams, Uri};
-use karri::{FileId, Loader, Sources, Span, has_extension};
+use karri::{FileId, Files, Loader, Sources, Span, has_extension};
 use serde_json::Value;
 
 use crate::document::Document;
@@ -115,6 +115,10 @@ impl<'a> Workspace<'a> {
         let bases = if self.folders.is_empty() { &current[..] } else { &self.folders };
         let own = self.include.iter().flat_map(|it| bases.iter().map(move |base| base.join(it)));
         own.chain(self.loader.include.iter().chain(&self.folders).cloned()).collect()
+    }
+
+    pub fn loader_of<'f>(&'f self, files: &'f dyn Files) -> Loader<'f> {
+        Loader { files, include: self.include(), ..self.loader.clone() }
     }
 
     pub fn overlay(&self) -> Overlay<'_> {

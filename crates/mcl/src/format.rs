@@ -44,32 +44,44 @@ pub fn lexemes(text: &str) -> Vec<Lexeme> {
     lexer::tokens(text).into_iter().filter_map(lexeme).collect()
 }
 
-/// A text that was read from `folder` with new white space, or its syntax error.
-///
-/// If one of its libraries cannot be read, only its brackets are checked.
-pub fn format(
+/// A text with new white space. It takes any tokens, so [`syntax_errors`] must be asked too.
+pub fn format(text: &str, file: FileId) -> Result<Laid, Vec<Diagnostic>> {
+    let (page, imports, _) = marked(text, file);
+    Ok(Laid { text: page.finish().map_err(|error| vec![error])?, imports })
+}
+
+/// Those of a text that was read from `folder`. If one of its libraries cannot be read, only its
+/// brackets are checked.
+pub fn syntax_errors(
     sources: &mut Sources,
     file: FileId,
     folder: &Path,
     imports: Imports,
-) -> Result<Laid, Vec<Diagnostic>> {
-    let parsed = parse_file(sources, file, folder, imports);
-    let mut page = Page::new(sources.text(file), lexemes, STEP);
-    let are_paired = page.punctuate(&[["(", ")"], ["[", "]"], ["{", "}"]]);
-    let libraries = clauses(&mut page);
-    let span = |Lexeme { start, end, .. }| Span { file, start, end };
-    let imports: Vec<_> = libraries.into_iter().map(|name| span(page.lexeme(name))).collect();
-    if let Err(error) = parsed {
-        let is_import = |place: &Span| imports.iter().any(|name| name.start == place.start);
-        if error.places.iter().any(|(place, _)| place.file == file && !is_import(place)) {
-            return Err(vec![*error]);
-        } else if !are_paired {
-            let unpaired = Diagnostic::error("the brackets of this formula do not pair");
-            let help = "to be told where, first correct the error about its library";
-            return Err(vec![unpaired.at(span(page.lexeme(0)), "").help(help), *error]);
-        }
+) -> Vec<Diagnostic> {
+    let Err(error) = parse_file(sources, file, folder, imports) else { return Vec::new() };
+    let (page, libraries, are_paired) = marked(sources.text(file), file);
+    let is_import = |place: &Span| libraries.iter().any(|name| name.start == place.start);
+    if error.places.iter().any(|(place, _)| place.file == file && !is_import(place)) {
+        return vec![*error];
+    } else if are_paired {
+        return Vec::new();
     }
-    Ok(Laid { text: page.finish().map_err(|error| vec![error])?, imports })
+    let unpaired = Diagnostic::error("the brackets of this formula do not pair");
+    let help = "to be told where, first correct the error about its library";
+    vec![unpaired.at(span(file, page.lexeme(0)), "").help(help), *error]
+}
+
+fn span(file: FileId, Lexeme { start, end, .. }: Lexeme) -> Span {
+    Span { file, start, end }
+}
+
+/// Its page, the names of its libraries, and whether its brackets pair.
+fn marked(text: &str, file: FileId) -> (Page<'_>, Vec<Span>, bool) {
+    let mut page = Page::new(text, lexemes, STEP);
+    let are_paired = page.punctuate(&[["(", ")"], ["[", "]"], ["{", "}"]]);
+    let libraries = clauses(&mut page).into_iter().map(|name| span(file, page.lexeme(name)));
+    let libraries = libraries.collect();
+    (page, libraries, are_paired)
 }
 
 /// Lays out the clauses and the text between them. Gives the tokens of the names of libraries.

@@ -112,6 +112,22 @@ fn standard_input_goes_to_standard_output() {
     assert_eq!(status_and_out(&filter("fmt --stdin m.lnt --check", UNTIDY)), (1, "m.lnt\n"));
     assert_eq!(status_and_out(&filter("fmt --stdin m.lnt", "module")), (2, ""));
     assert!(folder.listing().is_empty());
+
+    // Only with its library can a formula be parsed.
+    folder.write("own.mcl", "macro M (F) = not F end_macro");
+    let formula = |text| format!("library own.mcl end_library {text}");
+    assert_eq!(filter("fmt --stdin p.mcl", &formula("M (true)")).status, 0);
+    assert_eq!(filter("fmt --stdin p.mcl", &formula("M (true) and")).status, 2);
+}
+
+#[test]
+fn a_long_file_is_judged_as_a_short_one() {
+    let long = |last| "< true >true and\n".repeat(1000) + last;
+    let [right, untyped, broken] = ["true", "X", "and"].map(long);
+    let folder = Folder::of(&[("a.mcl", &right), ("b.mcl", &untyped), ("c.mcl", &broken)]);
+    let run = folder.run("fmt --threads 2 a.mcl b.mcl c.mcl");
+    assert_eq!(status_and_out(&run), (2, "formatted a.mcl\n"));
+    assert_eq!(run.err.matches("error: ").count(), 2, "{}", run.err);
 }
 
 #[test]

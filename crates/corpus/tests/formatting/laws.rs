@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use karri::Loader;
-use karri::formatting::{Class, format_text, lexemes};
+use karri::formatting::{Class, lexemes};
 use karri_corpus::records::messages;
 use karri_source::OneText;
 
 #[track_caller]
 pub fn format(path: &Path, text: &str) -> String {
-    format_text(path, text).unwrap_or_else(|report| panic!("{}\nin:\n{text}", messages(&report)))
+    karri::Loader::default()
+        .format_text(path, text)
+        .unwrap_or_else(|report| panic!("{}\nin:\n{text}", messages(&report)))
 }
 
 /// Without its positions.

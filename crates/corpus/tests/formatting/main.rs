@@ -5,7 +5,8 @@ mod laws;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use karri::formatting::{format_text, keywords};
+use karri::Loader;
+use karri::formatting::keywords;
 use karri_corpus::in_checkout;
 use karri_testkit::random::{self, Dice};
 use karri_testkit::seeds;
@@ -135,7 +136,7 @@ fn a_mutated_text_is_refused_or_keeps_the_laws() {
             let (mut dice, mut words) = (Dice::new(seed), words.clone());
             let at = dice.between(0, words.len() - 1);
             words[at] = if dice.percent(50) { "" } else { dice.pick(&words) };
-            match format_text(&path, &words.join(" ")) {
+            match Loader::default().format_text(&path, &words.join(" ")) {
                 Ok(_) => kept += check_laws(&path, &words.join(" ")).len().min(1),
                 Err(report) => assert!(report.diagnostics[0].span().is_some(), "{seed}"),
             }

@@ -1,16 +1,23 @@
 //! Formatting files in place.
 
 use std::io::Write;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
+use karri_layout::Laid;
 use karri_lts::{Budget, Halt};
-use karri_source::{Diagnostic, MAX_FILE_BYTES, Span};
+use karri_source::{Diagnostic, MAX_FILE_BYTES, Sources, Span};
 
-use super::{Notation, restored};
+use super::{Notation, restored, split_mark};
 use crate::draft::Draft;
 use crate::loader::Reading;
+use crate::stack::on_large_stack;
 use crate::text_file::refusal;
 use crate::{Loader, Outcome, Report};
+
+/// A text of this length is laid out while it is checked.
+const PARALLEL_BYTES: usize = 1 << 14;
 
 /// A file that has no error.
 #[derive(Clone, Debug)]
@@ -61,7 +68,7 @@ impl Loader<'_> {
                 break;
             } else if path.is_dir() {
                 pending.extend(reading.accept(self.entries(&path)).into_iter().flatten().rev());
-            } else if let Some(change) = self.format_file(&path, options, &mut reading) {
+            } else if let Some(change) = self.format_file(&path, options, budget, &mut reading) {
                 formatted.push(Formatted { path, change });
             }
         }
@@ -86,13 +93,30 @@ impl Loader<'_> {
         Ok(entries)
     }
 
-    fn format_file(&self, path: &Path, options: Options, reading: &mut Reading) -> Option<Change> {
+    fn format_file(
+        &self,
+        path: &Path,
+        options: Options,
+        budget: &Budget,
+        reading: &mut Reading,
+    ) -> Option<Change> {
         let notation = reading.accept(Notation::required(path))?;
         let original = reading.accept(self.whole_bytes(path))?;
-        let text = String::from_utf8_lossy(&original);
-        let laid = notation.format(path, &text, self.imports(), &mut reading.sources);
-        let laid = laid.map_err(|errors| reading.diagnostics.extend(errors)).ok()?;
-        if !options.only_parses && self.has_own_errors(path, notation, &laid.imports, reading) {
+        let (name, text) = (path.display().to_string(), String::from_utf8_lossy(&original));
+        let file = reading.sources.add(name.clone(), split_mark(&text).1);
+        let check = || (!options.only_parses).then(|| self.errors(path, notation, reading));
+        let is_parallel = budget.threads > 1 && text.len() >= PARALLEL_BYTES;
+        let (laid, errors) = both(is_parallel, || notation.lay(&text, file), check);
+        let parsed = match errors.as_deref() {
+            Some([]) => Ok(()),
+            _ => self.parse_mcl(path, notation, file, &mut reading.sources),
+        };
+        let laid = parsed.and(laid).map_err(|errors| reading.diagnostics.extend(errors)).ok()?;
+        let errors = own(errors.unwrap_or_default(), &name, &laid, &reading.sources);
+        if !errors.is_empty() {
+            let help = "correct it; or, if it uses the names of its importer, give `--syntax-only`";
+            let warning = Diagnostic::warning(format!("`{name}` is not formatted")).help(help);
+            reading.diagnostics.extend(errors.into_iter().chain([warning]));
             return None;
         }
         let bytes = restored(&laid.text, &original);
@@ -117,14 +141,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Reports the errors that `check` finds in this file, if it can judge the file.
-    fn has_own_errors(
-        &self,
-        path: &Path,
-        notation: Notation,
-        imports: &[Span],
-        reading: &mut Reading,
-    ) -> bool {
+    /// What `check` finds in a file and its imports, if it can judge the file.
+    fn errors(&self, path: &Path, notation: Notation, reading: &mut Reading) -> Vec<Diagnostic> {
         let earlier = reading.diagnostics.len();
         match notation {
             // It may use the names of whatever imports it.
@@ -132,20 +150,30 @@ impl Loader<'_> {
             Notation::Mcl => self.check_mcl(path, reading),
             _ => self.check_specification(path, reading),
         }
-        let (mut errors, name) =
-            (reading.diagnostics.split_off(earlier), path.display().to_string());
-        let is_here = |span: &Span| reading.sources.name(span.file) == name;
-        errors.retain(|it| it.is_error() && it.places.iter().any(|(span, _)| is_here(span)));
-        let is_import =
-            |span: &Span| is_here(span) && imports.iter().any(|it| it.start == span.start);
-        if errors.is_empty()
-            || errors.iter().flat_map(|it| &it.places).any(|(span, _)| is_import(span))
-        {
-            return false;
-        }
-        let help = "correct it; or, if it uses the names of its importer, give `--syntax-only`";
-        errors.push(Diagnostic::warning(format!("`{name}` is not formatted")).help(help));
-        reading.diagnostics.extend(errors);
-        true
+        reading.diagnostics.drain(earlier..).filter(Diagnostic::is_error).collect()
     }
+}
+
+/// The errors that are in this file, unless one is about an import.
+fn own(mut errors: Vec<Diagnostic>, name: &str, laid: &Laid, sources: &Sources) -> Vec<Diagnostic> {
+    let is_here = |span: &Span| sources.name(span.file) == name;
+    let is_import =
+        |span: &Span| is_here(span) && laid.imports.iter().any(|it| it.start == span.start);
+    let blames_import = errors.iter().flat_map(|it| &it.places).any(|(span, _)| is_import(span));
+    errors.retain(|it| !blames_import && it.places.iter().any(|(span, _)| is_here(span)));
+    errors
+}
+
+/// Both results. If it `is_parallel`, the first work has a thread of its own.
+fn both<A: Send, B>(
+    is_parallel: bool,
+    first: impl Fn() -> A + Sync,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let spawn = || thread::Builder::new().spawn_scoped(scope, || on_large_stack(&first)).ok();
+        let (thread, second) = (is_parallel.then(spawn).flatten(), second());
+        let joined = thread.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        (joined.unwrap_or_else(&first), second)
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use karri::formatting::format_text;
+use karri::Loader;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -107,7 +107,7 @@ fn formatting_edits_only_white_space_and_gives_what_fmt_gives() {
         {
             editor.open_text(name, "", text);
             let edits = editor.request("textDocument/formatting", editor.about(name));
-            let formatted = format_text(Path::new(name), text).unwrap();
+            let formatted = Loader::default().format_text(Path::new(name), text).unwrap();
             assert_eq!(editor.edited(name, &edits), formatted);
             for edit in edits.as_array().unwrap() {
                 let old = &text[editor.bytes(text, &edit["range"])];
