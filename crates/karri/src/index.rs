@@ -133,7 +133,8 @@ impl Loader<'_> {
             if let Some(program) = program {
                 diagnostics.extend(index.unused(file, advice));
                 let is_here = |it: &Diagnostic| it.places.iter().any(|place| place.0.file == file);
-                diagnostics.extend(program.lonely_actions().into_iter().filter(is_here));
+                diagnostics
+                    .extend(program.lonely_actions(&reading.sources).into_iter().filter(is_here));
                 diagnostics = in_order(diagnostics);
             }
             reading.diagnostics.extend(diagnostics);

@@ -12,7 +12,7 @@ mod wires;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use fixedbitset::FixedBitSet;
-use karri_source::{Diagnostic, MAX_MESSAGES, Span, counted};
+use karri_source::{Diagnostic, MAX_MESSAGES, Sources, Span, counted};
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{EdgeIndex, NodeIndex};
@@ -27,10 +27,10 @@ const MAX_BITS: usize = 1 << 28;
 impl Program {
     /// A warning for each action that no partner can ever meet, in the order of the text.
     ///
-    /// A side that has no gate at all, as in `P |[g]| stop`, blocks on purpose and gets none. An
+    /// A side that is just `stop`, as in `P |[g]| stop`, blocks on purpose and gets none. An
     /// action in another file than the operator may just be a part of a library that is not needed.
     /// It gets one only if its side never meets on that gate, and only the first such action does.
-    pub fn lonely_actions(&self) -> Vec<Diagnostic> {
+    pub fn lonely_actions(&self, sources: &Sources) -> Vec<Diagnostic> {
         let fits = |wires: &Wires| wires.graph.node_count() * wires.shapes.len() <= MAX_BITS;
         let wires = [true, false].into_iter().map(|exact| Wires::of(self, exact)).find(fits);
         let Some(wires) = &wires else { return Vec::new() };
@@ -49,7 +49,7 @@ impl Program {
             let barrier = wires.graph[edge].as_ref()?;
             let is_idle = meetings.matched[edge.index()].iter().all(FixedBitSet::is_clear);
             (source.span.file == barrier.span.file || is_idle && blamed.insert(edge))
-                .then(|| meetings.warning(source, barrier))
+                .then(|| meetings.warning(source, barrier, sources))
         });
         warnings.take(MAX_MESSAGES + 1).collect()
     }
@@ -164,9 +164,15 @@ impl<'a> Meetings<'a> {
         })
     }
 
-    fn warning(&self, Source { span, gate, shape }: Source, barrier: &Barrier) -> Diagnostic {
+    fn warning(
+        &self,
+        Source { span, gate, shape }: Source,
+        barrier: &Barrier,
+        sources: &Sources,
+    ) -> Diagnostic {
         let own = &self.wires.shapes[shape];
-        let [inner, outer] = [gate, barrier.gate].map(|gate| &self.program.gates[gate].name);
+        let [inner, outer] =
+            [gate, barrier.gate].map(|gate| sources.slice(self.program.gates[gate].span));
         let message = format!("this rendezvous on `{inner}` can never happen");
         let warning = Diagnostic::warning(message);
         let needs = format!("this needs both sides to take part in `{outer}`");

@@ -5,8 +5,14 @@ use std::collections::HashSet;
 use karri_data::Domains;
 use karri_lts::{Budget, Model};
 use karri_process::{Interpreter, Program};
-use karri_source::Span;
+use karri_source::{Sources, Span};
 use karri_testkit::{cases, load, random, seeds};
+
+fn sources(text: &str) -> Sources {
+    let mut sources = Sources::default();
+    sources.add("m.lotos", text);
+    sources
+}
 
 /// Each warning's places, as their texts and captions.
 fn warnings(behaviour: &str) -> Vec<Vec<(String, String)>> {
@@ -14,7 +20,7 @@ fn warnings(behaviour: &str) -> Vec<Vec<(String, String)>> {
     let place = |(span, caption): (Span, String)| {
         (text[span.start as usize..span.end as usize].to_owned(), caption)
     };
-    let warnings = load(&text).lonely_actions().into_iter();
+    let warnings = load(&text).lonely_actions(&sources(&text)).into_iter();
     warnings.map(|warning| warning.places.into_iter().map(place).collect()).collect()
 }
 
@@ -69,6 +75,7 @@ fn a_process_that_nothing_calls_is_checked() {
 #[test]
 fn blocking_on_purpose_gets_no_warning() {
     check("a; b; stop |[b]| stop", &[]);
+    check("a; b; stop |[b]| i; stop", &["b"]);
     check("a; b; stop |[b]| Never [b] where process Never [g] : noexit := stop endproc", &[]);
 }
 
@@ -105,7 +112,7 @@ fn no_action_that_is_warned_of_ever_fires() {
             _ => None,
         }
         .map_or_else(|| random::program(seed), |text| (text.clone(), load(&text)));
-        let warnings = program.lonely_actions();
+        let warnings = program.lonely_actions(&sources(&text));
         let fired = if warnings.is_empty() { HashSet::new() } else { fired(program) };
         for warning in warnings {
             assert!(!fired.contains(&warning.span().unwrap()), "seed {seed}: {warning:?}\n{text}");

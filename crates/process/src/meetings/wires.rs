@@ -97,7 +97,7 @@ impl Wires {
             callees,
         };
         for (id, process) in &program.processes {
-            let is_stop = matches!(program.behaviours[process.body].behaviour, Behaviour::Stop);
+            let is_stop = is_stop(program, process.body);
             for &gate in &process.gates {
                 let source = Source { span: process.span, gate, shape: ANYTHING };
                 builder.formals[id].push(builder.wires.graph.add_node(is_stop.then_some(source)));
@@ -119,6 +119,10 @@ impl Wires {
         }
         builder.wires
     }
+}
+
+fn is_stop(program: &Program, id: BehaviourId) -> bool {
+    matches!(program.behaviours[id].behaviour, Behaviour::Stop)
 }
 
 /// The processes that a run may start from: the root, those that no other calls, and all that
@@ -151,7 +155,10 @@ impl<'a> Builder<'a> {
             match &node.behaviour {
                 Behaviour::Parallel { gates, left, right } => {
                     let sides = [*left, *right].map(|side| deep(|| self.bundle(side)));
-                    let joint = self.parallel(sides, gates, node.span);
+                    // `P |[g]| stop` is the way to forbid a gate.
+                    let blocks = is_stop(program, *left) || is_stop(program, *right);
+                    let free = Synchronised::Gates(Vec::new());
+                    let joint = self.parallel(sides, if blocks { &free } else { gates }, node.span);
                     bundle = self.united(bundle, joint);
                     continue;
                 }
@@ -186,7 +193,6 @@ impl<'a> Builder<'a> {
 
     fn parallel(&mut self, mut sides: [Bundle; 2], gates: &Synchronised, span: Span) -> Bundle {
         let gates = match gates {
-            _ if sides.iter().any(Bundle::is_empty) => Vec::new(),
             Synchronised::All => sides.iter().flat_map(Bundle::keys).copied().collect(),
             Synchronised::Gates(gates) => gates.clone(),
         };
