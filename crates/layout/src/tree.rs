@@ -22,8 +22,8 @@ pub struct Nodes(Vec<Node>);
 
 impl Nodes {
     /// Of two nodes with the same span, the later is outside.
-    pub fn add(&mut self, kind: &'static str, text: impl Into<String>, span: Span) {
-        self.0.push(Node { kind, text: text.into(), span, parent: None, depth: 0 });
+    pub fn add(&mut self, kind: &'static str, text: impl ToString, span: Span) {
+        self.0.push(Node { kind, text: text.to_string(), span, parent: None, depth: 0 });
     }
 
     pub fn into_tree(self) -> Vec<Node> {

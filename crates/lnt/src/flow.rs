@@ -9,6 +9,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use karri_data::{Condition, Pattern, SortId, Term, VariableId};
 use karri_process::{Channel, GateId, Offer, received};
 use karri_source::Span;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
@@ -20,6 +21,9 @@ pub struct RegionId(u32);
 entity_impl!(RegionId, "region");
 
 pub type Variables = Rc<BTreeSet<VariableId>>;
+
+/// The node that follows, and the variables that are assigned on the way.
+pub type Edge = (NodeId, SmallVec<[VariableId; 4]>);
 
 #[derive(Default)]
 pub struct Flow {
@@ -160,36 +164,35 @@ impl Flow {
         &self.regions[self.nodes[node].region].written
     }
 
-    /// The nodes that follow one, each with the variables that are assigned on the way.
-    pub fn edges(&self, node: NodeId) -> Vec<(NodeId, Vec<VariableId>)> {
-        let plain = |targets: &[NodeId]| targets.iter().map(|&next| (next, Vec::new())).collect();
+    pub fn edges(&self, node: NodeId) -> SmallVec<[Edge; 2]> {
+        let plain = |targets: &[NodeId]| targets.iter().map(|&next| (next, smallvec![])).collect();
         match self.step(node) {
-            Step::Stop | Step::Raise { .. } | Step::Throw(_) | Step::Return(_) => Vec::new(),
+            Step::Stop | Step::Raise { .. } | Step::Throw(_) | Step::Return(_) => smallvec![],
             Step::Goto(next)
             | Step::Again(next)
             | Step::Hazard { next, .. }
             | Step::Hide(_, next)
             | Step::Join { next, .. } => plain(&[*next]),
-            Step::Declare(variables, next) => vec![(*next, variables.clone())],
+            Step::Declare(variables, next) => smallvec![(*next, variables[..].into())],
             Step::Assign(assignments, next) => {
-                vec![(*next, assignments.iter().map(|it| it.0).collect())]
+                smallvec![(*next, assignments.iter().map(|it| it.0).collect())]
             }
             Step::If { then: first, otherwise: second, .. }
             | Step::Disrupt { body: first, disabler: second } => plain(&[*first, *second]),
             Step::Match { arms, otherwise, .. } => arms
                 .iter()
-                .map(|arm| (arm.next, pattern_variables(&arm.patterns)))
-                .chain([(*otherwise, Vec::new())])
+                .map(|arm| (arm.next, pattern_variables(&arm.patterns).into()))
+                .chain([(*otherwise, smallvec![])])
                 .collect(),
-            Step::Action { offers, next, .. } => vec![(*next, received(offers).collect())],
+            Step::Action { offers, next, .. } => smallvec![(*next, received(offers).collect())],
             Step::Choice(branches) => plain(branches),
-            Step::Choose(variable, next) => vec![(*next, vec![*variable])],
+            Step::Choose(variable, next) => smallvec![(*next, smallvec![*variable])],
             Step::Call(call) => {
                 let traps = call.handlers.iter().filter_map(|handler| match handler {
-                    Handler::Trap(handler) => Some((*handler, Vec::new())),
+                    Handler::Trap(handler) => Some((*handler, smallvec![])),
                     _ => None,
                 });
-                traps.chain([(call.next, call.outputs.clone())]).collect()
+                traps.chain([(call.next, call.outputs[..].into())]).collect()
             }
             // What a branch writes, it passes on itself.
             Step::Parallel { branches, next } => {
@@ -197,7 +200,7 @@ impl Flow {
                     branches.iter().flat_map(|branch| self.written(branch.entry).iter().copied());
                 branches
                     .iter()
-                    .map(|branch| (branch.entry, Vec::new()))
+                    .map(|branch| (branch.entry, smallvec![]))
                     .chain([(*next, written.collect())])
                     .collect()
             }

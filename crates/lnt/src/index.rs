@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use karri_source::index::{Definition, DefinitionId, IndexBuilder, Kind};
 use karri_source::{FileId, Sources, Span};
+use smol_str::SmolStr;
 
 use crate::syntax::{
     Channel, Declaration, Mode, Module, Name, Routine, Statement, Syntax, Type, TypeShape,
@@ -21,7 +22,7 @@ pub fn advice(Definition { kind, name, .. }: &Definition) -> Option<String> {
 pub(crate) fn define_all(
     index: &mut IndexBuilder,
     syntax: &Syntax,
-    imports: &HashMap<String, FileId>,
+    imports: &HashMap<SmolStr, FileId>,
     sources: &Sources,
 ) {
     let mut definer = Definer { index, syntax, sources };
@@ -111,7 +112,7 @@ impl Definer<'_> {
             TypeShape::Constructors(constructors) => {
                 let each = constructors
                     .iter()
-                    .map(|(name, fields)| name.text.clone() + &fields_text(fields));
+                    .map(|(name, fields)| name.text.to_string() + &fields_text(fields));
                 Vec::from_iter(each).join(", ")
             }
             TypeShape::List { item, is_sorted, is_set } => {
@@ -166,7 +167,7 @@ impl Definer<'_> {
         &mut self,
         fields: &[Declaration],
         parent: Option<DefinitionId>,
-        known: &mut HashMap<String, DefinitionId>,
+        known: &mut HashMap<SmolStr, DefinitionId>,
     ) {
         for field in fields.iter().filter(|field| !field.name.text.is_empty()) {
             if let Some(&first) = known.get(&field.name.key()) {

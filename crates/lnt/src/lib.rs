@@ -28,7 +28,7 @@ use karri_source::{Diagnostic, Span};
 
 pub use index::advice;
 pub use karri_source::Request;
-pub use load::{load, load_text, load_with, load_with_names};
+pub use load::{load, load_text, load_with};
 
 /// How deep statements and brackets may nest, how many operators one expression may chain, and
 /// how many elements `{...}` may list.
@@ -55,7 +55,7 @@ pub struct Specification {
 
     /// Errors that stop a run but not a check: about the term if there is one, else the root.
     pub unsupported: Vec<Diagnostic>,
-    /// Empty, unless it is from [`load_with_names`].
+    /// Empty, unless it is asked for by [`karri_source::Extra::Names`].
     pub names: Names,
 }
 

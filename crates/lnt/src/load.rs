@@ -19,12 +19,7 @@ pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Load
     load_with(request, files, sources, Extra::Nothing)
 }
 
-/// As [`load`], and fills [`Specification::names`]. That makes every function that a type asks for.
-pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    load_with(request, files, sources, Extra::Names)
-}
-
-/// As [`load`], with something more.
+/// As [`load`], with something more. [`Extra::Names`] fills [`Specification::names`].
 pub fn load_with(
     request: &Request,
     files: &dyn Files,

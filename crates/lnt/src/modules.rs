@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use karri_source::{
     Diagnostic, FileId, Files, ImportFolders, Listings, MAX_MESSAGES, Sources, read_source,
 };
+use smol_str::{SmolStr, StrExt};
 
 use crate::Request;
 use crate::parser::Parser;
@@ -16,7 +17,7 @@ const BUILT_IN: [(&str, &str); 2] =
 
 /// A module whose imports are being read.
 struct Open {
-    key: String,
+    key: SmolStr,
     /// A built-in one has none.
     path: Option<PathBuf>,
     imports: std::vec::IntoIter<Name>,
@@ -29,12 +30,13 @@ pub(crate) fn read(
     sources: &mut Sources,
     syntax: &mut Syntax,
     errors: &mut Vec<Diagnostic>,
-) -> HashMap<String, FileId> {
+) -> HashMap<SmolStr, FileId> {
     let (mut found_in, mut listings) = (HashMap::default(), Listings::new(files));
     let Ok(main) = read_source(request.path, files, sources).map_err(|it| errors.push(it)) else {
         return found_in;
     };
-    let key = request.path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_uppercase();
+    let key =
+        request.path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_uppercase_smolstr();
     let mut is_open = HashMap::from_iter([(key.clone(), true)]);
     let mut open = vec![Open {
         key,

@@ -4,6 +4,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use karri_source::{Damage, Span};
+use smol_str::{SmolStr, StrExt};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExpressionId(u32);
@@ -26,14 +27,14 @@ pub struct Syntax {
 #[derive(Clone, Debug, Default)]
 pub struct Name {
     /// As written.
-    pub text: String,
+    pub text: SmolStr,
     pub span: Span,
 }
 
 impl Name {
     /// Letter case does not tell names apart.
-    pub fn key(&self) -> String {
-        self.text.to_ascii_uppercase()
+    pub fn key(&self) -> SmolStr {
+        self.text.to_ascii_uppercase_smolstr()
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -233,6 +234,8 @@ pub enum Statement {
     Invoke {
         call: Call,
         test: Option<ExpressionId>,
+        /// With `eval`, a function hides a gate or a process of its name.
+        has_eval: bool,
     },
     Var(Vec<Declaration>, StatementId),
     If {

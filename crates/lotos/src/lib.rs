@@ -31,7 +31,7 @@ use karri_source::{Diagnostic, Span};
 
 pub use karri_source::Request;
 pub use karri_source::{MAX_FILE_BYTES, MAX_MESSAGES};
-pub use load::{load, load_text, load_with, load_with_names};
+pub use load::{load, load_text, load_with};
 
 /// How deep brackets, binders and `where` blocks may nest, and how high a term may be.
 pub const MAX_NESTING: usize = 10_000;

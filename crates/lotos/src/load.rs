@@ -26,13 +26,10 @@ pub fn load(request: &Request, files: &dyn Files, sources: &mut Sources) -> Load
     load_with(request, files, sources, Extra::Nothing)
 }
 
-/// As [`load`], with every operation of the concise types in the signature, used or not. Those
-/// that a text can name have a span, and the others have the default one.
-pub fn load_with_names(request: &Request, files: &dyn Files, sources: &mut Sources) -> Loaded {
-    load_with(request, files, sources, Extra::Names)
-}
-
 /// As [`load`], with something more.
+///
+/// [`Extra::Names`] puts every operation of the concise types in the signature, used or not. Those
+/// that a text can name have a span, and the others have the default one.
 pub fn load_with(
     request: &Request,
     files: &dyn Files,

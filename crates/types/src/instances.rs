@@ -168,9 +168,9 @@ impl Types {
     }
 
     fn equation(&mut self, operation: OperationId, rule: &Rule, purpose: Purpose) -> Equation {
-        let declared = self.signature.operations[operation].clone();
-        let mut variables = Vec::new();
-        let parameters = || rule.left.iter().zip(declared.parameters.iter().copied());
+        let declared = &self.signature.operations[operation];
+        let (sorts, result, mut variables) = (declared.parameters.clone(), declared.result, vec![]);
+        let parameters = || rule.left.iter().zip(sorts.iter().copied());
         let patterns =
             parameters().map(|(piece, sort)| self.pattern(piece, sort, &mut variables)).collect();
         let open = rule.premises.iter().filter(|&premise| *premise != Piece::Truth(true));
@@ -180,7 +180,7 @@ impl Types {
             (Ok(piece), _) => self.term(piece),
             (Err(message), Purpose::Value(site)) => {
                 let shown = parameters().map(|(piece, sort)| (self.term(piece), sort)).collect();
-                self.raise(message.clone(), site, shown, declared.result)
+                self.raise(message.clone(), site, shown, result)
             }
         };
         Equation { variables, patterns, premises, result, span: Span::default() }

@@ -46,6 +46,7 @@ fn a_half_typed_statement_in_lnt_hides_nothing() {
         "var x: Nat in (**) G end var",
         "var x: Nat in (**) G end var end",
         "var x: Nat in while n + (**)",
+        "var x: Nat in G ((**)",
     ] {
         let text = format!(
             "module m is process P [G: any] (n: Nat) is {body}

@@ -47,6 +47,14 @@ fn a_local_name_in_lnt_needs_a_use() {
 }
 
 #[test]
+fn a_process_without_a_body_may_meet_any_action() {
+    for body in ["!external null", "!virtual", ""] {
+        let process = format!("process P [G: any] (n: Nat) is {body} end process");
+        check_lnt(&process, "par A in P [A] (1) || A (2) end par", &[]);
+    }
+}
+
+#[test]
 fn a_local_name_in_lotos_needs_a_use_unless_it_cannot_be_avoided() {
     let library = "library NATURAL endlib";
     check_lotos(library, "a ?x : Nat; exit (1) >> accept y : Nat in stop", &[]);

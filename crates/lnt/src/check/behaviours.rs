@@ -82,13 +82,14 @@ impl Checker<'_> {
         &mut self,
         call: &Call,
         test: Option<ExpressionId>,
+        has_eval: bool,
         [at, next]: [NodeId; 2],
         span: Span,
     ) -> Outcome<()> {
         let (name, is_bare) = (&call.name, call.events.is_empty() && call.arguments.is_empty());
-        let process = self.processes.get(&name.key()).copied().filter(|_| !self.is_in_function());
-        let event =
-            self.body.events.get(name).filter(|_| call.events.is_empty() && !self.is_in_function());
+        let is_data = self.is_in_function() || has_eval && self.functions.contains_key(&name.key());
+        let process = self.processes.get(&name.key()).copied().filter(|_| !is_data);
+        let event = self.body.events.get(name).filter(|_| call.events.is_empty() && !is_data);
         if let Some(event) = event {
             return self.communication(event, call, test, [at, next], span);
         }
@@ -168,7 +169,9 @@ impl Checker<'_> {
                 Handler::Fault
             });
             gates.push(event.gate.unwrap_or_else(|| {
-                unused.push(self.out.gates.push(Gate { name: actual.key(), span: actual.span }));
+                unused.push(
+                    self.out.gates.push(Gate { name: actual.key().into(), span: actual.span }),
+                );
                 unused[unused.len() - 1]
             }));
         }

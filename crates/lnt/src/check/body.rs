@@ -197,8 +197,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn declare_variable(&mut self, name: &Name, sort: SortId) -> VariableId {
-        let variable =
-            self.out.variables.push(Variable { name: name.text.clone(), sort, span: name.span });
+        let variable = self.out.variables.push(Variable {
+            name: name.text.to_string(),
+            sort,
+            span: name.span,
+        });
         self.body.variables.enter(name, variable);
         variable
     }
@@ -259,7 +262,7 @@ impl Checker<'_> {
                     .help("give it another name"),
             );
         }
-        let gate = self.out.gates.push(Gate { name: name.key(), span: name.span });
+        let gate = self.out.gates.push(Gate { name: name.key().into(), span: name.span });
         self.body.events.enter(name, Event { gate: Some(gate), channel, handler, span: name.span });
         gate
     }

@@ -1,8 +1,11 @@
 //! What can be called: constructors, functions, processes and the profiles of channels.
 
+use std::rc::Rc;
+
 use cranelift_entity::entity_impl;
 use karri_data::{OperationId, SortId};
 use karri_source::Span;
+use smol_str::SmolStr;
 
 use super::Checker;
 use super::composites::Composite;
@@ -16,14 +19,14 @@ entity_impl!(CallableId, "callable");
 #[derive(Clone)]
 pub struct Callable {
     pub name: Name,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Rc<[Parameter]>,
     pub result: SortId,
     pub meaning: Meaning,
 }
 
 #[derive(Clone)]
 pub struct Parameter {
-    pub name: String,
+    pub name: SmolStr,
     /// That of its name, if a text declares it.
     pub span: Span,
     pub sort: SortId,
@@ -49,9 +52,13 @@ pub enum Meaning {
 impl Callable {
     /// One that no text declares.
     pub fn unwritten(name: &str, sorts: &[SortId], result: SortId, meaning: Meaning) -> Callable {
-        let parameter =
-            |&sort| Parameter { name: String::new(), span: Span::default(), sort, mode: Mode::In };
-        let name = Name { text: name.to_owned(), span: Span::default() };
+        let parameter = |&sort| Parameter {
+            name: SmolStr::default(),
+            span: Span::default(),
+            sort,
+            mode: Mode::In,
+        };
+        let name = Name { text: name.into(), span: Span::default() };
         Callable { name, parameters: sorts.iter().map(parameter).collect(), result, meaning }
     }
 
@@ -60,10 +67,9 @@ impl Callable {
     }
 
     pub fn has_profile_of(&self, other: &Callable) -> bool {
-        let profile = |callable: &'_ Callable| {
-            callable.parameters.iter().map(|it| (it.sort, it.is_output())).collect::<Vec<_>>()
-        };
-        self.result == other.result && profile(self) == profile(other)
+        let [own, theirs] = [self, other]
+            .map(|callable| callable.parameters.iter().map(|it| (it.sort, it.is_output())));
+        self.result == other.result && own.eq(theirs)
     }
 }
 

@@ -1,6 +1,9 @@
 //! Matching actual arguments and events with formal ones.
 
+use std::rc::Rc;
+
 use karri_source::{Diagnostic, Span, counted};
+use smallvec::SmallVec;
 
 use super::callables::{Callable, CallableId, Meaning, Parameter};
 use super::explanations::listed;
@@ -40,6 +43,9 @@ impl Callable {
     }
 }
 
+/// For each formal, its actual; or `None` where `...` stands for it.
+type Arranged<'a, T> = SmallVec<[Option<&'a T>; 8]>;
+
 /// Why actuals do not fit their formals.
 pub enum Misfit<'a> {
     Count,
@@ -48,17 +54,16 @@ pub enum Misfit<'a> {
 }
 
 impl<T> Actuals<T> {
-    /// For each formal, its actual; or `None` where `...` stands for it.
     pub(super) fn arranged<'f>(
         &self,
         formals: impl ExactSizeIterator<Item = &'f str> + Clone,
-    ) -> Result<Vec<Option<&T>>, Misfit<'_>> {
+    ) -> Result<Arranged<'_, T>, Misfit<'_>> {
         if self.given.len() > formals.len()
             || self.given.len() < formals.len() && self.rest.is_none()
         {
             return Err(Misfit::Count);
         }
-        let mut arranged = vec![None; formals.len()];
+        let mut arranged = Arranged::from_elem(None, formals.len());
         for (position, (name, actual)) in self.given.iter().enumerate() {
             let named = name.as_ref().map(|name| {
                 formals.clone().position(|formal| name.is(formal)).ok_or(Misfit::Unknown(name))
@@ -121,7 +126,7 @@ impl Application {
     pub fn arranged(
         &self,
         callable: &Callable,
-    ) -> Result<Vec<Option<&(Mode, TreeId)>>, Misfit<'_>> {
+    ) -> Result<Arranged<'_, (Mode, TreeId)>, Misfit<'_>> {
         self.arguments.arranged(callable.parameters.iter().map(|parameter| parameter.name.as_str()))
     }
 }
@@ -163,6 +168,7 @@ impl Checker<'_> {
         };
         if application.arguments.is_empty() && namesakes.has_constant {
             let kind = Leaf::Constant(application.name.key());
+            let application = Rc::new(application);
             let readings = |this: &Self| {
                 this.fitting(&application, this.functions[&application.name.key()].all())
             };
@@ -192,7 +198,7 @@ impl Checker<'_> {
             let is_formal = |name: &Name| {
                 candidates
                     .iter()
-                    .flat_map(|&id| &self.callables[id].parameters)
+                    .flat_map(|&id| &*self.callables[id].parameters)
                     .any(|it| name.is(&it.name))
             };
             let (name, value) = match implication.filter(|_| !name.as_ref().is_some_and(is_formal))
@@ -269,7 +275,7 @@ impl Checker<'_> {
     fn add_call(&mut self, application: Application, readings: Vec<Reading>, span: Span) -> TreeId {
         let is_open =
             application.arguments.given.iter().any(|(_, (_, tree))| self.body.trees[*tree].is_open);
-        self.add_tree(Form::Call(application), span, readings, is_open)
+        self.add_tree(Form::Call(application.into()), span, readings, is_open)
     }
 
     /// For each formal event, the name of the actual one.

@@ -8,6 +8,7 @@ use karri_data::SortId;
 use karri_source::Diagnostic;
 use karri_types::Function::{self, *};
 use karri_types::{CharacterClass, Field, Profile, Shape};
+use smol_str::{SmolStr, StrExt, format_smolstr};
 
 use super::Checker;
 use super::callables::{Callable, Meaning};
@@ -102,7 +103,7 @@ fn function_named(name: &Name) -> Option<(Function, &'static [&'static str])> {
 }
 
 /// The names and fields that the expressions and calls hold, in upper case.
-fn mentioned_names(syntax: &Syntax) -> HashSet<String> {
+fn mentioned_names(syntax: &Syntax) -> HashSet<SmolStr> {
     let mut names = HashSet::<&str>::default();
     for (expression, _) in syntax.expressions.values() {
         match expression {
@@ -120,11 +121,11 @@ fn mentioned_names(syntax: &Syntax) -> HashSet<String> {
             names.insert(&call.name.text);
         }
     }
-    names.into_iter().map(str::to_ascii_uppercase).collect()
+    names.into_iter().map(str::to_ascii_uppercase_smolstr).collect()
 }
 
-pub fn selector(field: &str) -> String {
-    format!(".{field}")
+pub fn selector(field: &str) -> SmolStr {
+    format_smolstr!(".{field}")
 }
 
 /// The field that a selector or an updater is of.
@@ -132,8 +133,8 @@ pub fn field_of(name: &str) -> &str {
     name.trim_matches(['.', '{', '}', '-', '>', ' '])
 }
 
-pub fn updater(field: &str) -> String {
-    format!(".{{{field} -> }}")
+pub fn updater(field: &str) -> SmolStr {
+    format_smolstr!(".{{{field} -> }}")
 }
 
 impl Checker<'_> {
@@ -201,7 +202,7 @@ impl Checker<'_> {
     fn derive(&mut self, names: &[&str], function: Function, sort: SortId, is_asked: bool) {
         for name in names {
             let written = || if name.starts_with('.') { field_of(name) } else { name };
-            if !is_asked && !self.mentioned.contains(&written().to_ascii_uppercase()) {
+            if !is_asked && !self.mentioned.contains(&written().to_ascii_uppercase_smolstr()) {
                 continue;
             }
             let Some(callable) = self.derived(name, function, sort, is_asked) else { return };
@@ -260,8 +261,18 @@ impl Checker<'_> {
         match shape {
             Shape::Constructors(fields) => {
                 for (index, Field { name, .. }) in fields.iter().enumerate() {
-                    self.derive(&[&selector(name), &format!("get_{name}")], Get(index), sort, gets);
-                    self.derive(&[&updater(name), &format!("set_{name}")], Set(index), sort, sets);
+                    self.derive(
+                        &[&selector(name), &format_smolstr!("get_{name}")],
+                        Get(index),
+                        sort,
+                        gets,
+                    );
+                    self.derive(
+                        &[&updater(name), &format_smolstr!("set_{name}")],
+                        Set(index),
+                        sort,
+                        sets,
+                    );
                 }
             }
             Shape::List { item, .. } => {

@@ -71,7 +71,7 @@ impl Checker<'_> {
         let converts = |id: &CallableId| matches!(&self.callables[*id].parameters[..], [from] if tree.reading(from.sort).is_some());
         let is_convertible = self
             .functions
-            .get(&wanted.to_ascii_uppercase())
+            .get(wanted.to_ascii_uppercase().as_str())
             .is_some_and(|namesakes| namesakes.all().iter().any(converts));
         let error = Diagnostic::error(message).at(tree.span, "");
         match is_convertible {

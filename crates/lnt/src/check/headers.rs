@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use karri_data::{OperationId, SortId, VariableId};
-use karri_process::{GateId, Need};
+use karri_process::{Gate, GateId, Need};
 use karri_source::{Diagnostic, Span};
 
 use super::Checker;
@@ -131,7 +131,12 @@ impl<'a> Checker<'a> {
         let channels: Vec<_> = routine.events.iter().map(|event| self.channel(&event.of)).collect();
         let events = routine.events.iter().map(|event| event.name.clone());
         let callable = if is_process {
-            self.declare_process(callable, events.zip(channels.clone()).collect(), absence)
+            self.declare_process(
+                callable,
+                events.zip(channels.clone()).collect(),
+                absence,
+                has_body,
+            )
         } else {
             self.declare_own_function(callable, events.collect(), (!has_body).then_some(absence))
         };
@@ -162,10 +167,18 @@ impl<'a> Checker<'a> {
         callable: Callable,
         events: Vec<(Name, ChannelId)>,
         absence: External,
+        has_body: bool,
     ) -> CallableId {
         let (name, outputs, flow) = (callable.name.clone(), callable.outputs(), Err(absence));
+        let (mut gates, mut inputs) = (Vec::new(), Vec::new());
+        // A body declares its own formals.
+        if !has_body {
+            let gate = |(name, _): &(Name, _)| Gate { name: name.key().into(), span: name.span };
+            gates.extend(events.iter().map(|event| self.out.gates.push(gate(event))));
+            let formals = callable.parameters.iter().filter(|it| it.is_input());
+            inputs.extend(formals.map(|it| self.temporary(it.sort, it.span)));
+        }
         let id = *self.processes.entry(name.key()).or_insert(self.callables.push(callable));
-        let (gates, inputs) = (Vec::new(), Vec::new());
         self.out.processes.push(Process { name, events, gates, inputs, outputs, flow });
         id
     }

@@ -43,6 +43,7 @@ use karri_process::{Gate, GateId, Need, Variable};
 use karri_source::index::IndexBuilder;
 use karri_source::{Diagnostic, MAX_MESSAGES, Span};
 use karri_types::Types;
+use smol_str::SmolStr;
 
 pub(crate) use body::uncatchable;
 pub(crate) use conditionals::equation;
@@ -83,7 +84,7 @@ fn refuse<T>(error: Diagnostic) -> Outcome<T> {
 }
 
 /// By name in upper case.
-type Table<T> = HashMap<String, T>;
+type Table<T> = HashMap<SmolStr, T>;
 
 struct Checker<'a> {
     syntax: &'a Syntax,
@@ -96,9 +97,9 @@ struct Checker<'a> {
     /// For the index: each use of a function or a constructor.
     calls: Vec<(Span, CallableId)>,
     /// The names that were reported as unknown.
-    missing: HashSet<(&'static str, String)>,
+    missing: HashSet<(&'static str, SmolStr)>,
     /// The names that some expression holds, in upper case.
-    mentioned: HashSet<String>,
+    mentioned: HashSet<SmolStr>,
     predefined: numbers::Predefined,
     sorts: Table<SortId>,
     /// Those that a text can name, in order.

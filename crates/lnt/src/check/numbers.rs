@@ -94,7 +94,7 @@ impl Settings {
                 diagnostics.push(Diagnostic::error(message).at(span, ""));
                 continue;
             };
-            let &mut (first, place) = settings.entry(key).or_insert((number, span));
+            let &mut (first, place) = settings.entry(key.to_string()).or_insert((number, span));
             if first != number {
                 let error = Diagnostic::error(format!("`!{name}` is both {first} and {number}"))
                     .at(span, "");

@@ -51,8 +51,9 @@ impl Overloads {
         let fitting = |(place, readings): (usize, &'r [Reading])| {
             readings.iter().map(move |reading| self.with((place, reading.sort)))
         };
-        let mut operands =
-            Vec::from_iter((1..=INDEXED).zip(operands).filter(|it| !it.1.is_empty()));
+        let mut operands = SmallVec::<[_; INDEXED]>::from_iter(
+            (1..=INDEXED).zip(operands).filter(|it| !it.1.is_empty()),
+        );
         operands.sort_by_key(|(_, readings)| readings.len());
         // A number has a reading for each range, so it is not worth looking at where few are left.
         let mut narrowest = (self.all.len(), None);

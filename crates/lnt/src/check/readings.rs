@@ -9,6 +9,7 @@ use std::rc::Rc;
 use cranelift_entity::entity_impl;
 use karri_data::{SortId, VariableId};
 use karri_source::{Diagnostic, Span, deep};
+use smol_str::{SmolStr, format_smolstr};
 
 use super::callables::CallableId;
 use super::calls::Application;
@@ -41,7 +42,7 @@ pub enum Form {
     Any,
     As(VariableId, TreeId),
     List(Vec<TreeId>),
-    Call(Application),
+    Call(Rc<Application>),
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +62,7 @@ pub enum Leaf {
     /// One that may also name a constant.
     Number(i128),
     /// By name in upper case.
-    Constant(String),
+    Constant(SmolStr),
     EmptyList,
 }
 
@@ -251,7 +252,7 @@ impl Checker<'_> {
         if let ("in" | "out", Expression::Name(name)) =
             (field.name.text.as_str(), &self.syntax.expressions[record].0)
         {
-            let name = Name { text: format!("{}.{}", name.text, field.name.text), span };
+            let name = Name { text: format_smolstr!("{}.{}", name.text, field.name.text), span };
             return match self.body.variables.get(&name) {
                 Some(_) => self.name_tree(&name, role),
                 None => refuse(
@@ -289,7 +290,7 @@ impl Checker<'_> {
     }
 }
 
-pub fn renamed(operator: &Operator, text: String) -> Operator {
+pub fn renamed(operator: &Operator, text: SmolStr) -> Operator {
     Operator { name: Name { text, span: operator.name.span }, events: operator.events.clone() }
 }
 

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use karri_data::Term;
 use karri_source::Span;
 use karri_source::index::{Definition, Kind, Role, Target};
+use smol_str::{SmolStr, StrExt};
 
 use super::Checker;
 use super::callables::{CallableId, Meaning};
@@ -159,7 +160,7 @@ impl Checker<'_> {
         &mut self,
         id: CallableId,
         is_called: bool,
-        fields: &HashMap<(Span, String), Span>,
+        fields: &HashMap<(Span, SmolStr), Span>,
     ) -> Option<Target> {
         let (callable, sorts) = (&self.callables[id], &self.out.types.signature.sorts);
         let (name, span) = (callable.name.text.as_str(), callable.name.span);
@@ -184,7 +185,7 @@ impl Checker<'_> {
         }
         let is_field = name.starts_with('.');
         let name = if is_field { field_of(name) } else { name };
-        if is_field && let Some(&field) = fields.get(&(origin, name.to_ascii_uppercase())) {
+        if is_field && let Some(&field) = fields.get(&(origin, name.to_ascii_uppercase_smolstr())) {
             return Some(field.into());
         }
         let parameters =

@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
             for (mode, declaration) in &routine.parameters {
                 let Some(variable) = self.body.variables.get(&declaration.name) else { continue };
                 let suffixed = |suffix: &str| Name {
-                    text: format!("{}{suffix}", declaration.name.text),
+                    text: format!("{}{suffix}", declaration.name.text).into(),
                     span,
                 };
                 self.body.variables.enter(&suffixed(".out"), variable);

@@ -104,8 +104,8 @@ impl Checker<'_> {
                 .iter()
                 .try_for_each(|name| self.event("gate", name).map(drop))
                 .map(|()| Step::Goto(next))?,
-            Statement::Invoke { call, test } => {
-                return self.invocation(call, *test, [at, next], span);
+            Statement::Invoke { call, test, has_eval } => {
+                return self.invocation(call, *test, *has_eval, [at, next], span);
             }
             _ if self.is_in_function() => {
                 let error = Diagnostic::error("only a process can do this, and this is a function");

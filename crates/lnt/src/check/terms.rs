@@ -54,7 +54,7 @@ impl Checker<'_> {
             }
             (_, Some(callable)) => {
                 let (name, events, arguments) =
-                    (Name { text: String::new(), span }, Actuals::default(), Actuals::default());
+                    (Name { span, ..Name::default() }, Actuals::default(), Actuals::default());
                 return self.call(&Application { name, events, arguments }, callable, span);
             }
             (Form::Variable(variable), _) => {
@@ -191,7 +191,7 @@ impl Checker<'_> {
         ))
         .at(span, "karri derives it anyway")
         .help(format!("other tools need `with {name}` in the type"));
-        if self.missing.insert(("with", warning.message.clone())) {
+        if self.missing.insert(("with", warning.message.as_str().into())) {
             self.report(warning);
         }
     }

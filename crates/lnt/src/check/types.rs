@@ -32,7 +32,7 @@ pub struct List {
 impl<'a> Checker<'a> {
     pub(super) fn declare_types(&mut self) -> Vec<Predicate<'a>> {
         for sort in self.predefined.all() {
-            self.sorts.insert(self.sort_name(sort).to_ascii_uppercase(), sort);
+            self.sorts.insert(self.sort_name(sort).to_ascii_uppercase().into(), sort);
             self.named_sorts.push(sort);
         }
         for rank in 0..2 {
@@ -259,7 +259,7 @@ impl<'a> Checker<'a> {
             mode: Mode::In,
         };
         self.declare_function(Callable {
-            name: Name { text: operation.name, span: operation.span },
+            name: Name { text: operation.name.into(), span: operation.span },
             parameters: operation.parameters.iter().zip(names).map(parameter).collect(),
             result: operation.result,
             meaning: Meaning::Constructor(constructor),

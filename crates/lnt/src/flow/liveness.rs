@@ -8,6 +8,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use karri_data::{Term, VariableId};
 use karri_process::{Offer, received};
+use smallvec::SmallVec;
 
 use super::{Call, Flow, NodeId, Step, Variables, pattern_variables};
 
@@ -49,7 +50,7 @@ impl Flow {
     }
 
     pub fn find_live(&mut self) {
-        let mut before = SecondaryMap::<NodeId, Vec<NodeId>>::new();
+        let mut before = SecondaryMap::<NodeId, SmallVec<[NodeId; 4]>>::new();
         for node in self.nodes.keys() {
             self.edges(node).into_iter().for_each(|(next, _)| before[next].push(node));
         }
@@ -87,6 +88,7 @@ impl Flow {
             }
             match &mut live {
                 None => live = Some(after),
+                Some(live) if Rc::ptr_eq(live, &after) => {}
                 Some(live) => add_all(live, after.iter().copied()),
             }
         }

@@ -98,7 +98,7 @@ impl Parser<'_> {
                 this.function_name()?
             };
             this.module.is_version_6 |= name.text.starts_with('"');
-            name.text = name.text.trim_matches(['"', ' ', '_']).to_owned();
+            name.text = name.text.trim_matches(['"', ' ', '_']).into();
             Ok(Asked { name, pragmas: this.pragmas() })
         };
         Ok(self.after("with", |this| this.list(function))?.unwrap_or_default())

@@ -33,7 +33,7 @@ impl Parser<'_> {
             })
         });
         parsed.or_else(|error| {
-            self.mended(Err(error)).map(|()| self.add(Expression::Any(None), start))
+            self.mended(Err(error)).map(|()| self.add(Expression::Any(None), self.previous().span))
         })
     }
 
@@ -51,7 +51,7 @@ impl Parser<'_> {
         let (token, next) = (self.peek(0), self.peek(1).text);
         if matches!((token.text, next), ("and", "then") | ("or", "else")) {
             self.position += 2;
-            return Some(Name { text: token.text.to_owned(), span: self.since(token.span) });
+            return Some(Name { text: token.text.into(), span: self.since(token.span) });
         }
         let is_keyword = ["and", "or", "xor", "div", "mod", "rem"].contains(&token.text);
         // `THEN` would make a poor operator, and a worse message.

@@ -191,7 +191,7 @@ impl<'a> Parser<'a> {
 
     fn take_name(&mut self) -> Name {
         let Token { text, span, .. } = self.advance();
-        Name { text: text.to_owned(), span }
+        Name { text: text.into(), span }
     }
 
     fn name(&mut self) -> Parsed<Name> {
@@ -223,7 +223,7 @@ impl<'a> Parser<'a> {
 
     /// That of a type or a channel, which broken text may lack.
     fn type_name(&mut self) -> Parsed<Name> {
-        let missing = Name { text: String::new(), span: self.previous().span };
+        let missing = Name { span: self.previous().span, ..Name::default() };
         self.name().or_else(|error| self.mended(Err(error)).map(|()| missing))
     }
 

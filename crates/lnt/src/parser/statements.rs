@@ -57,10 +57,7 @@ impl Parser<'_> {
                 self.enter(keyword);
                 self.after_keyword(keyword, token.span)?
             }
-            _ => {
-                self.eat("eval");
-                self.assignment_or_call()?
-            }
+            _ => self.assignment_or_call()?,
         };
         Ok(self.push(statement, token.span))
     }
@@ -153,6 +150,7 @@ impl Parser<'_> {
     }
 
     fn assignment_or_call(&mut self) -> Parsed<Statement> {
+        let has_eval = self.eat("eval");
         if !self.starts_target() {
             let call = self.invocation()?;
             if self.at("=") || self.at("==") {
@@ -160,7 +158,8 @@ impl Parser<'_> {
                     self.expected("`:=`").help("an assignment is written `x := v`"),
                 ));
             }
-            return Ok(Statement::Invoke { call, test: self.after("where", Self::expression)? });
+            let test = self.after("where", Self::expression)?;
+            return Ok(Statement::Invoke { call, test, has_eval });
         }
         let target = self.operand()?;
         self.expect(":=")?;

@@ -1,6 +1,6 @@
 //! Imports, roots, and files as people save them.
 
-use karri_lnt::{Request, load_with_names};
+use karri_lnt::{Request, load_with};
 use karri_source::Sources;
 
 use crate::support::{module, text};
@@ -70,7 +70,7 @@ fn a_file_in_utf_16_gets_one_message() {
 fn queries_can_name_the_functions_that_a_type_asks_for() {
     let project = module("type L is list of Bool with reverse end type", "stop");
     let request = Request { path: "main.lnt".as_ref(), include: &[], root: None, term: None };
-    let loaded = load_with_names(&request, &project, &mut Sources::default());
+    let loaded = load_with(&request, &project, &mut Sources::default(), karri_source::Extra::Names);
     let specification = loaded.specification.unwrap();
     let operations = &specification.program.signature.operations;
     let has = |name| specification.names.operations.iter().any(|&id| operations[id].name == name);

@@ -215,3 +215,9 @@ fn the_built_in_modules() {
         A (not (1 of Bit) xor 1, Octet (0, 0, 0, 0, 0, 0, 1, 0).B7) end process end module";
     assert_eq!(text(source).path(), "A !1 !1");
 }
+
+#[test]
+fn eval_calls_a_function_even_if_a_gate_has_its_name() {
+    let procedure = "function a (out n: Nat) is n := 7 end function";
+    check(procedure, "var x: Nat in eval a (?x); A (x) end var", "A !7");
+}

@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use karri_data::{Domains, Failure, Rewriter};
-use karri_lotos::{Loaded, Request, Specification, load, load_with_names};
+use karri_lotos::{Loaded, Request, Specification, load_with};
 use karri_lts::Budget;
 use karri_process::Interpreter;
-use karri_source::{Files, Sources};
+use karri_source::{Extra, Files, Sources};
 use karri_testkit::naive::explore;
 
 /// The first file is the main one. Libraries are also looked for in `include`.
@@ -55,18 +55,18 @@ impl Project {
     }
 
     pub fn load(&self) -> (Sources, Loaded) {
-        self.load_by(load)
+        self.load_with(Extra::Nothing)
     }
 
     pub fn load_with_names(&self) -> Loaded {
-        self.load_by(load_with_names).1
+        self.load_with(Extra::Names).1
     }
 
-    fn load_by(&self, load: fn(&Request, &dyn Files, &mut Sources) -> Loaded) -> (Sources, Loaded) {
+    fn load_with(&self, extra: Extra) -> (Sources, Loaded) {
         let (root, term) = (self.root.as_deref(), self.term.as_deref());
         let request = Request { path: &self.files[0].0, include: &["include".into()], root, term };
         let mut sources = Sources::default();
-        let loaded = load(&request, self, &mut sources);
+        let loaded = load_with(&request, self, &mut sources, extra);
         (sources, loaded)
     }
 
