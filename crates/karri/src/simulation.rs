@@ -27,10 +27,12 @@
 mod expressions;
 mod files;
 
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::Arc;
 
+use karri_compose::Part;
 use karri_labels::{Relabelling, Step as Change};
 use karri_lts::{Budget, Halt, Label, Labels, Model, Relabelled};
 use karri_simulate::{Changes, Explained, Interpreted, Movers};
@@ -46,6 +48,9 @@ use crate::outputs::OutputRules;
 use crate::replay::Dialect;
 use crate::stack::on_large_stack;
 use crate::{Loader, Opened, Report};
+
+/// How many of a part's labels are listed as its offers.
+const MOST_OFFERS: usize = 1000;
 
 /// A [`Session`] on an opened model, with its sources and files. It owns all that it needs, and can
 /// move to another thread.
@@ -137,7 +142,11 @@ impl Opened {
 
     fn into_engine(self, movers: Option<Movers<Relabelled<Source, Relabelling>>>) -> Engine {
         let Some(program) = self.relabelled.inner().program() else {
-            return Engine::Model(Arc::new(Explained { model: self.relabelled, movers }));
+            return Engine::Model(Arc::new(Explained {
+                model: self.relabelled,
+                movers,
+                offers: offers_of_parts,
+            }));
         };
         let labels = Labels::with_internal(&self.relabelled.labels().text(Label::INTERNAL));
         let relabelling = self.relabelled.function().clone();
@@ -160,6 +169,18 @@ fn parts_that_move(
     let Source::Network(product) = model.inner() else { return Ok(Vec::new()) };
     let rules = product.rules_from(state, budget)?.into_iter();
     Ok(rules.map(|rule| rule.moves.iter().map(|it| it.part).collect()).collect())
+}
+
+fn offers_of_parts(model: &Relabelled<Source, Relabelling>, state: &[u64]) -> Vec<Vec<String>> {
+    let Source::Network(product) = model.inner() else { return Vec::new() };
+    let state = product.untrimmed(state);
+    let offers = |(index, Part { graph, .. }): (usize, &Part)| {
+        let mut seen = HashSet::new();
+        let labels = graph.successors(product.part_state(&state, index)).map(|step| step.0);
+        let labels = labels.filter(|&label| seen.insert(label)).take(MOST_OFFERS);
+        labels.map(|label| graph.labels().table().shown(label).to_string()).collect()
+    };
+    product.network().parts.iter().enumerate().map(offers).collect()
 }
 
 impl Simulation {

@@ -1,5 +1,6 @@
 //! The steps of a model that answer a trace, before they are put in words.
 
+use std::fmt;
 use std::sync::Arc;
 
 use karri_lts::{Halt, Label, Limit, States};
@@ -52,6 +53,27 @@ pub enum Unmet {
         label: Arc<str>,
     },
     Claim(Claim),
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.unmet {
+            Unmet::Step { label, .. } => {
+                let line = self.line.map_or(String::new(), |line| format!(" (line {line})"));
+                write!(
+                    out,
+                    "step {} of the trace{line}, `{label}`, is impossible there",
+                    self.taken + 1
+                )
+            }
+            Unmet::Claim(Claim::DeadEnd) => {
+                out.write_str("the trace ends in a deadlock, but the model goes on")
+            }
+            Unmet::Claim(_) => {
+                out.write_str("the trace ends in a run-time error, but the model has none there")
+            }
+        }
+    }
 }
 
 impl Ending {

@@ -24,7 +24,7 @@ fn replay_within(
     is_exact: bool,
     budget: &Budget,
 ) -> Result<Replay, Halt> {
-    let stepper = Explained { model, movers: None };
+    let stepper = Explained { model, movers: None, offers: |_, _| Vec::new() };
     let (guide, sources) = (Guide::Same(&stepper.model), Arc::default());
     Replayer { stepper: &stepper, guide, sources, is_exact, budget }.replay(trace)
 }

@@ -12,10 +12,14 @@ use crate::{
 /// For each step that a state explains, the units that move in it.
 pub type Movers<M> = fn(&M, &[u64], &Budget) -> Result<Vec<Vec<usize>>, Halt>;
 
+/// For each unit of a state, the labels that it is ready for. Empty if the model cannot tell.
+pub type Offers<M> = fn(&M, &[u64]) -> Vec<Vec<String>>;
+
 pub struct Explained<M> {
     pub model: M,
     /// For a model whose units have no source, and so no actions.
     pub movers: Option<Movers<M>>,
+    pub offers: Offers<M>,
 }
 
 impl<M: Model> Explained<M> {
@@ -67,6 +71,16 @@ impl<M: Model + Send> Stepper for Explained<M> {
     }
 
     fn processes(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt> {
+        let mut processes = self.places(state, budget)?;
+        for (process, offers) in processes.iter_mut().zip((self.offers)(&self.model, state.words()))
+        {
+            process.is_stopped = offers.is_empty();
+            process.offers = offers.into_iter().map(|label| (label, None)).collect();
+        }
+        Ok(processes)
+    }
+
+    fn places(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt> {
         let process = |UnitState { name, span, variables }| Process {
             name: name.into(),
             span,

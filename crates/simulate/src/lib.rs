@@ -10,12 +10,12 @@ mod saved;
 mod session;
 mod stepper;
 
-pub use explained::{Explained, Movers};
+pub use explained::{Explained, Movers, Offers};
 pub use history::{Node, NodeId};
 pub use interpreted::{Changes, Evaluator, Interpreted};
 pub use saved::{Resumed, is_saved_session};
 pub use session::{RandomEnd, Session, in_capitals};
 pub use stepper::{
     Event, Given, Input, Item, Kind, Move, Outline, Process, Refusal, SourceAction, State, Step,
-    Stepper, Values, Wanted,
+    Stepper, Values, Wanted, listed,
 };

@@ -8,13 +8,11 @@ use foldhash::HashMap;
 use karri_lts::{Action, Budget, Halt, Limit};
 use karri_source::{Diagnostic, Sources, Span};
 
-use crate::{Given, Kind, NodeId, Refusal, Session, State, Step, Wanted};
+use crate::{Given, Kind, NodeId, Refusal, Session, State, Step, Wanted, listed};
 
 const HEADER: &str = "karri simulation";
 const VERSION: u64 = 1;
 const MAX_WARNINGS: usize = 20;
-/// How many moves a warning names.
-const MAX_NAMED: usize = 8;
 
 /// What became of a saved session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,10 +152,8 @@ impl Session {
             return Ok((Some(steps.swap_remove(taken - 1)), doubt));
         }
         let moves = self.stepper().moves(source.state, budget).unwrap_or_default();
-        let named = moves.iter().take(MAX_NAMED).map(|it| format!("`{}`", it.event.unhidden));
-        let more = (moves.len() > MAX_NAMED).then(|| format!("{} more", moves.len() - MAX_NAMED));
-        let possible = named.chain(more).collect::<Vec<_>>().join(", ");
-        let possible = if moves.is_empty() { "no move" } else { &possible };
+        let possible =
+            listed(moves.iter().map(|it| &it.event.unhidden)).unwrap_or("no move".into());
         let message = format!(
             "step {number}, `{label}`, no longer fits; it is left out with all that follows it"
         );

@@ -1,5 +1,6 @@
 //! A model at source level, and the plain data that it gives.
 
+use std::fmt::Display;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -42,10 +43,8 @@ pub trait Stepper: Send + Sync {
     /// The sequential processes, from left to right.
     fn processes(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt>;
 
-    /// The same, perhaps without their offers, which cost as much as a menu.
-    fn places(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt> {
-        self.processes(state, budget)
-    }
+    /// The same without their offers, which may cost as much as a menu.
+    fn places(&self, state: &State, budget: &Budget) -> Result<Vec<Process>, Halt>;
 
     /// The operators that still run, each before its operands. Empty if the model has none to show.
     fn outline(&self, _: &State) -> Vec<Outline> {
@@ -239,6 +238,15 @@ impl From<Limit> for Refusal {
 
 pub(crate) fn no_such_move() -> Refusal {
     Diagnostic::error("this state has no such move").into()
+}
+
+/// The first few labels or values, for a message. `None` if there is none.
+pub fn listed(texts: impl ExactSizeIterator<Item = impl Display>) -> Option<String> {
+    const MAX_NAMED: usize = 8;
+    let count = texts.len();
+    let more = (count > MAX_NAMED).then(|| format!("{} more", count - MAX_NAMED));
+    let named = texts.take(MAX_NAMED).map(|text| format!("`{text}`"));
+    (count > 0).then(|| named.chain(more).collect::<Vec<_>>().join(", "))
 }
 
 /// Keeps the first of each.

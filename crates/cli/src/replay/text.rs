@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use karri::replay::{Actor, Claim, Ending, Misfit, Replay, Step, Unmet, Waiting};
+use karri::replay::{Actor, Ending, Misfit, Replay, Step, Waiting};
 use karri::{Halt, Limit, Report, Span};
 
 use super::words::{MOST_QUOTED, Quoter, assignments, heading, numbered, plain};
@@ -62,22 +62,8 @@ pub fn write_explained(out: &mut impl Write, replay: &Replay) -> io::Result<()> 
 }
 
 fn write_misfit(out: &mut impl Write, misfit: &Misfit, replay: &Replay) -> io::Result<()> {
-    let Misfit { taken, unmet, possible, line, limit } = misfit;
-    let line = line.map_or(String::new(), |line| format!(" (line {line})"));
-    match unmet {
-        Unmet::Step { label, .. } => writeln!(
-            out,
-            "step {} of the trace{line}, `{}`, is impossible there",
-            taken + 1,
-            plain(label)
-        )?,
-        Unmet::Claim(Claim::DeadEnd) => {
-            writeln!(out, "the trace ends in a deadlock, but the model goes on")?
-        }
-        Unmet::Claim(_) => {
-            writeln!(out, "the trace ends in a run-time error, but the model has none there")?
-        }
-    }
+    let Misfit { possible, limit, .. } = misfit;
+    writeln!(out, "{}", plain(&misfit.to_string()))?;
     if possible.is_empty() {
         writeln!(out, "nothing is possible: that state has no successor")?;
     } else {

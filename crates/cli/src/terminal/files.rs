@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use karri::Report;
 use karri::expansion::{Form, Request};
 use karri::simulation::{Refusal, Simulation};
+use karri::{Outcome, Report};
 
 use super::commands::{Done, first_word, mistake};
 use super::dialogue::Dialogue;
@@ -55,10 +55,9 @@ impl Dialogue<'_> {
 
     pub(super) fn load(&mut self, path: &Path) -> Done {
         let traces = traces(path, self.simulation.dialect(), &self.job.loader, &self.budget);
-        let (has_moved, report) = match traces {
-            Ok(traces) => (true, self.simulation.load(&traces, &self.budget)),
-            Err(report) => (false, *report),
-        };
+        let before = self.simulation.here().id;
+        let report = traces.map_or_else(|it| *it, |it| self.simulation.load(&it, &self.budget));
+        let has_moved = self.simulation.here().id != before || report.outcome == Outcome::Done;
         self.reply.report = Report { replays: Vec::new(), trace: None, cycle: None, ..report };
         if has_moved {
             self.show_steps(0, LAST_STEPS);
@@ -76,7 +75,7 @@ impl Dialogue<'_> {
         let path = (!words.is_empty()).then(|| file(words)).transpose()?;
         let form = path.as_deref().map_or(Form::Tree, |path| Form::Lotos(Some(path)));
         self.reply.report = self.simulation.expand(Request { depth, width, form }, &self.budget);
-        if let Some(path) = path.filter(|_| self.reply.report.outcome == karri::Outcome::Done) {
+        if let Some(path) = path.filter(|_| self.reply.report.outcome == Outcome::Done) {
             self.reply
                 .notes
                 .push(format!("`{}` now holds the tree as LOTOS", plain(&path.to_string_lossy())));

@@ -213,6 +213,7 @@ fn options_and_other_models_apply() {
     assert_eq!(folder.simulated("link.aut", "PUT;i;2", 0)["trace"], json!(["PUT", "i", "GET"]));
     let report = folder.simulated("n.exp", "PUT;state", 0);
     assert_eq!(texts(&last(&report)["behaviour"], "kind"), ["process"; 2]);
+    assert_eq!(texts(&last(&report)["behaviour"][1]["offers"], "label"), ["i", "GET"]);
     assert_eq!(report["commands"][1]["path"][0]["actions"].as_array().unwrap().len(), 2);
     let run = folder.scripted("cadp bcg_open link.aut simulator", "PUT;trace");
     assert_eq!((run.status, &*run.err), (0, ""));
@@ -267,6 +268,10 @@ fn evidence_loads_and_the_state_expands() {
     let report = folder.simulated("m.lotos", "load t.seq", 2);
     assert_has(&texts(&report["errors"], "message")[0], "step 3");
     assert_eq!(last_menu(&report), ["A !TRUE"]);
+    folder.write("t.seq", "\"C\"\n");
+    let run = folder.scripted("simulate m.lotos --quiet", "2;load t.seq;1 true");
+    assert_has(&run.err, "possible there: `i`");
+    assert_has(&run.out, "[2] B !TRUE");
 }
 
 /// Each transcript is a command, and then what it prints, which echoes the script.

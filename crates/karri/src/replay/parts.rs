@@ -6,16 +6,13 @@ use std::sync::Arc;
 
 use karri_compose::{Move, Part, Product};
 use karri_lts::{Budget, Graph, Halt, Label, Model, States, Successors};
-use karri_replay::{Actor, Claim, Ending, Replay, Step, Waiting};
+use karri_replay::{Actor, Claim, Replay, Step, Waiting};
 use karri_source::{FileId, Sources, Span};
 
 use super::traces::lasso;
 use crate::loader::{Language, is_stream};
 use crate::opened::Source;
 use crate::{Loader, Opened};
-
-/// How many of a part's labels are listed as its offers.
-const MOST_OFFERS: usize = 1000;
 
 pub(super) struct Parts<'a> {
     loader: &'a Loader<'a>,
@@ -55,12 +52,6 @@ impl<'a> Parts<'a> {
             for (actor, &(Move { part, label }, target)) in moves.iter().enumerate() {
                 paths[part].push((index, actor, label, target));
             }
-        }
-        if replay.ending != Ending::Ordinary {
-            let last = product.untrimmed(replay.states.get(replay.steps.len()));
-            let each = parts.iter().enumerate();
-            replay.processes =
-                each.map(|(it, part)| waiting(part, product.part_state(&last, it))).collect();
         }
         let mut offsets = HashMap::new();
         for (index, (part, path)) in parts.iter().zip(&paths).enumerate() {
@@ -117,27 +108,14 @@ fn with_parts(
         .collect();
     let actor = |&(Move { part: unit, label }, target): &(Move, u32)| {
         let Part { name, graph } = &product.network().parts[unit];
-        let (label, changes) = (Some(graph.labels().table().shown(label).into()), state_of(target));
+        let (label, changes) = (
+            Some(graph.labels().table().shown(label).into()),
+            vec![("state".into(), target.to_string())],
+        );
         Actor { process: name.as_str().into(), unit, label, changes, ..Actor::default() }
     };
     let actors = moves.iter().map(actor).collect();
     Ok((Arc::new(Step { actors, started: Vec::new(), ..step.clone() }), moves))
-}
-
-fn state_of(number: u32) -> Vec<(String, String)> {
-    vec![("state".into(), number.to_string())]
-}
-
-fn waiting(Part { name, graph }: &Part, state: u32) -> Waiting {
-    let mut offers = Vec::new();
-    for (label, _) in graph.successors(state) {
-        let offer = (graph.labels().table().shown(label).to_string(), None);
-        if offers.len() < MOST_OFFERS && !offers.contains(&offer) {
-            offers.push(offer);
-        }
-    }
-    let (process, is_stopped) = (name.as_str().into(), offers.is_empty());
-    Waiting { process, is_stopped, variables: state_of(state), offers, ..Waiting::default() }
 }
 
 /// A part's steps in its own source. None if its graph is not the one that the source generates, as

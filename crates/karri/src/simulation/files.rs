@@ -7,14 +7,14 @@ use std::sync::Arc;
 use karri_formats::Format;
 use karri_lts::{Budget, Halt, Labels};
 use karri_replay::{Guide, Replayer};
-use karri_simulate::{Refusal, Resumed, Wanted, is_saved_session};
+use karri_simulate::{Refusal, Resumed, Wanted, is_saved_session, listed};
 use karri_source::{Diagnostic, Files, Sources};
 
 use super::{NodeId, Simulation, Step, refused};
 use crate::draft::Draft;
 use crate::evidence_file::EvidenceFile;
 use crate::loader::extension;
-use crate::replay::{Ending, Replay, Traces, Unmet, fit};
+use crate::replay::{Ending, Replay, Traces, fit};
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Outcome, Report, text_file};
 
@@ -100,33 +100,26 @@ impl Simulation {
     }
 
     /// Adds the paths of some traces to the tree, from the start and as far as they fit. The current
-    /// point is then the end of the first. A trace that does not fit is an error of the report.
+    /// point is then the end of the first, if any step of that fits. A trace that does not fit is an
+    /// error of the report.
     pub fn load(&mut self, traces: &Traces, budget: &Budget) -> Report {
         let guide = self.compiled.as_ref().map_or(Guide::None, |it| Guide::Compiled(it.model()));
         let (stepper, sources) = (self.stepper(), self.sources().clone());
         let replayer = Replayer { stepper, guide, sources, is_exact: false, budget };
         let mut report = on_large_stack(|| fit(&replayer, traces));
-        let mut ends = Vec::new();
+        let (before, mut ends) = (self.here().id, Vec::new());
         for replay in &std::mem::take(&mut report.replays) {
             match self.add(replay, budget) {
+                Ok(0) if !replay.ending.fits() => ends.push(before),
                 Ok(end) => ends.push(end),
                 Err(halt) => return report.halted(halt),
             }
             if let Ending::Misfit(misfit) = &replay.ending {
-                report = report.failed(
-                    Diagnostic::error(match &misfit.unmet {
-                        Unmet::Step { label, .. } => {
-                            let line =
-                                misfit.line.map_or(String::new(), |it| format!(" (line {it})"));
-                            format!(
-                                "step {} of the trace{line}, `{label}`, is impossible",
-                                misfit.taken + 1
-                            )
-                        }
-                        Unmet::Claim(_) => "the model does not end as the trace says".into(),
-                    })
-                    .help("the steps before were taken; the menu has what is possible there"),
-                );
+                let possible = match listed(misfit.possible.iter()) {
+                    Some(labels) => format!("possible there: {labels}"),
+                    None => "nothing is possible there".into(),
+                };
+                report = report.failed(Diagnostic::error(misfit.to_string()).help(possible));
             } else if replay.is_weak {
                 report
                     .diagnostics

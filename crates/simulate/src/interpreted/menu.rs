@@ -10,7 +10,7 @@ use super::{Interpreted, blame, input_sorts};
 use crate::stepper::{distinct, no_such_move};
 use crate::{Event, Given, Input, Kind, Move, Refusal, State, Step, Values};
 
-const EXAMPLES: usize = 6;
+pub(super) const EXAMPLES: usize = 6;
 
 pub(super) struct Menu<'a, Function> {
     model: &'a Interpreted<Function>,

@@ -8,7 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::Interpreted;
-use crate::Refusal;
+use super::menu::EXAMPLES;
+use crate::{Refusal, listed};
 
 /// Up to this many tuples, trying each is quicker than narrowing.
 const FEW: u64 = 1024;
@@ -169,7 +170,15 @@ impl<Function: Relabel> Interpreted<Function> {
                 halt => halt,
             })?,
         };
-        let value = reader.read(sort, &shown).ok_or_else(unknown)?;
+        let Some(value) = reader.read(sort, &shown) else {
+            let all = self.candidates(&[sort], &Constraint::All(Vec::new()), budget)?;
+            let some = all.tuples(None).take(EXAMPLES).map(|it| it[0].text(signature));
+            let some = listed(some.collect::<Vec<_>>().iter());
+            return Err(some
+                .iter()
+                .fold(unknown(), |it, some| it.help(format!("its values include {some}")))
+                .into());
+        };
         if self.admits(sort, &value, budget) {
             return Ok(value);
         }
