@@ -1,15 +1,15 @@
 //! The body of a function or a process as a graph of typed steps.
 
 mod liveness;
-
-use std::collections::BTreeSet;
-use std::rc::Rc;
+mod variables;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use karri_data::{Condition, Pattern, SortId, Term, VariableId};
 use karri_process::{Channel, GateId, Offer, received};
 use karri_source::Span;
 use smallvec::{SmallVec, smallvec};
+
+pub use self::variables::Variables;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
@@ -19,8 +19,6 @@ entity_impl!(NodeId, "node");
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(u32);
 entity_impl!(RegionId, "region");
-
-pub type Variables = Rc<BTreeSet<VariableId>>;
 
 /// The node that follows, and the variables that are assigned on the way.
 pub type Edge = (NodeId, SmallVec<[VariableId; 4]>);
@@ -196,8 +194,7 @@ impl Flow {
             }
             // What a branch writes, it passes on itself.
             Step::Parallel { branches, next } => {
-                let written =
-                    branches.iter().flat_map(|branch| self.written(branch.entry).iter().copied());
+                let written = branches.iter().flat_map(|branch| self.written(branch.entry).iter());
                 branches
                     .iter()
                     .map(|branch| (branch.entry, smallvec![]))

@@ -33,7 +33,8 @@ impl Program {
     pub fn lonely_actions(&self, sources: &Sources) -> Vec<Diagnostic> {
         let fits = |wires: &Wires| wires.graph.node_count() * wires.shapes.len() <= MAX_BITS;
         let wires = [true, false].into_iter().map(|exact| Wires::of(self, exact)).find(fits);
-        let Some(wires) = &wires else { return Vec::new() };
+        let has_barrier = |wires: &Wires| wires.graph.edge_weights().any(Option::is_some);
+        let Some(wires) = &wires.filter(has_barrier) else { return Vec::new() };
         let meetings = Meetings::new(self, wires);
         // One text may have been lowered several times.
         let mut lonely = BTreeMap::<Span, Option<NodeIndex>>::new();

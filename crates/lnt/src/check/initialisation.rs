@@ -26,7 +26,7 @@ impl Checker<'_> {
                     );
                 }
                 Step::Declare(variables, next) => {
-                    for &variable in variables.iter().filter(|it| flow.live[*next].contains(it)) {
+                    for &variable in variables.iter().filter(|&&it| flow.live[*next].contains(it)) {
                         if self.has_said_enough() {
                             return;
                         }
@@ -34,7 +34,7 @@ impl Checker<'_> {
                     }
                 }
                 &Step::Disrupt { body, disabler } if self.diagnostics.len() <= MAX_MESSAGES => {
-                    if let Some(&variable) =
+                    if let Some(variable) =
                         flow.written(body).intersection(&flow.live[disabler]).next()
                     {
                         let message = format!(

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::rc::Rc;
 
 use foldhash::HashMap;
 use karri_process::GateId;
@@ -30,13 +29,13 @@ impl Checker<'_> {
     ) -> Operand {
         let (outer, body) = (self.body.region, &mut self.body);
         let (reads, writes, gates) = (body.reads.len(), body.writes.len(), body.used_gates.len());
-        let region = body.flow.regions.push(Region { outer, is_branch, written: Rc::default() });
+        let region = body.flow.regions.push(Region { outer, is_branch, ..Region::default() });
         body.region = Some(region);
         let next = end(self);
         let (entry, body) = (self.entry(statement, next), &mut self.body);
         body.region = outer;
         body.flow.regions[region].written =
-            Rc::new(body.writes[writes..].iter().map(|write| write.0).collect());
+            body.writes[writes..].iter().map(|write| write.0).collect();
         Operand {
             entry,
             reads: reads..body.reads.len(),

@@ -3,8 +3,6 @@
 //! This also decides definite assignment: a variable may be read before it has a value exactly if
 //! it is live where it is declared.
 
-use std::rc::Rc;
-
 use cranelift_entity::{EntitySet, SecondaryMap};
 use karri_data::{Term, VariableId};
 use karri_process::{Offer, received};
@@ -64,7 +62,7 @@ impl Flow {
         while let Some(node) = pending.pop() {
             is_pending[node] = false;
             let live = self.live_before(node);
-            if live.len() > self.live[node].len() {
+            if live.count() > self.live[node].count() {
                 self.live[node] = live;
                 pending.extend(
                     before[node]
@@ -77,23 +75,19 @@ impl Flow {
 
     fn live_before(&self, node: NodeId) -> Variables {
         if let Step::Join { next, .. } = *self.step(node) {
-            return Rc::new(self.live[next].intersection(self.written(node)).copied().collect());
+            return self.written(node).intersection(&self.live[next]).collect();
         }
-        let (edges, mut live) = (self.edges(node), None::<Variables>);
-        for (next, written) in edges {
-            // Most steps change nothing, and share their successor's set.
+        let after = self.edges(node).into_iter().map(|(next, written)| {
             let mut after = self.live[next].clone();
-            for variable in written.iter().filter(|it| self.live[next].contains(it)) {
-                Rc::make_mut(&mut after).remove(variable);
-            }
-            match &mut live {
-                None => live = Some(after),
-                Some(live) if Rc::ptr_eq(live, &after) => {}
-                Some(live) => add_all(live, after.iter().copied()),
-            }
-        }
-        let mut live = live.unwrap_or_default();
-        add_all(&mut live, self.reads(node));
+            written.into_iter().for_each(|variable| after.remove(variable));
+            after
+        });
+        let union = after.reduce(|mut live, after| {
+            live.union_with(&after);
+            live
+        });
+        let mut live = union.unwrap_or_default();
+        live.extend(self.reads(node));
         live
     }
 
@@ -101,7 +95,7 @@ impl Flow {
     pub fn first_read(&self, start: NodeId, variable: VariableId) -> Option<NodeId> {
         let (mut pending, mut seen) = (std::collections::VecDeque::from([start]), EntitySet::new());
         while let Some(node) = pending.pop_front() {
-            if self.live[node].contains(&variable) && seen.insert(node) {
+            if self.live[node].contains(variable) && seen.insert(node) {
                 if self.reads(node).contains(&variable) {
                     return Some(node);
                 }
@@ -114,13 +108,5 @@ impl Flow {
             }
         }
         None
-    }
-}
-
-fn add_all(set: &mut Variables, variables: impl IntoIterator<Item = VariableId>) {
-    for variable in variables {
-        if !set.contains(&variable) {
-            Rc::make_mut(set).insert(variable);
-        }
     }
 }

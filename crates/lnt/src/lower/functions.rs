@@ -4,8 +4,6 @@
 //! Going on is a tail call, so a loop runs as one. A `case` on the parameters becomes the function's
 //! own left sides.
 
-use std::collections::BTreeSet;
-
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
 use karri_data::{
@@ -149,7 +147,7 @@ impl Lowering<'_> {
         let is_read = |subject: &VariableId, arm: &Arm| {
             let is_tested =
                 || arm.premises.iter().flat_map(Condition::variables).any(|read| read == *subject);
-            (self.flow.live[arm.next].contains(subject) || is_tested())
+            (self.flow.live[arm.next].contains(*subject) || is_tested())
                 && !pattern_variables(&arm.patterns).contains(subject)
         };
         subjects
@@ -277,14 +275,14 @@ impl Lowering<'_> {
 
     /// Calls the operation that starts at a node, which also takes the variables that were computed.
     fn jump(&mut self, node: NodeId, computed: &[VariableId], copies: &Copies) -> Term {
-        let mut needed = BTreeSet::clone(&self.flow.live[node]);
-        needed.extend(computed);
+        let mut needed = self.flow.live[node].clone();
+        needed.extend(computed.iter().copied());
         let mut kept = self.kept_subjects(node);
         // Passing one twice would compute it twice.
         if kept.iter().any(|subject| computed.contains(subject)) {
             kept.clear();
         }
-        let parameters: Vec<_> = needed.into_iter().chain(kept).collect();
+        let parameters: Vec<_> = needed.iter().chain(kept).collect();
         let arguments =
             parameters.iter().map(|&parameter| with(copies, &Term::Variable(parameter))).collect();
         let operation = *self.operations.entry((node, parameters.clone())).or_insert_with(|| {

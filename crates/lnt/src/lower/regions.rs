@@ -116,7 +116,7 @@ impl Lowering<'_, '_> {
             return self.out.add(Behaviour::Stop, span);
         }
         let offers = self.results[parallel].iter().map(|&variable| {
-            match self.flow.written(node).contains(&variable) {
+            match self.flow.written(node).contains(variable) {
                 true => self.out.sent(variable),
                 false => {
                     Offer::Receive(self.out.temporary(self.out.variables[variable].sort, span))
@@ -131,8 +131,7 @@ impl Lowering<'_, '_> {
     pub fn parallel(&mut self, node: NodeId, branches: &[Branch], next: NodeId) -> Behaviour {
         let span = self.flow.nodes[node].span;
         let written = branches.iter().flat_map(|branch| self.flow.written(branch.entry).iter());
-        self.results[node] =
-            written.copied().filter(|it| self.flow.live[next].contains(it)).collect();
+        self.results[node] = written.filter(|&it| self.flow.live[next].contains(it)).collect();
         let (mut later, mut restored, mut rest) = (BTreeSet::<GateId>::new(), Vec::new(), None);
         for Branch { entry, meets, alone } in branches.iter().rev() {
             let mut left = self.edge(*entry, *entry);
@@ -202,10 +201,10 @@ impl Lowering<'_, '_> {
         };
         if !targets.iter().all(&mut is_exit) {
             targets.extend(self.ways_out(disabler));
-            let written: BTreeSet<_> =
-                self.flow.written(body).union(self.flow.written(disabler)).copied().collect();
+            let mut written = self.flow.written(body).clone();
+            written.union_with(self.flow.written(disabler));
             let way = |target: NodeId| {
-                (Some(target), self.flow.live[target].intersection(&written).copied().collect())
+                (Some(target), written.intersection(&self.flow.live[target]).collect())
             };
             let ways: Vec<Way> = targets.into_iter().map(way).collect();
             let sorts = ways
