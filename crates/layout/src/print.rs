@@ -77,7 +77,7 @@ pub fn print(page: &Page) -> String {
     let mut next_group = 0;
     for index in 0..=page.count() {
         printer.close_groups(index);
-        let starts_line = printer.gap(index);
+        let starts_line = printer.gap(index) || index == 0;
         while page.groups.get(next_group).is_some_and(|group| group.first == index) {
             printer.open(next_group, starts_line);
             next_group += 1;

@@ -174,6 +174,8 @@ end process
 end module -- bye
 ";
     check("m.lnt", input, expected);
+    let headed = "(* 1 *) process P : noexit :=\n  stop\nendproc\n";
+    check("p.lib", headed, headed);
 }
 
 #[test]
