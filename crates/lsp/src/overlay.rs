@@ -80,11 +80,14 @@ impl<'a> Overlay<'a> {
 }
 
 impl Files for Overlay<'_> {
-    /// What is not UTF-8 has a character for each byte, as it will have in the editor.
+    /// A file that is not UTF-8, and has no mark to say so, has a character for each byte, as it
+    /// will have in the editor.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let text = String::from_utf8(self.bytes(path)?);
-        let latin = |bytes: Vec<u8>| bytes.into_iter().map(char::from).collect();
-        Ok(text.unwrap_or_else(|error| latin(error.into_bytes())).into())
+        let bytes = self.bytes(path)?;
+        if bytes.starts_with("\u{feff}".as_bytes()) || str::from_utf8(&bytes).is_ok() {
+            return Ok(bytes);
+        }
+        Ok(String::from_iter(bytes.into_iter().map(char::from)).into())
     }
 
     fn open(&self, path: &Path) -> io::Result<Content> {

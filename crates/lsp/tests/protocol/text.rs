@@ -65,6 +65,9 @@ fn a_closed_file_counts_as_the_editor_will_show_it() {
                 expected
             );
         }
+        editor.write("data.lnt", [b"\xef\xbb\xbf(* \xe9 *) ", DATA.as_bytes()].concat());
+        editor.notify("textDocument/didSave", editor.about("lamp.lnt"));
+        assert_eq!(editor.errors(), crate::NONE);
     }
 }
 
