@@ -6,15 +6,19 @@ use foldhash::{HashMap, HashSet};
 use karri_compose::{Move, Network, Product};
 use karri_lts::{Budget, Graph, Halt, Label, Limit, Lists};
 
+use crate::guide::{Guide, Sight};
 use crate::judge::{Judge, Sketch};
 use crate::relaxation::{Builder, Condition};
-use crate::steering::{Guide, Sight};
 
 /// Each part may have its share of so many transitions. A larger one is merged into classes.
 const MAX_TRANSITIONS: usize = 50_000;
 const MAX_CLASSES: u32 = 256;
 
-pub fn guide<'a>(product: &'a Product, judge: &Judge, budget: &Budget) -> Result<Guide<'a>, Halt> {
+pub fn guide<'a>(
+    product: &'a Product,
+    judge: &Judge,
+    budget: &Budget,
+) -> Result<Box<dyn Guide + 'a>, Halt> {
     let Network { parts, rules, labels, .. } = product.network();
     let mut prospects = HashMap::default();
     let mut leads = vec![HashSet::default(); parts.len()];
@@ -72,15 +76,15 @@ pub fn guide<'a>(product: &'a Product, judge: &Judge, budget: &Budget) -> Result
             }
         }
     }
-    let read = move |state: &[u64], sight: &mut Sight| {
+    let read = move |state: &[u64], sight: &mut Sight, states: &mut Vec<_>| {
         for (part, classes) in classes.iter().enumerate() {
             let own = product.part_state(state, part);
-            sight.states.push(classes[own as usize] as usize);
+            states.push((part, classes[own as usize] as usize));
             sight.note(part, own);
         }
-        Ok(())
+        Ok(true)
     };
-    Ok(Guide { relaxation: builder.finish()?, read: Box::new(read) })
+    Ok(builder.finish(read)?)
 }
 
 fn transitions(graph: &Graph) -> impl Iterator<Item = (u32, Label, u32)> {

@@ -7,7 +7,9 @@
 //!
 //! Every run of the model is one of the relaxation, so a goal that is not settled is unreachable.
 
-use karri_lts::{Limit, Lists};
+use karri_lts::{Halt, Limit, Lists};
+
+use crate::guide::{FAR, Guide, Sight};
 
 pub type Condition = u32;
 
@@ -67,7 +69,7 @@ impl Builder {
         joint
     }
 
-    pub fn finish(self) -> Result<Relaxation, Limit> {
+    pub fn finish<'a>(self, read: impl Read + 'a) -> Result<Box<dyn Guide + 'a>, Limit> {
         let Builder { goals, kinds, links } = self;
         let served = Lists::new(kinds.len(), links.iter().copied())?;
         let premises = Lists::new(kinds.len(), links.iter().map(|&(from, to)| (to, from)))?;
@@ -76,27 +78,49 @@ impl Builder {
             _ => premises.get(at).len() as u8,
         };
         let needed = kinds.iter().zip(0..).map(needed).collect();
+        let (mut matters, mut pending) =
+            (vec![false; kinds.len()], Vec::from_iter(0..goals as u32));
+        while let Some(condition) = pending.pop() {
+            if !std::mem::replace(&mut matters[condition as usize], true) {
+                pending.extend(premises.get(condition));
+            }
+        }
         let (reasons, (missing, layer, next)) = (vec![0; kinds.len()], Default::default());
-        Ok(Relaxation {
+        Ok(Box::new(Relaxation {
+            read,
+            states: Vec::new(),
+            is_whole: true,
             goals,
             kinds,
             served,
             premises,
+            matters,
             needed,
             missing,
             reasons,
             layer,
             next,
             work: 0,
-        })
+        }))
     }
 }
 
-pub struct Relaxation {
+/// Notes a state of the model, lists each process with its own, and tells whether those are all.
+pub trait Read: FnMut(&[u64], &mut Sight, &mut Vec<(usize, usize)>) -> Result<bool, Halt> {}
+
+impl<F: FnMut(&[u64], &mut Sight, &mut Vec<(usize, usize)>) -> Result<bool, Halt>> Read for F {}
+
+struct Relaxation<R> {
+    read: R,
+    /// What it last gave.
+    states: Vec<(usize, usize)>,
+    is_whole: bool,
     goals: usize,
     kinds: Vec<Kind>,
     served: Lists,
     premises: Lists,
+    /// Whether some goal may rest on a condition.
+    matters: Vec<bool>,
     /// How many premises each condition needs, and how many it still lacks.
     needed: Vec<u8>,
     missing: Vec<u8>,
@@ -104,23 +128,42 @@ pub struct Relaxation {
     reasons: Vec<Condition>,
     layer: Vec<Condition>,
     next: Vec<Condition>,
-    /// How many conditions have been looked at, in all.
-    pub work: u64,
+    /// How many conditions have been looked at.
+    work: u64,
 }
 
-impl Relaxation {
-    /// From some states of processes to a goal. `None` if it or a later one is unreachable.
-    pub fn distance(&mut self, states: &[usize], goal: usize) -> Option<u32> {
-        self.settle(states, goal).then(|| self.count_steps(goal as Condition))
+impl<R: Read> Guide for Relaxation<R> {
+    fn read(&mut self, state: &[u64], sight: &mut Sight) -> Result<(), Halt> {
+        self.states.clear();
+        self.is_whole = (self.read)(state, sight, &mut self.states)?;
+        let idle = self.states.extract_if(.., |it| !self.matters[self.goals + it.1]);
+        idle.for_each(|(process, _)| sight.leave_out(process));
+        Ok(())
     }
 
-    fn settle(&mut self, states: &[usize], goal: usize) -> bool {
+    fn distance(&mut self, goal: usize, plan: &mut Vec<usize>) -> Option<u32> {
+        if !self.is_whole {
+            return Some(FAR);
+        }
+        let steps = self.settle(goal).then(|| self.count_steps(goal as Condition))?;
+        let counted = self.states.iter().filter(|it| self.missing[self.goals + it.1] == 1);
+        plan.extend(counted.map(|it| it.0));
+        Some(steps)
+    }
+
+    fn work(&mut self) -> u64 {
+        std::mem::take(&mut self.work)
+    }
+}
+
+impl<R> Relaxation<R> {
+    fn settle(&mut self, goal: usize) -> bool {
         let Relaxation { goals, kinds, served, missing, reasons, layer, next, work, .. } = self;
         missing.clone_from(&self.needed);
         *work += missing.len() as u64 / 64;
         layer.clear();
         next.clear();
-        for state in states.iter().map(|state| *goals + state) {
+        for state in self.states.iter().map(|it| *goals + it.1) {
             (missing[state], reasons[state]) = (0, state as Condition);
             layer.push(state as Condition);
         }

@@ -1,16 +1,17 @@
 //! Best-first search, with a breadth-first one beside it.
 //!
 //! The longer the distance fails to fall, the more the breadth-first search may do, up to about the
-//! same time. The two share their states, but each is complete alone. Time is counted in steps of
-//! work, so the result never depends on the machine.
+//! same time. The two share their states, and the breadth-first one is complete alone. Time is
+//! counted in steps of work, so the result never depends on the machine.
 
 use std::collections::VecDeque;
 
 use karri_explore::Explorer;
 use karri_lts::{Halt, States};
 
+use crate::guide::Guide;
 use crate::pursuit::Pursuit;
-use crate::steering::{Guide, Steering};
+use crate::steering::Steering;
 
 /// How many states the breadth-first search expands at once.
 const BATCH: usize = 64;
@@ -61,12 +62,15 @@ impl<'a> Search<'a> {
         Search { explorer, pursuit, marks, breadth, targets: vec![0], steering_bytes: 0 }
     }
 
-    pub fn run(&mut self, guide: Option<Guide<'a>>) -> Result<(), Stop> {
+    pub fn run(&mut self, guide: Option<Box<dyn Guide + 'a>>) -> Result<(), Stop> {
         self.look_for_goal(0)?;
-        let Some(guide) = guide else {
-            while self.widen(BATCH)? {}
-            return Ok(());
-        };
+        let has_seen_all = guide.map_or(Ok(false), |guide| self.steer(guide))?;
+        while !has_seen_all && self.widen(BATCH)? {}
+        Ok(())
+    }
+
+    /// Tells whether it has seen every state that is not hopeless.
+    fn steer(&mut self, guide: Box<dyn Guide + 'a>) -> Result<bool, Stop> {
         let mut steering = Steering::new(guide, self.pursuit);
         let halted = |halt| Stop::Halted(halt, None);
         // The transitions that the breadth-first search may still take.
@@ -85,12 +89,12 @@ impl<'a> Search<'a> {
             credit += (work + self.targets.len() as u64).min(steering.stall / PATIENCE) as i64;
             while credit > 0 {
                 if !self.widen(BATCH.min(1 + credit as usize / 8))? {
-                    return Ok(());
+                    return Ok(true);
                 }
                 credit -= 1 + self.targets.len() as i64;
             }
             let next = steering.take(|number| self.explorer.state(number)).map_err(halted)?;
-            let Some(next) = next else { return Ok(()) };
+            let Some(next) = next else { return Ok(!steering.has_skipped) };
             self.expand(&[next])?;
         }
     }

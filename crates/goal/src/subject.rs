@@ -9,13 +9,13 @@ use karri_network::{Network, Optimisations};
 use karri_process::{Behaviour, GateId, Program};
 use karri_source::Diagnostic;
 
+use crate::guide::Guide;
 use crate::judge::{Gates, Judge};
 use crate::pursuit::Pursuit;
 use crate::reveal::{Explained, MARK};
 use crate::search::{Search, Stop};
 use crate::shorten::shorten;
-use crate::steering::Guide;
-use crate::{Goals, parts, reveal, units};
+use crate::{Goals, parts, reveal, text, units};
 
 /// What a model was made from.
 #[derive(Clone, Copy)]
@@ -49,7 +49,9 @@ pub fn reach(
 ) -> Result<Inquiry, Diagnostic> {
     let internal = subject.model.labels().text(Label::INTERNAL);
     let mut judge = Judge::new(goals, subject.relabelling, &internal);
-    let mut run = |judge: &Judge, searched: &dyn Model, guide: Result<Option<Guide>, Halt>| {
+    let mut run = |judge: &Judge,
+                   searched: &dyn Model,
+                   guide: Result<Option<Box<dyn Guide + '_>>, Halt>| {
         let mut counts = Counts::default();
         let pursuit = Pursuit::new(searched, judge);
         let finding = guide.and_then(|guide| subject.search(&pursuit, guide, &mut counts, budget));
@@ -65,10 +67,11 @@ pub fn reach(
                 Some(model) => {
                     run(&judge, model, units::guide(model, domains, &judge, budget).map(Some))
                 }
-                None if judge.needs_hidden_gates() => {
-                    run(&judge, &Explained::new(subject.plain), Ok(None))
+                None => {
+                    let explained = Explained::new(subject.plain);
+                    let model = if judge.needs_hidden_gates() { &explained } else { subject.plain };
+                    run(&judge, model, text::guide(program, domains, &judge, budget).map(Some))
                 }
-                None => run(&judge, subject.plain, Ok(None)),
             }
         }
         Source::Network(network) => {
@@ -106,7 +109,7 @@ impl Subject<'_> {
     fn search(
         &self,
         pursuit: &Pursuit,
-        guide: Option<Guide>,
+        guide: Option<Box<dyn Guide + '_>>,
         counts: &mut Counts,
         budget: &Budget,
     ) -> Result<Finding, Halt> {

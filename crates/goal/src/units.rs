@@ -14,16 +14,16 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 use foldhash::HashMap;
 use karri_codegen::NativeModel;
-use karri_data::{Arithmetic, Domains, Value, VariableId, deep};
-use karri_lts::{Budget, Halt, Label, Labels, Limit, Model};
+use karri_data::{Arithmetic, Domains, VariableId, deep};
+use karri_lts::{Budget, Halt, Label, Labels, Model};
 use karri_network::{Network, NodeId, Port, Step};
 
 use self::meetings::{Meetings, Pattern, Slot};
 use self::runs::Runner;
 use self::survey::{Precision, Survey};
+use crate::guide::{Guide, Sight};
 use crate::judge::{Judge, Sketch};
-use crate::relaxation::{Builder, Condition, Relaxation};
-use crate::steering::{Guide, Sight};
+use crate::relaxation::{Builder, Condition};
 
 /// After so many tries, no value is followed.
 const MAX_TRIES: usize = 12;
@@ -33,7 +33,7 @@ pub fn guide<'a>(
     domains: &Domains,
     judge: &Judge,
     budget: &'a Budget,
-) -> Result<Guide<'a>, Halt> {
+) -> Result<Box<dyn Guide + 'a>, Halt> {
     let network = model.network();
     let arithmetic = Arithmetic::recognise(&network.graph.signature);
     let (mut precision, mut tries) = (Precision::full(), 1);
@@ -45,7 +45,7 @@ pub fn guide<'a>(
         precision = survey.coarser().filter(|_| tries < MAX_TRIES).unwrap_or_else(Precision::none);
         tries += 1;
     };
-    let relaxation = relax(&survey, network, judge, model.labels())?;
+    let builder = relax(&survey, network, judge, model.labels());
 
     // For each place, the sets of variables that its local states know, the largest first.
     let mut views = SecondaryMap::<NodeId, BTreeSet<(Reverse<usize>, Vec<VariableId>)>>::new();
@@ -54,11 +54,12 @@ pub fn guide<'a>(
     }
     let (locals, mut reader) = (survey.locals, model.place_reader(budget));
     let mut key = (NodeId::from_u32(0), Vec::new());
-    let read = move |state: &[u64], sight: &mut Sight| {
-        sight.is_partial |= !reader(state, &mut |place, values| {
+    let read = move |state: &[u64], sight: &mut Sight, states: &mut Vec<_>| {
+        let mut is_whole = true;
+        let has_places = reader(state, &mut |place, values| {
             let unit = network.graph.nodes[place].unit.as_u32() as usize;
             sight.note(unit, place);
-            values.iter().for_each(|(variable, value)| note_parts(sight, unit, *variable, value));
+            values.iter().for_each(|(variable, value)| sight.note_parts(unit, variable, value));
             let local = views[place].iter().find_map(|(_, view)| {
                 key.0 = place;
                 key.1.clear();
@@ -67,33 +68,15 @@ pub fn guide<'a>(
             });
             let is_covered = local.is_some() || *network.graph.step(place) == Step::Stop;
             debug_assert!(is_covered, "every reachable state of a unit is in the survey");
-            sight.is_partial |= !is_covered;
-            sight.states.extend(local);
+            is_whole &= is_covered;
+            states.extend(local.map(|local| (unit, local)));
         })?;
-        Ok(())
+        Ok(has_places && is_whole)
     };
-    Ok(Guide { relaxation, read: Box::new(read) })
+    Ok(builder.finish(read)?)
 }
 
-/// An item at a new position of a list, from either end, is novel; a new list need not be.
-fn note_parts(sight: &mut Sight, unit: usize, variable: VariableId, value: &Value) {
-    let count = value.parts().count() as isize;
-    for (part, at) in value.parts().zip(0..) {
-        for position in [at, at - count].into_iter().take(count as usize) {
-            match part {
-                Value::Compound(root, _) => sight.note(unit, (variable, position, root)),
-                leaf => sight.note(unit, (variable, position, leaf)),
-            }
-        }
-    }
-}
-
-fn relax(
-    survey: &Survey,
-    network: &Network,
-    judge: &Judge,
-    names: &Labels,
-) -> Result<Relaxation, Limit> {
+fn relax(survey: &Survey, network: &Network, judge: &Judge, names: &Labels) -> Builder {
     let mut builder = Builder::new(judge.goal_count(), survey.locals.len());
     for (rendezvous, events) in survey.events.iter().enumerate() {
         for (values, firings) in events.iter().filter(|event| !event.1.is_empty()) {
@@ -115,7 +98,7 @@ fn relax(
             }
         }
     }
-    builder.finish()
+    builder
 }
 
 /// The conditions of one rendezvous with given values.

@@ -93,6 +93,23 @@ fn a_counter_steers_the_search() {
 }
 
 #[test]
+fn busy_processes_do_not_hold_up_a_climb() {
+    // Each carry resets the first digit, which puts the goal further away.
+    let digit = "process D [a, b] : noexit := a; a; a; a; b; D [a, b] endproc";
+    let odometer = "hide c, d, e in D [a, c] |[c]| D [c, d] |[d]| D [d, e] |[e]| e; b; stop";
+    assert_eq!(reached(&in_noise(odometer, digit), "--goal B").matches('A').count(), 64);
+}
+
+#[test]
+fn an_interpreted_model_is_steered_by_its_text() {
+    let spawner = "process Many [a] : noexit := i; (a ?x : Bool; a !x; stop ||| Many [a]) endproc";
+    let chain = "(i; i; i; exit ||| i; i; i; exit) >> (i; stop [> i; i; i; h; b; stop)";
+    let behaviour = format!("Many [a] ||| hide h in (({chain}) |[h]| i; i; h; stop)");
+    let folder = in_noise(&behaviour, spawner);
+    assert_eq!(reached(&folder, "--goal H,B"), format!("{}B", "i, ".repeat(13)));
+}
+
+#[test]
 fn novelty_leads_through_a_queue_that_has_too_many_values_to_follow() {
     let list = "type L is NaturalNumber sorts L
         opns nil (*! constructor *) : -> L  put (*! constructor *) : Bool, L -> L
