@@ -33,7 +33,7 @@ impl Constraint {
     }
 
     /// How many variables, operations and parts of values it holds.
-    pub(crate) fn size(&self) -> u64 {
+    pub fn size(&self) -> u64 {
         let sides = self.conditions().flat_map(|condition| [&condition.left, &condition.right]);
         let terms = sides.flat_map(Term::subterms);
         terms.map(|term| term.value().map_or(1, |value| value.parts().count() as u64)).sum()

@@ -6,8 +6,8 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `terms`, `solver`, `safety`, `path` | Simplify terms; judge conditions and failures; gather them |
-//! | `agent`, `rules`, `rendezvous` | The moves of a behaviour |
+//! | `terms`, `solver`, `orders`, `safety`, `path` | Simplify terms; judge conditions and failures; gather them |
+//! | `agent`, `rules`, `data_steps`, `rendezvous` | The moves of a behaviour |
 //! | `symbolic`, `settle`, `folding` | The node that a move leads to |
 //! | `tree`, `plain` | Grow the tree, of a program or of any model |
 //! | `shown`, `program` | The tree as text, and as a program |
@@ -15,7 +15,9 @@
 //! Tests run that program beside the source, and compare the graphs.
 
 mod agent;
+mod data_steps;
 mod folding;
+mod orders;
 mod path;
 mod plain;
 mod program;

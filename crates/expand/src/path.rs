@@ -181,7 +181,8 @@ impl Engine<'_> {
             {
                 return Ok(false);
             }
-            if self.solver.is_possible(path, &Step::Test(condition.clone(), !holds))? {
+            let negation = Step::Test(condition.clone(), !holds);
+            if self.solver.is_possible(path, opposite.unwrap_or(&negation))? {
                 path.push(test);
             }
         }
@@ -242,4 +243,10 @@ pub fn choose_inputs(path: &mut [Step]) {
 fn is_among(test: &Step, path: &[Step]) -> bool {
     let mut sides = test.terms();
     path.contains(test) || path.contains(&test.map(&mut |term| sides.pop().unwrap_or(term).clone()))
+}
+
+/// The most times that a path went by one call or loop.
+pub fn turns(path: &[Step]) -> usize {
+    let all = || path.iter().filter(|it| matches!(it, Step::Turn(_)));
+    all().map(|turn| all().filter(|it| *it == turn).count()).max().unwrap_or(0)
 }

@@ -6,22 +6,25 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use karri_data::{Arithmetic, Condition, Domains, Failure, Rewriter, Term, VariableId, deep};
+use karri_data::{Arithmetic, Domains, Failure, Rewriter, VariableId, deep};
 use karri_lts::{Budget, Limit};
 use karri_process::{
-    Behaviour, BehaviourId, CallGates, Channel, GateId, Port, Program, Synchronised, Table, Usage,
+    Behaviour, BehaviourId, CallGates, Channel, Port, Program, Synchronised, Table, Usage,
 };
 use karri_source::Span;
 
 use crate::agent::{Agent, Closure, itself};
-use crate::path::{Path, Step, choose_inputs};
+use crate::path::{Path, Step, choose_inputs, turns};
 use crate::rendezvous::{Move, offered};
-use crate::solver::{Reach, Solver};
+use crate::solver::{FEW_TURNS, Solver};
 use crate::terms::Terms;
 use crate::tree::{Cut, Edge};
 
 /// How often one path may go round a loop on unknown values, before any action.
 const MAX_TURNS: usize = 20;
+/// A loop that branches multiplies the paths with each turn. So a node that is cut by a loop anyway
+/// starts again with half the turns, if it goes on for so many more forks.
+const FORKS_AFTER_CUT: usize = 1000;
 /// These bound the work for one node.
 const MAX_STEPS: usize = 500_000;
 const MAX_FORKS: usize = 20_000;
@@ -42,12 +45,14 @@ pub struct Engine<'a> {
     pub span: Span,
     steps: usize,
     pub forks: usize,
+    most_forks: usize,
+    most_turns: usize,
     /// The operators that are being started, with their values.
     starting: HashSet<Closure>,
 }
 
 /// The closures in tail position that are still to be entered.
-type Pending = Vec<(Closure, Path)>;
+pub type Pending = Vec<(Closure, Path)>;
 
 impl<'a> Engine<'a> {
     pub fn new(
@@ -68,6 +73,8 @@ impl<'a> Engine<'a> {
             span: Span::default(),
             steps: 0,
             forks: 0,
+            most_forks: MAX_FORKS,
+            most_turns: MAX_TURNS,
             starting: HashSet::default(),
         })
     }
@@ -75,6 +82,7 @@ impl<'a> Engine<'a> {
     /// Starts on a node with this many facts.
     pub fn begin(&mut self, known: usize) {
         (self.known, self.cut, self.steps, self.forks) = (known, None, 0, 0);
+        self.most_forks = MAX_FORKS;
         self.errors.clear();
         self.terms.rewriter.refuel(self.budget.max_rewrites.unwrap_or(Rewriter::DEFAULT_STEPS));
     }
@@ -86,7 +94,10 @@ impl<'a> Engine<'a> {
 
     /// Whether the node has had its share of work. If so, it is cut.
     pub fn is_spent(&mut self) -> bool {
-        let is_spent = self.forks > MAX_FORKS || self.steps > 2 * MAX_STEPS;
+        let can_start_again = self.most_forks < MAX_FORKS;
+        let is_spent = self.forks > self.most_forks
+            || self.steps > 2 * MAX_STEPS
+            || can_start_again && self.solver.is_spent();
         self.cut = self.cut.or(is_spent.then_some(Cut::Size));
         is_spent
     }
@@ -100,7 +111,24 @@ impl<'a> Engine<'a> {
         closure.trim(usage)
     }
 
-    pub fn moves(&mut self, agent: &Agent, path: &Path) -> Result<Vec<Move>, Failure> {
+    /// The moves of a node. Those that go round a loop come last, in the order of their turns.
+    pub fn first_moves(&mut self, agent: &Agent, facts: &Path) -> Result<Vec<Move>, Failure> {
+        self.most_turns = MAX_TURNS;
+        loop {
+            self.begin(facts.len());
+            self.solver.narrowed = 0;
+            let mut moves = self.moves(agent, facts)?;
+            let loops =
+                self.most_forks < MAX_FORKS || moves.iter().any(|it| turns(&it.path) > FEW_TURNS);
+            if !(self.is_spent() && loops && self.most_turns > FEW_TURNS) {
+                moves.sort_by_cached_key(|it| turns(&it.path).max(1));
+                return Ok(moves);
+            }
+            self.most_turns /= 2;
+        }
+    }
+
+    fn moves(&mut self, agent: &Agent, path: &Path) -> Result<Vec<Move>, Failure> {
         let (mut pending, mut entered) = (Pending::new(), HashMap::<_, Vec<Path>>::default());
         let mut moves = self.running(agent, path, &mut pending)?;
         while let Some((closure, mut path)) = pending.pop().filter(|_| !self.is_spent()) {
@@ -121,9 +149,11 @@ impl<'a> Engine<'a> {
             if let Behaviour::Call { .. } | Behaviour::Repeat(_) = behaviour {
                 self.budget.poll().map_err(Failure::Budget)?;
                 let turn = Step::Turn(id);
-                if self.steps > MAX_STEPS
-                    || path.iter().filter(|it| **it == turn).count() >= MAX_TURNS
-                {
+                let is_last = path.iter().filter(|it| **it == turn).count() >= self.most_turns;
+                if is_last && self.most_turns > FEW_TURNS {
+                    self.most_forks = (self.forks + FORKS_AFTER_CUT).min(self.most_forks - 1);
+                }
+                if is_last || self.steps > MAX_STEPS {
                     self.cut = Some(Cut::Loop(span));
                     continue;
                 }
@@ -270,108 +300,5 @@ impl<'a> Engine<'a> {
             }
         }
         Ok(moves)
-    }
-
-    /// The ways on from a behaviour that is no action, choice or operator with running operands.
-    pub fn data_step(&mut self, closure: Closure, mut path: Path) -> Result<Pending, Failure> {
-        let (program, id) = (self.program, closure.behaviour);
-        let renamed =
-            |(inner, outer): (&GateId, &GateId)| Some((*inner, *closure.ports.get(outer)?));
-        let (next, variables, terms): (_, Vec<_>, Vec<_>) = match self.behaviour(id) {
-            Behaviour::Guard { condition, body } => {
-                return self.branch(&closure, condition, &[*body], path);
-            }
-            Behaviour::If { condition, then, otherwise } => {
-                return self.branch(&closure, condition, &[*then, *otherwise], path);
-            }
-            Behaviour::Sum { variables, body } => {
-                let chosen: Vec<_> =
-                    variables.iter().map(|&it| self.solver.declare(it, Reach::Open)).collect();
-                path.extend(chosen.iter().copied().map(Step::Choose));
-                let values = variables.iter().copied().zip(chosen.into_iter().map(Term::Variable));
-                return Ok(vec![(closure.at(*body).assign(values), path)]);
-            }
-            Behaviour::Assign { assignments, body } => {
-                let (variables, terms) = assignments.iter().map(|(to, term)| (*to, term)).unzip();
-                (closure.at(*body), variables, terms)
-            }
-            Behaviour::Call { process, gates, arguments } => {
-                let process = &program.processes[*process];
-                let ports = Rc::new(process.gates.iter().zip(gates).filter_map(renamed).collect());
-                let next = Closure { behaviour: process.body, values: Rc::default(), ports };
-                (next, process.parameters.clone(), arguments.iter().collect())
-            }
-            Behaviour::Hide { gates, body } => {
-                let hidden = gates.iter().map(|&gate| (gate, Port { gate, hidden: true }));
-                (closure.at(*body).connect(hidden), Vec::new(), Vec::new())
-            }
-            Behaviour::Relabel { inner_to_outer, body } => {
-                let ports = inner_to_outer.iter().filter_map(|it| renamed((&it.0, &it.1)));
-                (closure.at(*body).connect(ports), Vec::new(), Vec::new())
-            }
-            Behaviour::Repeat(target) => (closure.at(*target), Vec::new(), Vec::new()),
-            _ => return Ok(Pending::new()),
-        };
-        let Some(values) = self.evaluate(&closure, terms, &mut path)? else {
-            return Ok(Pending::new());
-        };
-        let values = self.named(variables.into_iter().zip(values), &mut path);
-        Ok(vec![(next.assign(values), path)])
-    }
-
-    /// `ways` has the behaviour for where the condition holds, then any for where it does not.
-    fn branch(
-        &mut self,
-        closure: &Closure,
-        condition: &Condition,
-        ways: &[BehaviourId],
-        mut path: Path,
-    ) -> Result<Pending, Failure> {
-        let (sides, mut open) = (vec![&condition.left, &condition.right], Pending::new());
-        let sides = self.evaluate(closure, sides, &mut path)?;
-        let Some(Ok([left, right])) = sides.map(<[Term; 2]>::try_from) else { return Ok(open) };
-        let condition = Condition { left, right, sort: condition.sort };
-        for (&way, holds) in ways.iter().zip([true, false]) {
-            let mut path = path.clone();
-            if self.assume(&mut path, &condition, holds)? {
-                open.push((closure.at(way), path));
-            }
-        }
-        Ok(open)
-    }
-
-    /// `None` if one of the terms surely fails.
-    pub fn evaluate(
-        &mut self,
-        closure: &Closure,
-        terms: Vec<&Term>,
-        path: &mut Path,
-    ) -> Result<Option<Vec<Term>>, Failure> {
-        let (mut risks, span) = (Vec::new(), self.program.behaviours[closure.behaviour].span);
-        let values = terms
-            .into_iter()
-            .map(|it| self.terms.evaluate(it, &|it| closure.value(it), &mut risks));
-        let values: Vec<_> = values.collect::<Result<_, _>>()?;
-        let guard = match (self.behaviour(closure.behaviour), &values[..]) {
-            (Behaviour::Guard { condition, .. }, [left, right]) if !risks.is_empty() => {
-                Some(Condition { left: left.clone(), right: right.clone(), sort: condition.sort })
-            }
-            _ => None,
-        };
-        Ok(self.survive(path, &risks, guard.as_ref(), span)?.then_some(values))
-    }
-
-    /// Gives each long term a name, so that copies of it stay short.
-    fn named(
-        &mut self,
-        values: impl Iterator<Item = (VariableId, Term)>,
-        path: &mut Path,
-    ) -> Vec<(VariableId, Term)> {
-        let mut values: Vec<_> = values.collect();
-        for (variable, term) in values.iter_mut().filter(|it| self.terms.is_long(&it.1)) {
-            let name = self.solver.declare(*variable, Reach::Computed);
-            path.push(Step::Let(name, std::mem::replace(term, Term::Variable(name))));
-        }
-        values
     }
 }

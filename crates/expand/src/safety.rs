@@ -34,7 +34,8 @@ impl Engine<'_> {
     pub fn risk(&mut self, path: &Path, call: &Term) -> Result<Option<Risk>, Failure> {
         let forks = self.forks;
         let risk = Proof { engine: self, stack: Vec::new(), calls: 0 }.risk(path, call);
-        self.forks = forks;
+        // A proof adds no branch, so it counts for less.
+        self.forks = forks + (self.forks - forks) / 4;
         risk
     }
 }

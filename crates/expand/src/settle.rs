@@ -9,6 +9,8 @@ use crate::rules::Engine;
 
 /// For one closure. Past that it stays as it is, and its own node does the work.
 const MAX_STEPS: usize = 2000;
+/// Judging a condition on unknown values takes as long as so many steps.
+const STEPS_PER_FORK: usize = 50;
 
 impl Engine<'_> {
     pub fn settle(&mut self, agent: &Agent, facts: &Path) -> Result<Agent, Failure> {
@@ -73,7 +75,9 @@ impl Engine<'_> {
                 return Ok(Some(Agent::Leaf(self.trim(closure))));
             }
             self.errors.clear();
+            let forks = self.forks;
             let mut ways = self.data_step(closure.clone(), facts.clone())?;
+            *steps = steps.saturating_sub(STEPS_PER_FORK * (self.forks - forks));
             if !self.errors.is_empty()
                 || ways.len() > 1
                 || ways.iter().any(|it| it.1.len() > facts.len())

@@ -13,10 +13,15 @@ use karri_data::{
 use karri_lts::Budget;
 use karri_process::{Program, Variable};
 
-use crate::path::Step;
+use crate::orders::contradicts;
+use crate::path::{Step, turns};
 
 /// How many tuples of values are worth listing.
 const MAX_CASES: u64 = 1024;
+/// How many parts of conditions one node may have narrowed, past [`FEW_TURNS`] of a loop. Each takes
+/// hundreds of steps.
+const MAX_NARROWED: u64 = 2000;
+pub const FEW_TURNS: usize = 2;
 /// For one tuple.
 const MAX_REWRITES: u64 = 100_000;
 
@@ -51,6 +56,7 @@ pub enum Reach {
 pub struct Solver<'a> {
     program: &'a Program,
     domains: &'a Domains,
+    arithmetic: &'a Arithmetic,
     budget: &'a Budget,
     rewriter: Rewriter<'a>,
     symbols: PrimaryMap<VariableId, Symbol>,
@@ -58,6 +64,8 @@ pub struct Solver<'a> {
     /// The sorts that may have more values than their open inputs take, with or without a range.
     opaque: EntitySet<SortId>,
     answers: HashMap<Question, Option<Rc<[Vec<Value>]>>>,
+    /// For the node in hand.
+    pub narrowed: u64,
 }
 
 impl<'a> Solver<'a> {
@@ -72,6 +80,7 @@ impl<'a> Solver<'a> {
         Solver {
             program,
             domains,
+            arithmetic,
             budget,
             rewriter: Rewriter::new(signature, budget).with_arithmetic(arithmetic),
             symbols: PrimaryMap::new(),
@@ -79,7 +88,12 @@ impl<'a> Solver<'a> {
             opaque: signature
                 .holders(|sort| signature.invariants[sort].is_some() || is_loose(sort)),
             answers: HashMap::default(),
+            narrowed: 0,
         }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.narrowed > MAX_NARROWED
     }
 
     pub fn declare(&mut self, source: VariableId, reach: Reach) -> VariableId {
@@ -119,6 +133,9 @@ impl<'a> Solver<'a> {
     }
 
     pub fn is_possible(&mut self, path: &[Step], step: &Step) -> Result<bool, Failure> {
+        if contradicts(step, path, self.arithmetic) {
+            return Ok(false);
+        }
         let facts = [path, std::slice::from_ref(step)].concat();
         Ok(self.cases(&facts, step.variables())?.is_none_or(|cases| !cases.tuples.is_empty()))
     }
@@ -198,11 +215,15 @@ impl<'a> Solver<'a> {
         own.retain(|fact| fact.variables().iter().all(|it| variables.contains(it)));
         for facts in [all, own] {
             let (variables, question) = self.question(&facts, variables.clone());
-            if !self.answers.contains_key(&question) {
-                let answer = unless_costly(self.answer(&question))?.flatten();
-                self.answers.insert(question.clone(), answer);
+            let answer = match self.answers.get(&question) {
+                Some(known) => known.clone(),
+                None => unless_costly(self.answer(&question, path))?.flatten(),
+            };
+            // Another node may have the time for it.
+            if answer.is_some() || !self.is_spent() {
+                self.answers.insert(question, answer.clone());
             }
-            if let Some(tuples) = self.answers[&question].clone() {
+            if let Some(tuples) = answer {
                 return Ok(Some(Cases { variables, tuples }));
             }
         }
@@ -228,6 +249,7 @@ impl<'a> Solver<'a> {
     fn answer(
         &mut self,
         (facts, listed, unknown): &Question,
+        path: &[Step],
     ) -> Result<Option<Rc<[Vec<Value>]>>, Failure> {
         let (signature, domains) = (&self.program.signature, self.domains);
         let positive = facts.iter().filter_map(|fact| match fact {
@@ -243,7 +265,16 @@ impl<'a> Solver<'a> {
             _ if earlier.is_some() => earlier.map(|it| it[..].into()),
             Some(..=MAX_CASES) if unknown.is_empty() => domains.small(signature, listed),
             _ if listed.is_empty() || constraint.conditions().next().is_none() => None,
-            _ => domains.glance(signature, listed, unknown, &constraint, MAX_CASES, self.budget)?,
+            count => {
+                if turns(path) > FEW_TURNS {
+                    // A glance at a small domain goes on for longer.
+                    self.narrowed += constraint.size() * count.map_or(1, |_| 8);
+                    if self.is_spent() {
+                        return Ok(None);
+                    }
+                }
+                domains.glance(signature, listed, unknown, &constraint, MAX_CASES, self.budget)?
+            }
         };
         let Some(tuples) = tuples.filter(|it| it.is_empty() || unknown.is_empty()) else {
             return Ok(None);

@@ -100,8 +100,7 @@ impl Symbolic<'_> {
 
     fn actions(&mut self, node: usize) -> Result<Vec<Outcome>, Failure> {
         let ((agent, facts), mut actions) = (self.states.get(node), Vec::new());
-        self.engine.begin(facts.len());
-        for made in self.engine.moves(&agent, &facts)? {
+        for made in self.engine.first_moves(&agent, &facts)? {
             let Some((path, values)) = self.engine.close(&made)? else { continue };
             let steps = self.engine.own_steps(&path);
             actions.push(Outcome::Action(Complete { made, path, steps, values }));

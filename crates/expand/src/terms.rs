@@ -104,6 +104,12 @@ impl<'a> Terms<'a> {
             let verdict = if self.decide(Condition { left, right, sort })? { yes } else { no };
             return Some(Term::apply(signature, verdict, Vec::new()));
         }
+        if let Some(Primitive::Compare { relation, yes, no }) = self.arithmetic.get(id)
+            && arguments[0] == arguments[1]
+        {
+            let holds = matches!(relation, Relation::LessOrEqual | Relation::GreaterOrEqual);
+            return Some(Term::apply(signature, if holds { yes } else { no }, Vec::new()));
+        }
         match (signature.builtin(id), arguments) {
             (
                 _,

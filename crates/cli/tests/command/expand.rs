@@ -97,8 +97,8 @@ fn lnt_is_shown_as_lnt() {
         tree(&folder, "m.lnt --depth 9"),
         [
             "| G ?l:L -> 1",
-            "| | H !head (l) [l != {}, l matches cons (any, any), head (l) > 3] -> as 1 with l := tail (l)",
-            "| | G !(head (l) * 2) [l != {}, l matches cons (any, any), head (l) <= 3] -> as 1 with l := tail (l)",
+            "| | H !head (l) [l != {}, head (l) > 3] -> as 1 with l := tail (l)",
+            "| | G !(head (l) * 2) [l != {}, head (l) <= 3] -> as 1 with l := tail (l)",
         ]
     );
 }
@@ -142,6 +142,25 @@ fn a_loop_on_unknown_values_is_cut_and_marked() {
     let folder = Folder::with("P [a] where process P [a] : noexit := a; stop ||| P [a] endproc");
     assert_eq!(folder.json("expand m.lotos --depth 1", 0)["nodes"][0]["cut"], "loop");
     check("P [a] where process P [a] : noexit := a; stop [] P [a] endproc", &["| A -> 1 stop"]);
+}
+
+#[test]
+fn a_loop_that_branches_keeps_its_first_turns() {
+    let turn = "b := any Bool; if b then x := x div 2 else x := x + 1 end if; b := any Bool";
+    let statements = format!("x := 9; b := any Bool; while b loop {turn} end loop; H (x)");
+    let lines = tree(&lnt("x: Nat, b: Bool", &statements), "m.lnt --depth 1");
+    assert!(lines[..3].concat().contains("H !9 ") && lines.len() < 200, "{lines:?}");
+    assert_eq!(lines.last().unwrap(), "| ... cut by a loop");
+}
+
+#[test]
+fn a_condition_that_the_others_imply_is_left_out() {
+    let folder = lnt("x, y: Nat", "G (?x, ?y); if x < y then if y >= x then H end if end if; stop");
+    assert_eq!(tree(&folder, "m.lnt --depth 2")[1..], ["| | H [x < y] -> 2 stop"]);
+    check(
+        "a ?x : Nat ?y : Nat [x le y]; ([y lt x] -> a; stop [] [y ge x] -> b; stop)",
+        &["| A ?x:Nat ?y:Nat [x le y] -> 1", "| | B -> 2 stop"],
+    );
 }
 
 #[test]
