@@ -11,8 +11,8 @@ use karri_data::Domains;
 use karri_explore::Ending;
 use karri_lts::{Budget, Expander, Explanation, Halt, Labels, Limit, Model, States, Successors};
 use karri_network::{Network, Optimisations};
-use karri_process::{Behaviour, Channel, Interpreter, Program};
-use karri_source::{Diagnostic, Span};
+use karri_process::{Behaviour, Channel, Interpreter, Node, Program};
+use karri_source::{Diagnostic, Sources, Span};
 
 use crate::stack::on_large_stack;
 use crate::{Opened, Outputs, Report};
@@ -54,10 +54,8 @@ impl Opened {
                 .help("give an LNT module or a LOTOS specification; `info --labels` lists the labels of any model");
             return self.preface.clone().failed(error);
         };
-        let mut actions = written_actions(program);
-        let count = actions.len();
         // This comes first, as a run that meets a limit must write no file.
-        let fired = match fired_actions(program, domains, budget) {
+        let (fired, is_compiled) = match fired_actions(program, domains, budget) {
             Ok(fired) => fired,
             // The usual search meets the same error, and gives its usual trace.
             Err(halt) if halt.blames_state() => {
@@ -66,6 +64,9 @@ impl Opened {
             }
             Err(halt) => return self.preface.clone().halted(halt),
         };
+        // The interpreter drops a parallel branch that has ended, so it does not see its `exit` fire.
+        let mut actions = written_actions(program, &self.preface.sources, is_compiled);
+        let count = actions.len();
         actions.retain(|span, _| !fired.contains(span));
         let unfired =
             actions.into_iter().map(|(span, process)| Unfired { span, process }).collect();
@@ -74,29 +75,45 @@ impl Opened {
     }
 }
 
-/// Each with the name of its process. An `exit` is left out, as it is often no step of its own.
-fn written_actions(program: &Program) -> BTreeMap<Span, String> {
-    let owners = program.owners();
-    let actions = program.behaviours.iter().filter(|(_, node)| {
-        matches!(&node.behaviour, Behaviour::Action(action) if action.channel != Channel::Exit)
+/// Each with the name of its process.
+fn written_actions(
+    program: &Program,
+    sources: &Sources,
+    sees_exits: bool,
+) -> BTreeMap<Span, String> {
+    // An exit that a silent sequence accepts is no step, and those of LNT are not written.
+    let is_silent =
+        |node: &Node| matches!(node.behaviour, Behaviour::Sequence { silent: true, .. });
+    let has_exits = sees_exits && !program.behaviours.values().any(is_silent);
+    let is_exit = |span: Span| {
+        let text = &sources.text(span.file)[span.start as usize..span.end as usize];
+        text.split('(').next().is_some_and(|word| word.trim().eq_ignore_ascii_case("exit"))
+    };
+    let actions = program.behaviours.iter().filter(|(_, node)| match &node.behaviour {
+        Behaviour::Action(action) => {
+            action.channel != Channel::Exit || has_exits && is_exit(node.span)
+        }
+        _ => false,
     });
+    let owners = program.owners();
     let name = |id| program.processes[owners[id].unwrap_or(program.root)].name.clone();
     actions.map(|(id, node)| (node.span, name(id))).chain(program.omitted_actions.clone()).collect()
 }
 
+/// With whether the compiled model told them.
 fn fired_actions(
     program: &Program,
     domains: &Domains,
     budget: &Budget,
-) -> Result<BTreeSet<Span>, Halt> {
+) -> Result<(BTreeSet<Span>, bool), Halt> {
     let optimisations = Optimisations { share_places: false, ..Optimisations::default() };
     on_large_stack(|| {
         let network = Network::within(program, domains, optimisations).ok();
         match network.and_then(|it| NativeModel::noting_actions(it, domains.clone()).ok()) {
-            Some(model) => natively_fired(&model, budget),
+            Some(model) => Ok((natively_fired(&model, budget)?, true)),
             None => {
                 let interpreter = Interpreter::new(program.clone(), domains.clone());
-                explained_actions(&interpreter.with_machine_arithmetic(), budget)
+                Ok((explained_actions(&interpreter.with_machine_arithmetic(), budget)?, false))
             }
         }
     })

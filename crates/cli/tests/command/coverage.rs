@@ -59,6 +59,12 @@ fn actions_that_control_never_reaches_are_listed() {
 }
 
 #[test]
+fn an_exit_is_an_action() {
+    let folder = Folder::with("(a; exit [] [false] -> exit) ||| b; exit");
+    assert_eq!(unfired(&folder, "m.lotos"), ["3 exit"]);
+}
+
+#[test]
 fn a_search_that_is_cut_short_lists_nothing_and_writes_nothing() {
     let folder = Folder::with(crate::ENDLESS);
     let report = folder.json("generate m.lotos --coverage --max-states 100 -o m.aut", 3);

@@ -6,7 +6,7 @@ use karri_codegen::NativeModel;
 use karri_data::Domains;
 use karri_lts::{Budget, Label, Model, States, Successors};
 use karri_network::{Network, Optimisations};
-use karri_process::{Behaviour, Channel, Interpreter};
+use karri_process::{Behaviour, Interpreter};
 use karri_testkit::{random, seeds};
 
 use crate::{FUSED, MIXED, UNMERGED, compile};
@@ -73,21 +73,22 @@ fn the_noted_actions_are_those_that_the_interpreter_fires() {
     let (budget, mut with_unfired) = (Budget::default(), 0);
     for seed in seeds(0..60) {
         let text = if seed % 4 == 0 { random::nested_lotos(seed) } else { random::lotos(seed) };
-        let program = karri_testkit::load(&text);
+        // An exit that is no step cannot be seen to fire.
+        let program = karri_testkit::load(&text.replace("(*! atomic *)", ""));
 
-        let actions = program.behaviours.values().filter(
-            |it| matches!(&it.behaviour, Behaviour::Action(it) if it.channel != Channel::Exit),
-        );
+        let actions =
+            program.behaviours.values().filter(|it| matches!(it.behaviour, Behaviour::Action(_)));
         let actions: BTreeSet<_> = actions.map(|node| node.span).collect();
-        let (interpreter, mut expected) =
-            (Interpreter::new(program.clone(), Domains::default()), BTreeSet::new());
+        let (interpreter, mut expected) = (
+            Interpreter::new(program.clone(), Domains::default()).with_places_of_stops(),
+            BTreeSet::new(),
+        );
         if !each_state(&interpreter, 500, |source, _| {
             let steps = interpreter.explain(source.get(0), &budget).unwrap().steps;
             expected.extend(steps.into_iter().flat_map(|step| step.actions).map(|action| action.1));
         }) {
             continue;
         }
-        expected.retain(|span| actions.contains(span));
         let optimisations = Optimisations { share_places: false, ..Optimisations::default() };
         let network = Network::within(&program, &Domains::default(), optimisations).unwrap();
         let model = NativeModel::noting_actions(network, Domains::default()).unwrap();
