@@ -45,7 +45,7 @@ fn eval_prints_the_normal_form() {
 
 #[test]
 fn check_is_silent_on_good_files_and_runs_nothing() {
-    let folder = Folder::with("a ?n : Nat; stop");
+    let folder = Folder::with("a ?n : Nat; b; stop");
     let run = folder.run("check m.lotos m.lotos");
     assert_eq!((run.status, &*run.out, &*run.err), (0, "", ""));
     assert_eq!(folder.json("check m.lotos", 0), json!({ "errors": [] }));
