@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use karri::{ActionCoverage, Report, Sources, Unfired};
 use serde::Serialize;
 
+use crate::replay::Quote;
 use crate::units;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -15,12 +16,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         some => writeln!(out, "never fired: {some} of {all}")?,
     }
     for action in unfired {
-        let Action { file, line, column, process, text } = Action::new(action, &report.sources);
-        writeln!(
-            out,
-            "  {}",
-            units::one_line(&format!("{file}:{line}:{column}: {text}  (in {process})"))
-        )?;
+        let Action { quote, process } = Action::new(action, &report.sources);
+        writeln!(out, "  {}:{}: {}  (in {process})", quote.place(), quote.column, quote.text)?;
     }
     Ok(())
 }
@@ -41,18 +38,13 @@ impl<'a> Json<'a> {
 
 #[derive(Serialize)]
 struct Action<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
+    #[serde(flatten)]
+    quote: Quote,
     process: &'a str,
-    text: String,
 }
 
 impl<'a> Action<'a> {
-    fn new(Unfired { span, process }: &'a Unfired, sources: &'a Sources) -> Self {
-        let place = sources.locate(*span);
-        let text = &sources.text(span.file)[span.start as usize..span.end as usize];
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        Action { file: place.file, line: place.line, column: place.column, process, text }
+    fn new(Unfired { span, process }: &'a Unfired, sources: &Sources) -> Self {
+        Action { quote: Quote::new(*span, sources), process }
     }
 }

@@ -10,6 +10,7 @@ use karri::{Diagnostic, FileId, Report, Sources, Span};
 use serde::Serialize;
 
 use crate::options::Subject;
+use crate::replay::Quote;
 use crate::run::Job;
 use crate::units::{self, parse_positive};
 
@@ -197,7 +198,7 @@ struct JsonBranch<'a> {
     inputs: Vec<Declared<'a>>,
     conditions: &'a [String],
     error: Option<&'a str>,
-    actions: Vec<Place<'a>>,
+    actions: Vec<Quote>,
     target: Option<usize>,
     folded: bool,
     arguments: Vec<Defined<'a>>,
@@ -215,13 +216,6 @@ struct Defined<'a> {
     value: &'a str,
 }
 
-#[derive(Serialize)]
-struct Place<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
-}
-
 impl<'a> Json<'a> {
     pub fn new(report: &'a Report) -> Self {
         let declared = |all: &'a [Variable]| {
@@ -230,10 +224,7 @@ impl<'a> Json<'a> {
         let defined = |all: &'a [(String, String)]| {
             all.iter().map(|(name, value)| Defined { name, value }).collect()
         };
-        let place = |&span: &Span| {
-            let karri::Location { file, line, column } = report.sources.locate(span);
-            Place { file, line, column }
-        };
+        let place = |&span: &Span| Quote::new(span, &report.sources);
         let branch = |it: &'a Branch| JsonBranch {
             chosen: declared(&it.chosen),
             definitions: defined(&it.definitions),

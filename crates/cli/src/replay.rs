@@ -14,7 +14,7 @@ use karri::{Opened, Report};
 pub use self::input::traces;
 pub use self::json::Json;
 pub use self::text::{write, write_explained};
-pub use self::words::{Quoter, assignments, heading, numbered, plain};
+pub use self::words::{Quote, assignments, heading, numbered, plain};
 use crate::run::Job;
 
 #[derive(Args)]

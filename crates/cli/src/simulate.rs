@@ -36,7 +36,7 @@ impl Simulate {
         } else if self.replay.trace.is_some() {
             self.replay.run(job, model)
         } else {
-            self.terminal.run(job, model, self.seed, view)
+            self.terminal.run(job, model, seed, view)
         }
     }
 }

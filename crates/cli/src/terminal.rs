@@ -26,7 +26,6 @@ use self::dialogue::Dialogue;
 use self::input::{Input, Line};
 use self::reply::Reply;
 use crate::run::Job;
-use crate::simulate::fresh_seed;
 use crate::view::{BAD_INPUT, View};
 use crate::{json, machine};
 
@@ -52,10 +51,9 @@ impl Terminal {
         &self,
         job: &Job,
         model: &Path,
-        seed: Option<u64>,
+        seed: u64,
         view: &View,
     ) -> Result<Report, Box<Report>> {
-        let seed = seed.unwrap_or_else(fresh_seed);
         let simulation = job.open(model)?.simulate(seed, job.budget)?;
         job.monitor.finish(Report::default());
         let mut output = Output { view, answers: Vec::new(), outcome: Outcome::Done };

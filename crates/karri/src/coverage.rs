@@ -86,7 +86,7 @@ fn written_actions(
         |node: &Node| matches!(node.behaviour, Behaviour::Sequence { silent: true, .. });
     let has_exits = sees_exits && !program.behaviours.values().any(is_silent);
     let is_exit = |span: Span| {
-        let text = &sources.text(span.file)[span.start as usize..span.end as usize];
+        let text = sources.slice(span);
         text.split('(').next().is_some_and(|word| word.trim().eq_ignore_ascii_case("exit"))
     };
     let actions = program.behaviours.iter().filter(|(_, node)| match &node.behaviour {

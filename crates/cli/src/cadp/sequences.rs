@@ -3,7 +3,6 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use karri::{
     Diagnostic, End, FindOptions, Formula, Gap, Halt, Outcome, Outputs, PatternOptions, Report,
@@ -17,6 +16,7 @@ use super::opening::Subject;
 use super::results::{cannot_write, console};
 use crate::printer::Printer;
 use crate::run;
+use crate::simulate::fresh_seed;
 use crate::terminal::Terminal;
 use crate::view::{Topic, View};
 
@@ -105,10 +105,9 @@ fn numbers(line: &Line) -> Result<Vec<u64>, Diagnostic> {
 }
 
 pub fn execute(job: &mut Job, line: &Line, subject: &Subject) -> Ran {
-    let clock = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
     let (depth, seed) = match numbers(line)?[..] {
         [depth, 1] => (depth, None),
-        [depth, 2] => (depth, Some(clock())),
+        [depth, 2] => (depth, Some(fresh_seed())),
         [depth, 3] => (depth, Some(0)),
         [depth, 3, seed] => (depth, Some(seed)),
         _ => {
@@ -151,7 +150,7 @@ pub fn simulate(job: &mut Job, line: &Line, subject: &Subject) -> Ran {
     Terminal::default().run(
         &job,
         &subject.path,
-        None,
+        fresh_seed(),
         &View { topic: Topic::Other, ..view.clone() },
     )
 }

@@ -61,7 +61,7 @@ impl One<'_> {
     fn placed(&self, mut object: Value, span: Option<Span>) -> Value {
         if let Some(span) = span {
             let quote = self.quoter.borrow_mut().quote(span);
-            object["file"] = json!(self.replay.sources.name(span.file));
+            object["file"] = json!(quote.file);
             (object["line"], object["column"]) = (json!(quote.line), json!(quote.column));
             object["text"] = json!(quote.text);
         }

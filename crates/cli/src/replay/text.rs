@@ -143,7 +143,7 @@ impl<'a> Page<'a> {
     }
 
     fn place(&mut self, span: Option<Span>) -> String {
-        span.map_or(String::new(), |span| self.quoter.quote(span).place.clone())
+        span.map_or(String::new(), |span| self.quoter.quote(span).place())
     }
 
     fn row(&mut self, indent: usize, name: &str, span: Option<Span>, text: &str) -> String {

@@ -1,10 +1,10 @@
 //! How a replay and the simulator both put labels, processes, variables and source text.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::rc::Rc;
 
 use karri::{Sources, Span, has_extension};
+use serde::Serialize;
 
 use crate::units;
 
@@ -35,20 +35,36 @@ pub fn assignments(variables: &[(String, String)]) -> String {
     each.collect::<Vec<_>>().join(", ")
 }
 
-/// The place and the text of spans. Finding a line reads its file, so each is found once.
+/// A piece of source text, as every view shows it.
+#[derive(PartialEq, Serialize)]
+pub struct Quote {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    /// On one line, without comments, and cut short.
+    pub text: String,
+}
+
+impl Quote {
+    pub fn new(span: Span, sources: &Sources) -> Self {
+        let karri::Location { file, line, column } = sources.locate(span);
+        let written = uncommented(sources.slice(span), has_extension(file, &["lnt", "exp"]));
+        let text =
+            plain(&written.split_whitespace().take(MOST_QUOTED).collect::<Vec<_>>().join(" "));
+        let more = if text.chars().count() > MOST_QUOTED { " ..." } else { "" };
+        Quote { file: file.into(), line, column, text: format!("{text:.MOST_QUOTED$}{more}") }
+    }
+
+    /// `bank.lnt:27`
+    pub fn place(&self) -> String {
+        format!("{}:{}", plain(&self.file), self.line)
+    }
+}
+
+/// Quotes each span once, as a long trace passes the same ones again and again.
 pub struct Quoter<'a> {
     sources: &'a Sources,
     known: HashMap<Span, Rc<Quote>>,
-}
-
-#[derive(Default)]
-pub struct Quote {
-    pub line: usize,
-    pub column: usize,
-    /// `bank.lnt:27`
-    pub place: String,
-    /// On one line, without comments, and cut short.
-    pub text: String,
 }
 
 impl<'a> Quoter<'a> {
@@ -57,18 +73,7 @@ impl<'a> Quoter<'a> {
     }
 
     pub fn quote(&mut self, span: Span) -> Rc<Quote> {
-        let quote = || {
-            let karri::Location { file, line, column } = self.sources.locate(span);
-            let written = &self.sources.text(span.file)[span.start as usize..span.end as usize];
-            let written = uncommented(written, has_extension(Path::new(file), &["lnt", "exp"]));
-            let text =
-                plain(&written.split_whitespace().take(MOST_QUOTED).collect::<Vec<_>>().join(" "));
-            let more = if text.chars().count() > MOST_QUOTED { " ..." } else { "" };
-            let (place, text) =
-                (format!("{}:{line}", plain(file)), format!("{text:.MOST_QUOTED$}{more}"));
-            Rc::new(Quote { line, column, place, text })
-        };
-        self.known.entry(span).or_insert_with(quote).clone()
+        self.known.entry(span).or_insert_with(|| Quote::new(span, self.sources).into()).clone()
     }
 }
 

@@ -4,7 +4,7 @@ use karri::simulation::{Event, Item, Kind, Move, Node, NodeId, Outline, Process,
 use karri::{Report, Sources, Span};
 use serde::{Serialize, Serializer};
 
-use crate::replay::Quoter;
+use crate::replay::Quote;
 
 #[derive(Default, Serialize)]
 pub struct Reply {
@@ -26,15 +26,6 @@ pub struct Reply {
     pub report: Report,
 }
 
-/// A piece of source text.
-#[derive(PartialEq, Serialize)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub text: String,
-}
-
 #[derive(Serialize)]
 pub struct Actor {
     pub process: String,
@@ -42,7 +33,7 @@ pub struct Actor {
     #[serde(skip)]
     pub has_namesake: bool,
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<Quote>,
 }
 
 #[derive(Serialize)]
@@ -133,7 +124,7 @@ pub struct Part {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gates: Option<Vec<String>>,
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<Quote>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_variables")]
     pub variables: Vec<(String, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -144,7 +135,7 @@ pub struct Part {
 pub struct Offered {
     pub label: String,
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<Quote>,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -200,21 +191,19 @@ fn has_namesake(running: &[Process], unit: usize, name: &str) -> bool {
 /// Puts the source text beside the library's spans.
 pub struct Describer<'a> {
     sources: &'a Sources,
-    quoter: Quoter<'a>,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(sources: &'a Sources) -> Self {
-        Describer { sources, quoter: Quoter::new(sources) }
+        Describer { sources }
     }
 
-    fn place(&mut self, span: Option<Span>) -> Option<Place> {
-        let (file, quote) = (self.sources.name(span?.file).into(), self.quoter.quote(span?));
-        Some(Place { file, line: quote.line, column: quote.column, text: quote.text.clone() })
+    fn place(&self, span: Option<Span>) -> Option<Quote> {
+        Some(Quote::new(span?, self.sources))
     }
 
     /// Of a state in which these processes are `running`.
-    pub fn action(&mut self, event: &Event, running: &[Process]) -> Action {
+    pub fn action(&self, event: &Event, running: &[Process]) -> Action {
         let Event { kind, label, unhidden, actions } = event;
         let actors = actions.iter().map(|it| Actor {
             process: it.process.to_string(),
@@ -235,7 +224,7 @@ impl<'a> Describer<'a> {
         }
     }
 
-    pub fn entry(&mut self, (number, entry): (usize, &Move), running: &[Process]) -> Entry {
+    pub fn entry(&self, (number, entry): (usize, &Move), running: &[Process]) -> Entry {
         Entry {
             number,
             action: self.action(&entry.event, running),
@@ -247,13 +236,12 @@ impl<'a> Describer<'a> {
     }
 
     /// A model without operators to show has its processes side by side.
-    pub fn behaviour(&mut self, outline: Vec<Outline>, processes: &[Process]) -> Vec<Part> {
+    pub fn behaviour(&self, outline: Vec<Outline>, processes: &[Process]) -> Vec<Part> {
         let flat = (0..processes.len()).filter(|_| outline.is_empty());
         let flat: Vec<_> =
             flat.map(|it| Outline { depth: 0, copies: 1, item: Item::Process(it) }).collect();
         let part = |Outline { depth, copies, item }| {
-            let mut operator =
-                |kind, span| Part { kind, place: self.place(span), ..Part::default() };
+            let operator = |kind, span| Part { kind, place: self.place(span), ..Part::default() };
             let part = match item {
                 Item::Stop => operator("stop", None),
                 Item::Parallel(gates, span) => Part { gates, ..operator("parallel", Some(span)) },
@@ -272,7 +260,7 @@ impl<'a> Describer<'a> {
         outline.into_iter().chain(flat).map(part).collect()
     }
 
-    fn process(&mut self, kind: &'static str, process: &Process) -> Part {
+    fn process(&self, kind: &'static str, process: &Process) -> Part {
         let offers = process
             .offers
             .iter()

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::reply::{Action, Branch, Entry, Menu, Offered, Part, Place, Reply, Suggested};
-use crate::replay::{assignments, heading, numbered, plain};
+use super::reply::{Action, Branch, Entry, Menu, Offered, Part, Reply, Suggested};
+use crate::replay::{Quote, assignments, heading, numbered, plain};
 use crate::units::{one_line, plural};
 
 /// Deeper lines are indented no further, and say how deep they are.
@@ -26,11 +26,11 @@ pub fn write(out: &mut impl Write, reply: &Reply) -> io::Result<()> {
     reply.menu.iter().try_for_each(|menu| write_menu(out, menu))
 }
 
-fn location(place: &Option<Place>) -> String {
-    place.as_ref().map_or(String::new(), |it| format!("{}:{}", plain(&it.file), it.line))
+fn location(place: &Option<Quote>) -> String {
+    place.as_ref().map_or(String::new(), Quote::place)
 }
 
-fn source(place: &Option<Place>) -> &str {
+fn source(place: &Option<Quote>) -> &str {
     place.as_ref().map_or("", |place| &place.text)
 }
 

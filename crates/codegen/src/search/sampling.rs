@@ -1,6 +1,6 @@
 //! One step at random, without computing the others.
 //!
-//! Rows are drawn until one fires, and only the places of its moves are searched. Anything unusual,
+//! Rows are drawn until one fires, and a place is searched only once that is needed. Anything unusual,
 //! such as a failure or a state without successors, is left to the whole expansion.
 
 use std::ops::Range;
