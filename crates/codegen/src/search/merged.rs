@@ -6,7 +6,7 @@ use super::{Outcome, Worker};
 use crate::compiled::NO_FRAME;
 use crate::layout::Written;
 use crate::lower::{Piece, written_slots};
-use crate::plan::Fused;
+use crate::plan::{Fused, Transition};
 
 /// The frame after this one on a move's list, or zero.
 #[inline(always)]
@@ -90,26 +90,40 @@ impl<'a> Worker<'a> {
     fn fire_repeatedly(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome {
         let transition = &self.compiled.plan.transitions[fused.transition];
         let tuples = transition.fixed_tuples.get();
-        let (count, start) = (tuples.map_or(1, |tuples| tuples.count()), successors.labels.len());
-        let fire = |worker: &mut Self, tuple: usize, successors: &mut Successors| {
-            let words = tuples.map_or(&[][..], |tuples| tuples.get(tuple));
-            transition.open.iter().zip(words).for_each(|(&at, &word)| worker.values[at] = word);
-            worker.fire_once(fused, successors)
-        };
-        // A sample needs only one tuple that the predicates allow.
-        for _ in 0..count / 2 {
-            let Some(tuple) = self.sampling.roll(count) else { break };
-            self.for_frames(&transition.framed, |worker| fire(worker, tuple, successors))?;
-            if successors.labels.len() > start {
-                return Ok(());
-            }
+        if self.sampling.is_on() && self.fire_some_tuple(fused, successors)? {
+            return Ok(());
         }
         self.for_frames(&transition.framed, |worker| {
-            (0..count).try_for_each(|tuple| {
+            (0..tuples.map_or(1, |tuples| tuples.count())).try_for_each(|tuple| {
                 worker.poll(tuple as u64 + 1, successors)?;
-                fire(worker, tuple, successors)
+                worker.take_tuple(transition, tuples.map_or(&[], |tuples| tuples.get(tuple)));
+                worker.fire_once(fused, successors)
             })
         })
+    }
+
+    /// A sample needs only one tuple that the predicates allow. Tells whether it drew one.
+    #[inline(never)]
+    fn fire_some_tuple(&mut self, fused: &Fused, successors: &mut Successors) -> Outcome<bool> {
+        let transition = &self.compiled.plan.transitions[fused.transition];
+        let Some(tuples) = transition.fixed_tuples.get() else { return Ok(false) };
+        let start = successors.labels.len();
+        for _ in 0..tuples.count() / 2 {
+            let words = tuples.get(self.sampling.roll(tuples.count()).unwrap_or(0));
+            self.for_frames(&transition.framed, |worker| {
+                worker.take_tuple(transition, words);
+                worker.fire_once(fused, successors)
+            })?;
+            if successors.labels.len() > start {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn take_tuple(&mut self, transition: &Transition, words: &[u64]) {
+        transition.open.iter().zip(words).for_each(|(&at, &word)| self.values[at] = word);
     }
 
     #[inline(always)]

@@ -73,6 +73,11 @@ impl Sampling {
     }
 
     #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        self.dice.is_some()
+    }
+
+    #[inline(always)]
     fn throw(&mut self) -> Option<u64> {
         // The seed is fresh for each state, so Knuth's congruential generator is enough.
         let dice = self.dice.as_mut()?;
