@@ -151,7 +151,7 @@ impl Session {
         Ok(Vec::new())
     }
 
-    /// Goes along steps that this session's stepper gave, the first from the current point.
+    /// Goes along steps that [`Self::stepper`] gave, the first from the current point.
     pub fn follow(&mut self, path: impl IntoIterator<Item = Step>) {
         path.into_iter().for_each(|step| self.here = self.history.enter(self.here, step));
     }

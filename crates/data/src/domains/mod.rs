@@ -104,14 +104,7 @@ impl Domains {
         signature.invariants[sort].as_ref()?;
         remembered(&self.invariant, &[sort], || {
             let (sorts, constraint) = (&[sort], &Constraint::All(Vec::new()));
-            let question = Question {
-                sorts,
-                unknown: &[],
-                constraint,
-                most: MAX_SMALL,
-                is_sifting: false,
-                patience: None,
-            };
+            let question = Question::new(sorts, constraint, MAX_SMALL);
             let is_finite = self.extents(signature).size_of_sorts(sorts) != INFINITY;
             is_finite.then(|| self.narrow(signature, &question, &Budget::default()).ok())?
         })
@@ -131,18 +124,7 @@ impl Domains {
         if let Some(tuples) = self.small(signature, sorts) {
             return Ok(tuples);
         }
-        self.narrow(
-            signature,
-            &Question {
-                sorts,
-                unknown: &[],
-                constraint,
-                most: MAX_TUPLES,
-                is_sifting: false,
-                patience: None,
-            },
-            budget,
-        )
+        self.narrow(signature, &Question::new(sorts, constraint, MAX_TUPLES), budget)
     }
 
     /// At most `most` tuples that include the [`Self::candidates`] for any values of the
@@ -156,8 +138,7 @@ impl Domains {
         most: u64,
         budget: &Budget,
     ) -> Result<Option<Tuples>, Failure> {
-        let question =
-            Question { sorts, unknown, constraint, most, is_sifting: false, patience: None };
+        let question = Question { unknown, ..Question::new(sorts, constraint, most) };
         self.narrow_if_quick(signature, &question, budget)
     }
 
@@ -173,7 +154,7 @@ impl Domains {
     ) -> Result<Option<Tuples>, Failure> {
         let patience =
             Some(self.small_count(signature, sorts).map_or(GLANCE, |_| 2 * most + GLANCE));
-        let question = Question { sorts, unknown, constraint, most, is_sifting: false, patience };
+        let question = Question { unknown, patience, ..Question::new(sorts, constraint, most) };
         self.narrow_if_quick(signature, &question, budget)
     }
 
@@ -200,14 +181,8 @@ impl Domains {
         constraint: &Constraint,
         budget: &Budget,
     ) -> Result<Option<Tuples>, Failure> {
-        let question = Question {
-            sorts,
-            unknown,
-            constraint,
-            most: MAX_SMALL,
-            is_sifting: true,
-            patience: None,
-        };
+        let question =
+            Question { unknown, is_sifting: true, ..Question::new(sorts, constraint, MAX_SMALL) };
         self.narrow_if_quick(signature, &question, budget)
     }
 

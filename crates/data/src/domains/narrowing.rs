@@ -42,6 +42,13 @@ pub(super) struct Question<'a> {
     pub patience: Option<u64>,
 }
 
+impl<'a> Question<'a> {
+    /// The plain one: no unknown variable, no sifting, and full patience.
+    pub fn new(sorts: &'a [SortId], constraint: &'a Constraint, most: u64) -> Self {
+        Question { sorts, unknown: &[], constraint, most, is_sifting: false, patience: None }
+    }
+}
+
 /// A set of tuples.
 struct Region {
     tuple: Vec<Partial>,
