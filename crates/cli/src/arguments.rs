@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use karri::{Method, Reduction, Relation};
 
+use crate::browse::Browse;
 use crate::compile::Compile;
+use crate::draw::Draw;
 use crate::expand::Expand;
 use crate::format::Format;
 use crate::formulas::Verify;
@@ -16,6 +18,7 @@ use crate::pattern::Find;
 use crate::replay::Explain;
 use crate::script::Run;
 use crate::simulate::Simulate;
+use crate::ui::Ui;
 use crate::view::Topic;
 use crate::xref::Xref;
 
@@ -132,6 +135,13 @@ pub enum Command {
     Simulate(Simulate),
     /// Print the symbolic execution tree, with inputs as variables
     Expand(Expand),
+    /// Draw a graph, a Petri net or a sequence chart, as SVG, PDF, PostScript or DOT
+    Draw(Draw),
+    /// Open the web workbench on a folder
+    Ui(Ui),
+    /// Serve the workbench's graph view
+    #[command(hide = true)]
+    Browse(Browse),
     /// Run an XTL program on the whole graph
     Query {
         #[command(flatten)]
@@ -221,6 +231,8 @@ impl Command {
             | Command::Find { find: Find { subject, .. }, .. }
             | Command::Simulate(Simulate { subject, .. })
             | Command::Expand(Expand { subject, .. })
+            | Command::Draw(Draw { subject, .. })
+            | Command::Browse(Browse { subject, .. })
             | Command::Query { subject, .. }
             | Command::Livelock { subject, .. } => Some(subject),
             Command::Check { .. }
@@ -230,6 +242,7 @@ impl Command {
             | Command::Fmt(_)
             | Command::Xref(_)
             | Command::Lsp(_)
+            | Command::Ui(_)
             | Command::Run(_)
             | Command::Cadp { .. } => None,
         }

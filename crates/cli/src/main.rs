@@ -1,9 +1,11 @@
 //! The `karri` command: reads its arguments, calls the library, and shows the report.
 
 mod arguments;
+mod browse;
 mod cadp;
 mod compile;
 mod coverage;
+mod draw;
 mod expand;
 mod format;
 mod formulas;
@@ -26,6 +28,7 @@ mod steps;
 mod survey;
 mod terminal;
 mod text;
+mod ui;
 mod units;
 mod verdicts;
 mod view;
@@ -50,6 +53,7 @@ fn main() {
     let command = match command {
         Command::Run(script) => script.run(matches, json, quiet),
         Command::Lsp(server) => server.run(),
+        Command::Ui(workbench) => workbench.run(),
         Command::Cadp { .. } => {
             let message = "`cadp` must be the first word; its tools take `KARRI_OPTIONS`";
             refuse(&Arguments::command().error(ErrorKind::ArgumentConflict, message))

@@ -46,7 +46,9 @@ pub fn run(
         Command::Xref(xref) => xref.run(&job),
         Command::Simulate(simulate) => simulate.run(&job, view),
         Command::Expand(expand) => expand.run(&job),
-        Command::Run(_) | Command::Lsp(_) | Command::Cadp { .. } => {
+        Command::Draw(draw) => draw.run(&job, view),
+        Command::Browse(browse) => browse.run(&job, view),
+        Command::Run(_) | Command::Lsp(_) | Command::Ui(_) | Command::Cadp { .. } => {
             unreachable!("each has a door of its own")
         }
         Command::Eval { file, term, .. } => Ok(job.loader.eval(file, term, budget)),

@@ -73,6 +73,7 @@ mod network;
 mod opened;
 mod outputs;
 mod pair;
+mod petri_net;
 mod query;
 mod ranges;
 mod ready;
@@ -89,6 +90,9 @@ mod verify;
 mod vocabulary;
 mod walk;
 
+pub mod browsing;
+pub mod charts;
+pub mod drawing;
 pub mod expansion;
 pub mod formatting;
 pub mod goal;

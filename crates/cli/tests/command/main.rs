@@ -1,13 +1,16 @@
 //! The promises of the `karri` command, tested on the real binary.
 
+mod browse;
 mod cadp;
 mod cadp_failures;
 mod cadp_networks;
 mod cadp_programs;
+mod charts;
 mod compare;
 mod compile;
 mod coverage;
 mod disk;
+mod draw;
 mod errors;
 mod evidence;
 mod examples;
@@ -25,6 +28,7 @@ mod lsp;
 mod manual;
 mod network_meaning;
 mod networks;
+mod petri_net;
 #[cfg(target_os = "linux")]
 mod process;
 mod query;
@@ -37,6 +41,7 @@ mod script_shell;
 mod searches;
 mod simulate;
 mod symbolic;
+mod ui;
 mod verify;
 mod xref;
 

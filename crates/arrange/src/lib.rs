@@ -1,0 +1,1 @@
+//! Places for the nodes and edges of a graph.

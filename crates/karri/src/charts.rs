@@ -1,0 +1,1 @@
+//! Evidence as a picture.

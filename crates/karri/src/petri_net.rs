@@ -1,0 +1,1 @@
+//! The compiler's Petri net of a program, as a picture.

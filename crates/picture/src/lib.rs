@@ -1,0 +1,1 @@
+//! Shapes and text, written as SVG, PDF or PostScript.
