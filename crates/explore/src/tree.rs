@@ -1,6 +1,6 @@
 //! The states that a search on one thread has met, each with the one that it was first met from.
 
-use karri_lts::{Budget, Expander, Halt, Limit, Model, States};
+use karri_lts::{Budget, Expander, Halt, Limit, Model, States, Successors};
 
 use crate::batch::Batch;
 use crate::finding::Tally;
@@ -90,8 +90,17 @@ pub struct Explorer<'a> {
 
 impl<'a> Explorer<'a> {
     pub fn new(model: &'a dyn Model, budget: &'a Budget) -> Result<Self, Halt> {
-        let (initial, mut tree) = (model.initial(budget)?, Tree::new()?);
-        tree.add((key_of(&initial), &initial), 0, 0, budget)?;
+        Self::starting_at(&model.initial(budget)?, model, budget)
+    }
+
+    /// Takes `start` for the initial state.
+    pub fn starting_at(
+        start: &[u64],
+        model: &'a dyn Model,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
+        let mut tree = Tree::new()?;
+        tree.add((key_of(start), start), 0, 0, budget)?;
         let (expander, batch) = (model.expander(budget), Batch::new());
         Ok(Explorer { model, budget, expander, tree, batch, other_bytes: 0 })
     }
@@ -102,6 +111,16 @@ impl<'a> Explorer<'a> {
 
     pub fn state(&self, number: u32) -> &[u64] {
         self.tree.store.state(number as usize)
+    }
+
+    /// The number of a state, if it has been met.
+    pub fn find(&self, state: &[u64]) -> Option<u32> {
+        self.tree.find(key_of(state), state)
+    }
+
+    /// The transitions that the last [`Self::expand`] found.
+    pub fn successors(&self) -> &Successors {
+        &self.batch.successors
     }
 
     /// A path from the initial state to this one.
