@@ -90,17 +90,8 @@ pub struct Explorer<'a> {
 
 impl<'a> Explorer<'a> {
     pub fn new(model: &'a dyn Model, budget: &'a Budget) -> Result<Self, Halt> {
-        Self::starting_at(&model.initial(budget)?, model, budget)
-    }
-
-    /// Takes `start` for the initial state.
-    pub fn starting_at(
-        start: &[u64],
-        model: &'a dyn Model,
-        budget: &'a Budget,
-    ) -> Result<Self, Halt> {
-        let mut tree = Tree::new()?;
-        tree.add((key_of(start), start), 0, 0, budget)?;
+        let (initial, mut tree) = (model.initial(budget)?, Tree::new()?);
+        tree.add((key_of(&initial), &initial), 0, 0, budget)?;
         let (expander, batch) = (model.expander(budget), Batch::new());
         Ok(Explorer { model, budget, expander, tree, batch, other_bytes: 0 })
     }
