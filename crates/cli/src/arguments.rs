@@ -18,6 +18,7 @@ use crate::pattern::Find;
 use crate::replay::Explain;
 use crate::script::Run;
 use crate::simulate::Simulate;
+use crate::supervision::Supervision;
 use crate::ui::Ui;
 use crate::view::Topic;
 use crate::xref::Xref;
@@ -44,6 +45,8 @@ pub struct Arguments {
     /// Print no progress, warning or note
     #[arg(long, short, global = true, help_heading = "Output")]
     pub quiet: bool,
+    #[command(flatten)]
+    pub supervision: Supervision,
 }
 
 // Only the chosen command builds its options, as a small run takes a millisecond in all.

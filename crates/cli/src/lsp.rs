@@ -5,6 +5,7 @@ use std::{env, io};
 
 use clap::Args;
 use karri::Loader;
+use karri::fence::Fence;
 use karri_lsp::Server;
 
 use crate::options::Common;
@@ -37,6 +38,9 @@ impl Lsp {
 }
 
 fn cache_folder() -> PathBuf {
+    if let Some([.., scratch]) = Fence::folders() {
+        return scratch.clone();
+    }
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os);
     let mut folders = named.map(PathBuf::from).chain(env::home_dir().map(|it| it.join(".cache")));
     folders.find(|folder| folder.is_absolute()).unwrap_or_else(env::temp_dir)

@@ -6,6 +6,7 @@ mod cadp;
 mod compile;
 mod coverage;
 mod draw;
+mod events;
 mod expand;
 mod format;
 mod formulas;
@@ -25,6 +26,7 @@ mod run;
 mod script;
 mod simulate;
 mod steps;
+mod supervision;
 mod survey;
 mod terminal;
 mod text;
@@ -47,13 +49,14 @@ fn main() {
     cadp::run_if_called();
     script::run_if_called();
     let matches = Arguments::command().try_get_matches().unwrap_or_else(|error| refuse(&error));
-    let Arguments { command, json, quiet } =
+    let Arguments { command, json, quiet, supervision } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| refuse(&error));
     let (_, matches) = matches.subcommand().expect("a command is required");
+    supervision.begin();
     let command = match command {
-        Command::Run(script) => script.run(matches, json, quiet),
+        Command::Run(script) => script.run(matches, json, quiet, supervision),
         Command::Lsp(server) => server.run(),
-        Command::Ui(workbench) => workbench.run(),
+        Command::Ui(workbench) => workbench.run(quiet),
         Command::Cadp { .. } => {
             let message = "`cadp` must be the first word; its tools take `KARRI_OPTIONS`";
             refuse(&Arguments::command().error(ErrorKind::ArgumentConflict, message))

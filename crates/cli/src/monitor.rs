@@ -15,7 +15,7 @@ use karri::explore::Counts;
 use karri::{Budget, Limit, Outcome, Report};
 
 use crate::view::{self, View};
-use crate::{machine, units};
+use crate::{events, machine, units};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -50,6 +50,7 @@ pub struct Monitor(Arc<Mutex<Shared>>);
 
 impl Monitor {
     pub fn start(budget: &Budget, view: &View) -> Self {
+        events::follow(budget);
         let monitor = Monitor::default();
         let (watcher, budget, view) = (monitor.clone(), budget.clone(), view.clone());
         // Without the thread, a search still keeps to its budget.
@@ -70,7 +71,10 @@ impl Monitor {
     pub fn say(&self, line: impl Display) {
         let mut shared = self.lock();
         shared.erase();
-        let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+        // The workbench shows standard output as it comes.
+        let out: &mut dyn Write =
+            if events::are_on() { &mut io::stdout() } else { &mut io::stderr() };
+        let _ = out.write_all(format!("{line}\n").as_bytes());
     }
 
     /// Stops watching, and gives the run's report its true reason.
@@ -107,6 +111,9 @@ impl Monitor {
                     let report = Report { counts, ..Report::default() }.halted(limit.into());
                     view.exit_with(&shared.finish(report));
                 }
+            }
+            if tick % TICKS_PER_DRAWING == 1 {
+                events::tell_progress(shared.phase, memory);
             }
             if is_shown
                 && !shared.is_hidden

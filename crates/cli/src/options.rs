@@ -100,10 +100,14 @@ impl Common {
 
     /// Those of `-I`, then those of `KARRI_PATH`.
     pub fn folders(&self) -> Vec<PathBuf> {
-        let path = std::env::var_os("KARRI_PATH").unwrap_or_default();
-        let path = std::env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty());
-        self.include.iter().cloned().chain(path).collect()
+        [self.include.clone(), search_path()].concat()
     }
+}
+
+/// The folders of `KARRI_PATH`.
+pub fn search_path() -> Vec<PathBuf> {
+    let path = std::env::var_os("KARRI_PATH").unwrap_or_default();
+    std::env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }
 
 /// Each value of an option, after its position on the command line.

@@ -1,5 +1,6 @@
 //! The doors of scripts: `karri run`, CADP's `svl`, and the calls that a script's shell makes.
 
+mod agreement;
 mod ending;
 mod svl;
 mod terminal;
@@ -12,12 +13,14 @@ use std::{env, fs, io};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, ValueHint};
+use karri::fence::{Access, admit};
 use karri::{Budget, Diagnostic, Loader, Report, completed, has_extension};
 use karri_script::{CALL, Call, Host, Options, Runner, Script, Stop, is_variable_name};
 
 use crate::cadp::{self, Limits, Settings};
-use crate::machine;
+use crate::supervision::Supervision;
 use crate::view::{BAD_INPUT, View};
+use crate::{events, machine};
 pub use svl::svl;
 use terminal::Terminal;
 
@@ -52,7 +55,7 @@ fn parse_variable(text: &str) -> Result<(String, String), &'static str> {
 
 impl Run {
     /// `matches` are the command's own.
-    pub fn run(self, matches: &ArgMatches, json: bool, quiet: bool) -> ! {
+    pub fn run(self, matches: &ArgMatches, json: bool, quiet: bool, supervision: Supervision) -> ! {
         let mut settings = self.limits.settings();
         (settings.view.json, settings.view.quiet) = (json, quiet);
         let options = Options {
@@ -68,6 +71,7 @@ impl Run {
             shared_options: Some(shared_options(matches, quiet)),
             shell_flags: Vec::new(),
             translation: self.translation,
+            supervision,
         };
         launch.run(settings)
     }
@@ -97,6 +101,7 @@ struct Launch {
     shared_options: Option<String>,
     shell_flags: Vec<String>,
     translation: Option<PathBuf>,
+    supervision: Supervision,
 }
 
 fn is_script(path: &Path) -> bool {
@@ -124,6 +129,21 @@ impl Launch {
         machine::catch_signals(&budget.interrupt);
         let refuse = |error| view.exit_with(&Report::default().failed(error));
         let path = find_script(&self.script).unwrap_or_else(refuse);
+        let script = Script::read(&path, loader.files);
+        if self.supervision.is_confined() {
+            if self.translation.is_some() {
+                refuse(Diagnostic::error("the workbench does not take `--translation`"));
+            }
+            let log = log_of(&path);
+            if let Err(error) = admit(&log, Access::Write) {
+                refuse(Diagnostic::error(format!("cannot write `{}`: {error}", log.display())));
+            }
+            match &script {
+                Ok(script) => agreement::require(script, self.supervision.agreement.as_deref()),
+                Err(report) if admit(&path, Access::Read).is_err() => view.exit_with(report),
+                Err(_) => {}
+            }
+        }
         let host = self.host(&budget).unwrap_or_else(|error| {
             view.exit_with(
                 &Report::default().failed(Diagnostic::error(format!("cannot start: {error}"))),
@@ -132,7 +152,7 @@ impl Launch {
         let options = Options { log: path.is_file().then(|| log_of(&path)), ..self.options };
         let runner = Runner { loader: &loader, budget: &budget, options: &options };
         let mut terminal = Terminal::new(&budget, &view);
-        let run = match Script::read(&path, loader.files) {
+        let run = match script {
             Ok(script) => {
                 if !script.needs_shell() && host.translation.is_none() {
                     let (name, view) = (script.name().to_string(), view.clone());
@@ -152,6 +172,7 @@ impl Launch {
             end.as_millis().to_string().into()
         };
         let mut environment = vec![("KARRI_DEADLINE", budget.deadline.map(end))];
+        environment.extend(self.supervision.for_steps());
         let options = self.shared_options.iter();
         environment.extend(options.map(|options| ("KARRI_OPTIONS", Some(options.into()))));
         Ok(Host {
@@ -174,6 +195,7 @@ fn make_links(folder: &Path) -> io::Result<()> {
 pub fn run_if_called() {
     let words: Vec<OsString> = env::args_os().skip(1).collect();
     let Some((_, words)) = words.split_first().filter(|(first, _)| *first == CALL) else { return };
+    Supervision::of_step().begin();
     let run = || {
         let Settings { loader, budget, view } = Settings::from_environment()?;
         let failure = |error: io::Error| Diagnostic::error(format!("cannot run a step: {error}"));
@@ -185,6 +207,7 @@ pub fn run_if_called() {
         terminal.watch(move |run, _| std::process::exit(watched.abandon(run)));
         let status = call.run(&loader, &budget, &mut terminal).map_err(failure);
         terminal.finish();
+        events::tell_work();
         status
     };
     match run() {

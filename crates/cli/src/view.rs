@@ -8,7 +8,7 @@ use karri::explore::MAX_NUMBERED_STATES;
 use karri::{Compared, End, Engine, Gap, Limit, Outcome, Report};
 
 use crate::printer::Kept;
-use crate::{json, steps, text, units};
+use crate::{events, json, steps, text, units};
 
 pub const BAD_INPUT: i32 = 2;
 
@@ -57,11 +57,18 @@ impl View {
         if let Some(tool) = self.tool {
             crate::cadp::conclude(tool, self, report, "");
         }
-        self.exit_after(report, || self.print_result(report))
+        if events::are_on() {
+            self.end(report, || events::tell_report(report, self, true));
+        }
+        self.end(report, || self.print_result(report))
     }
 
     /// As [`Self::exit_with`], with another way to print the result.
     pub fn exit_after(&self, report: &Report, print: impl FnOnce() -> io::Result<()>) -> ! {
+        self.end(report, || print().and_then(|()| events::tell_report(report, self, false)))
+    }
+
+    fn end(&self, report: &Report, print: impl FnOnce() -> io::Result<()>) -> ! {
         // With standard error gone, there is nobody to tell.
         let _ = self.explain(report, &mut BufWriter::new(io::stderr().lock()));
         let status = match report.outcome {

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use karri_lts::{Action, Expander, Halt, Label, Labels, Limit, Rows, States, Successors};
+use karri_lts::{Action, Expander, Halt, Label, Labels, Limit, Progress, Rows, States, Successors};
 
 use crate::bucket::Probe;
 use crate::duplicates::Duplicates;
@@ -84,7 +84,7 @@ impl Batch {
         }
     }
 
-    pub fn expand(&mut self, expander: &mut dyn Expander, names: &Labels) {
+    pub fn expand(&mut self, expander: &mut dyn Expander, names: &Labels, progress: &Progress) {
         self.successors.clear();
         self.halt = expander.expand(&self.sources, &mut self.successors).err();
         self.successors.abandon_source();
@@ -98,7 +98,9 @@ impl Batch {
             let label = labels[next + skipped];
             self.new_labels.push(next + skipped);
             next += skipped + 1;
-            let is_exit = Action::read(&names.text(label)).is_exit();
+            let text = names.text(label);
+            progress.meet(&text);
+            let is_exit = Action::read(&text).is_exit();
             self.has_met_exit |= is_exit;
             self.kinds.resize(self.kinds.len().max(label.index() + 1), LabelKind::Unseen);
             self.kinds[label.index()] = if is_exit { LabelKind::Exit } else { LabelKind::Ordinary };

@@ -55,7 +55,7 @@ impl Dive<'_> {
             }
             expanded += 1;
             self.tree.store.copy(place as usize..place as usize + 1, &mut batch.sources);
-            batch.expand(&mut *expander, self.model.labels());
+            batch.expand(&mut *expander, self.model.labels(), &self.budget.progress);
             if batch.halt.is_some() || batch.successors.labels.is_empty() {
                 return self.stop_at(place, batch.halt);
             }

@@ -269,6 +269,8 @@ impl<'a> Ledger<'a> {
             }
         }
         self.tally.publish(self.counts().states, self.bytes, &self.budget.progress);
+        let unexplored = self.fill.queue.saturating_sub(self.expanded);
+        self.budget.progress.unexplored.store(unexplored as u64, Relaxed);
     }
 
     fn checkpoint(&mut self, source: usize) -> Result<(), Limit> {

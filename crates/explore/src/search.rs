@@ -97,7 +97,7 @@ impl<const NUMBERED: bool> Search<'_, NUMBERED> {
             let started = (places.len() >= pace.least()).then(Instant::now);
             self.store().copy(places.clone(), &mut batch.sources);
             batch.places = places;
-            batch.expand(&mut *expander, self.model.labels());
+            batch.expand(&mut *expander, self.model.labels(), &self.budget.progress);
             batch.look_up(&self.store());
             if let Some(started) = started {
                 pace.adjust(batch.places.len(), batch.successors.labels.len(), started.elapsed());

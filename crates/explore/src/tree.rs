@@ -134,7 +134,7 @@ impl<'a> Explorer<'a> {
         tree.poll(budget).map_err(|limit| (limit.into(), sources[0]))?;
         batch.sources.clear();
         sources.iter().for_each(|&source| batch.sources.push(tree.store.state(source as usize)));
-        batch.expand(&mut *self.expander, self.model.labels());
+        batch.expand(&mut *self.expander, self.model.labels(), &budget.progress);
         batch.look_up(&tree.store);
         if is_first {
             tree.tally.add(batch, batch.successors.labels.len());

@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use karri_source::fence::{Access, admit};
 use tempfile::{Builder, TempPath};
 
 use crate::Blocks;
@@ -49,6 +50,7 @@ impl Output {
                 is_new: false,
             });
         }
+        admit(path, Access::Write)?;
         let permissions = match fs::metadata(path) {
             Ok(existing) if existing.is_file() => open().map(|_| Some(existing.permissions()))?,
             Ok(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),

@@ -120,6 +120,7 @@ pub use karri_lts::{
     States, Successors, UnitState,
 };
 pub use karri_reduce::{Classes, Reduced, Reduction, Relation};
+pub use karri_source::fence;
 pub use karri_source::{
     Content, Diagnostic, Disk, FileId, Files, Location, Severity, Sources, Span, completed,
     has_extension,

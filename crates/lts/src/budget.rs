@@ -1,8 +1,8 @@
 //! Limits, cancellation and progress, which engines poll.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use karri_source::Diagnostic;
@@ -36,6 +36,30 @@ pub struct Progress {
     pub bytes: AtomicU64,
     /// The transitions that were read back from disk, in all passes.
     pub streamed: AtomicU64,
+    /// The states in the queue of a breadth-first search.
+    pub unexplored: AtomicU64,
+    /// How many labels the monitor wants to know by their text.
+    pub wanted_labels: AtomicU64,
+    met: Mutex<Vec<Arc<str>>>,
+}
+
+impl Progress {
+    /// Notes a label that a thread has not met before.
+    pub fn meet(&self, label: &Arc<str>) {
+        if self.wanted_labels.load(Ordering::Relaxed) == 0 {
+            return;
+        }
+        let mut met = self.met_labels();
+        if !met.contains(label) && self.wanted_labels.load(Ordering::Relaxed) > 0 {
+            met.push(label.clone());
+            self.wanted_labels.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Those that were wanted, in the order in which they were met.
+    pub fn met_labels(&self) -> MutexGuard<'_, Vec<Arc<str>>> {
+        self.met.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Why a run was cut short.

@@ -1,6 +1,6 @@
 //! Runs a script in this process, if all that it asks of the shell is to remember constants.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use karri_source::{Diagnostic, Span};
 
@@ -20,6 +20,14 @@ const SHELLS_OWN: [&str; 11] =
 
 fn is_ordinary(name: &str) -> bool {
     !SHELLS_OWN.contains(&name) && !name.starts_with("KARRI_")
+}
+
+fn is_plain(hole: &str) -> bool {
+    plain_name(hole).is_some_and(is_ordinary)
+}
+
+fn has_shells_holes(entry: &Entry) -> bool {
+    !entry.holes.iter().all(|(_, hole)| is_plain(hole))
 }
 
 fn is_remark(line: &str) -> bool {
@@ -49,11 +57,33 @@ impl Script {
         self.first_for_shell().is_some()
     }
 
+    /// The number and text of each line that a shell would be given some part of.
+    pub fn lines_for_shell(&self) -> Vec<(usize, &str)> {
+        let of_entry = |entry: &Entry| {
+            let whole = Span { file: FILE, start: entry.place.start, end: entry.place.to - 1 };
+            entry
+                .inner_lines
+                .iter()
+                .copied()
+                .chain(has_shells_holes(entry).then_some(whole))
+                .collect()
+        };
+        let spans = self.all_items().flat_map(|item| match item {
+            Item::Shell(line) => vec![*line],
+            Item::Judged(lines, entry) => [lines.clone(), of_entry(entry)].concat(),
+            Item::Step(entry) => of_entry(entry),
+            Item::Property(index) => of_entry(&self.properties[*index].head),
+            Item::Check(Check { arguments, .. }) => arguments.iter().map(|it| it.span).collect(),
+        });
+        let numbers: BTreeSet<_> =
+            spans.flat_map(|span| self.line_of(span.start)..=self.line_of(span.end)).collect();
+        (1..).zip(self.text().lines()).filter(|(number, _)| numbers.contains(number)).collect()
+    }
+
     fn first_for_shell(&self) -> Option<Span> {
-        let is_plain = |hole: &str| plain_name(hole).is_some_and(is_ordinary);
-        let in_entry = |Entry { place, holes, .. }: &Entry| {
-            let span = Span { file: FILE, start: place.start, end: place.start };
-            (!holes.iter().all(|(_, hole)| is_plain(hole))).then_some(span)
+        let in_entry = |entry: &Entry| {
+            let span = Span { file: FILE, start: entry.place.start, end: entry.place.start };
+            has_shells_holes(entry).then_some(span)
         };
         self.all_items().find_map(|item| match item {
             Item::Shell(line) => {

@@ -120,7 +120,7 @@ impl Script {
         self.sources.name(FILE)
     }
 
-    pub(crate) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         self.sources.text(FILE)
     }
 

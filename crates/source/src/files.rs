@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use crate::Content;
+use crate::fence::{Access, admit};
 
 /// Where models and their imports are read from.
 pub trait Files {
@@ -65,20 +66,23 @@ pub fn read_text_bytes(files: &dyn Files, path: &Path, most: u64) -> io::Result<
     Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
 }
 
-/// The machine's own file system.
+/// The machine's own file system, within the [fence](crate::fence) if one is raised.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        admit(path, Access::Read)?;
         std::fs::read(path)
     }
 
     fn open(&self, path: &Path) -> io::Result<Content> {
+        admit(path, Access::Read)?;
         Content::of_file(std::fs::File::open(path)?)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        admit(folder, Access::Read)?;
         // The parent of a bare file name is the empty path.
         let entries = std::fs::read_dir(Path::new(".").join(folder))?;
         entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
@@ -107,5 +111,6 @@ pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
 /// The path with an extension that it has left out, if there is such a file.
 pub fn completed(path: impl AsRef<Path>, extension: &str) -> PathBuf {
     let (path, full) = (path.as_ref(), path.as_ref().with_added_extension(extension));
-    if !has_extension(path, &[extension]) && full.is_file() { full } else { path.into() }
+    let is_there = || full.is_file() && admit(&full, Access::Read).is_ok();
+    if !has_extension(path, &[extension]) && is_there() { full } else { path.into() }
 }

@@ -3,6 +3,7 @@
 mod content;
 mod damage;
 mod diagnostic;
+pub mod fence;
 mod files;
 mod imports;
 pub mod index;

@@ -6,6 +6,7 @@ use karri::{Outcome, Report};
 use karri_script::{Message, Record, Run};
 use serde::Serialize;
 
+use crate::events;
 use crate::json::verdict_and_limit;
 use crate::view::{BAD_INPUT, View};
 
@@ -50,14 +51,18 @@ pub fn exit(script: &str, run: &Run, output: Vec<u8>, view: &View) -> ! {
         (.., Outcome::Fails) if !is_svl => 1,
         _ => 0,
     };
-    if view.json {
+    if view.json || events::are_on() {
         let (verdict, limit) = verdict_and_limit(&outcome, None);
         let (statements, output) = (&run.records, &String::from_utf8_lossy(&output));
         let (errors, warnings) = (&errors, &run.warnings);
         let object =
             Object { verdict, limit, status: run.status, statements, output, errors, warnings };
         let text = serde_json::to_string(&object).expect("its keys are strings");
-        if let Err(error) = writeln!(io::stdout(), "{text}")
+        let written = match events::are_on() {
+            true => events::tell_script(text),
+            false => writeln!(io::stdout(), "{text}"),
+        };
+        if let Err(error) = written
             && error.kind() != io::ErrorKind::BrokenPipe
         {
             let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");

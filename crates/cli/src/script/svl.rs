@@ -62,7 +62,9 @@ fn start(words: &[OsString]) -> Result<String, Box<Report>> {
             let (script, mut settings) = (script()?, Settings::from_environment()?);
             settings.view.tool = Some(NAME);
             let (shared_options, translation) = (None, None);
-            Launch { script, options, shared_options, shell_flags, translation }.run(settings)
+            let supervision = Default::default();
+            Launch { script, options, shared_options, shell_flags, translation, supervision }
+                .run(settings)
         }
     }
 }

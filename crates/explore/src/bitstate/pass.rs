@@ -94,7 +94,7 @@ impl Pass<'_> {
             let started = (places.len() >= pace.least()).then(Instant::now);
             lock(queue).copy(places.clone(), &mut batch.sources);
             batch.places = places.clone();
-            batch.expand(&mut *expander, self.model.labels());
+            batch.expand(&mut *expander, self.model.labels(), &self.budget.progress);
             self.look_up(&mut batch);
             if let Some(started) = started {
                 let time = if self.budget.threads > 1 { started.elapsed() } else { Duration::ZERO };

@@ -12,6 +12,8 @@ export interface Workbench {
   root: string;
   /** A private folder that runs and channels may use too, and that ends with the server. */
   scratch: string;
+  /** The folders of `-I`, which every run searches. */
+  include: string[];
   version: string;
 }
 

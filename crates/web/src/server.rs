@@ -1,0 +1,158 @@
+//! The server's life, and its routes.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{env, io};
+
+use axum::extract::DefaultBodyLimit;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use karri::Diagnostic;
+
+use crate::child::Launcher;
+use crate::folder::Folder;
+use crate::gate::{self, Gate};
+use crate::{Workbench, channel, examples, files, invitation, news, page, run, tree};
+
+/// JSON may spend six bytes on one of a file.
+const MAX_BODY_BYTES: usize = 6 * files::MAX_EDITED_BYTES + (1 << 16);
+
+pub struct Setting {
+    pub folder: PathBuf,
+    /// Without one, the system picks a free port.
+    pub port: Option<u16>,
+    /// The folders of `-I`. Children may read them, and those of `path`, which is `KARRI_PATH`.
+    pub include: Vec<PathBuf>,
+    pub path: Vec<PathBuf>,
+}
+
+/// It has its port, and answers once it [serves](Self::serve).
+pub struct Server {
+    listener: TcpListener,
+    runtime: tokio::runtime::Runtime,
+    ending: Ending,
+    workbench: Arc<Workbench>,
+}
+
+fn cannot_start(error: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot start the workbench: {error}"))
+}
+
+impl Server {
+    /// The children are runs of this same program.
+    pub fn bind(Setting { folder, port, include, path }: Setting) -> Result<Self, Diagnostic> {
+        page::check()?;
+        // One thread lives as long as the server, and a child ends with the thread that started it.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(cannot_start)?;
+        let ending = runtime.block_on(async { Ending::catch() }).map_err(cannot_start)?;
+        let folder = Folder::open(&folder)?;
+        let port = port.unwrap_or(0);
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+            Diagnostic::error(format!("cannot listen on port {port}: {error}"))
+                .help("choose another with `--port`, or leave that out for a free one")
+        })?;
+        let workbench = || {
+            listener.set_nonblocking(true)?;
+            Ok(Workbench {
+                gate: Gate::new(listener.local_addr()?.port())?,
+                history: Default::default(),
+                invitation: invitation::Invitation::new()?,
+                launcher: Launcher::new(env::current_exe()?, &include, &path)?,
+                tree: Default::default(),
+                folder,
+            })
+        };
+        let workbench = Arc::new(workbench().map_err(cannot_start)?);
+        Ok(Server { listener, runtime, ending, workbench })
+    }
+
+    /// With the token.
+    pub fn address(&self) -> String {
+        self.workbench.gate.origin() + &self.workbench.gate.front_page()
+    }
+
+    /// An address for a browser's command line, which other users can read: it leads there once.
+    pub fn invitation(&self) -> String {
+        self.workbench.gate.origin() + &self.workbench.invitation.issue()
+    }
+
+    /// Until a signal asks for the end. No child outlives it.
+    pub fn serve(self) -> Result<(), Diagnostic> {
+        let Server { listener, runtime, ending, workbench } = self;
+        let served = runtime.block_on(async {
+            // Small messages must not wait for each other.
+            let listener = tokio::net::TcpListener::from_std(listener)?
+                .tap_io(|it| drop(it.set_nodelay(true)));
+            tokio::spawn(tree::watch(workbench.clone()));
+            let service = routes(workbench).into_make_service_with_connect_info::<SocketAddr>();
+            tokio::select! {
+                served = axum::serve(listener, service) => served,
+                () = ending.wait() => Ok(()),
+            }
+        });
+        served.map_err(|error| Diagnostic::error(format!("cannot serve the workbench: {error}")))
+    }
+}
+
+fn routes(workbench: Arc<Workbench>) -> Router {
+    let private = Router::new()
+        .route("/api/news", get(news::connect))
+        .route("/api/channel", get(channel::connect))
+        .route("/api/file", get(files::read))
+        .route("/api/file/download", get(files::download))
+        .route("/api/file/save", post(files::save))
+        .route("/api/file/create", post(files::create))
+        .route("/api/file/rename", post(files::rename))
+        .route("/api/file/delete", post(files::delete))
+        .route("/api/folder/create", post(files::create_folder))
+        .route("/api/examples", get(examples::list))
+        .route("/api/examples/copy", post(examples::copy))
+        .route("/api/runs", post(run::start))
+        .route("/api/runs/cancel", post(run::cancel))
+        .route("/api/runs/forget", post(run::forget))
+        .route("/{asset}", get(page::asset));
+    Router::new()
+        .route("/", get(page::front))
+        .nest(&workbench.gate.prefix(), private)
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(workbench.clone(), gate::guard))
+        .with_state(workbench)
+}
+
+/// The signals that end the server.
+#[cfg(unix)]
+struct Ending([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Ending {
+    /// A hang-up keeps its usual effect, so that `nohup` works.
+    fn catch() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Ending([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn wait(self) {
+        let Ending([mut interrupt, mut terminate]) = self;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+struct Ending;
+
+#[cfg(not(unix))]
+impl Ending {
+    fn catch() -> io::Result<Self> {
+        Ok(Ending)
+    }
+
+    async fn wait(self) {
+        let _ = tokio::signal::ctrl_c().await;
+    }
+}
