@@ -1,0 +1,60 @@
+// The picture or the trace as a file, which karri writes: a download, or a file in the folder.
+
+import { joinPath, nameOf, pathFrom } from "../files/paths.ts";
+import { greeted } from "../server/connection.ts";
+import { download, scratchPath, tree } from "../server/files.ts";
+import { ask, askText } from "../widgets/dialogs.tsx";
+import type { MenuItem } from "../widgets/Menu.tsx";
+import { toast } from "../widgets/toasts.tsx";
+import type { Request } from "./protocol.ts";
+import type { Session } from "./session.ts";
+
+type Subject = "picture" | "trace";
+
+const FORMATS: Record<Subject, Record<string, string>> = {
+  picture: { svg: "SVG", pdf: "PDF", ps: "PostScript", dot: "DOT" },
+  trace: { seq: "SEQ", aut: "AUT" },
+};
+
+export function exportMenu(session: Session, subject: Subject): MenuItem[] {
+  const stem = session.path.replace(/\.[^./]*$/, "") + (subject === "trace" ? "-trace" : "");
+  const formats = Object.entries(FORMATS[subject]);
+  return [
+    ...formats.map(([extension, title]) => ({
+      title: `Download as ${title}`,
+      run: () => fetchFile(session, subject, `${nameOf(stem)}.${extension}`),
+    })),
+    "-",
+    {
+      title: "Write into the folder…",
+      run: () => keep(session, subject, `${stem}.${formats[0]?.[0]}`),
+    },
+  ];
+}
+
+async function write(session: Session, subject: Subject, path: string): Promise<boolean> {
+  const request: Request =
+    subject === "trace"
+      ? { do: "export-trace", path }
+      : { do: "export", path, withTrace: session.trace.value !== undefined };
+  return (await session.ask(request, "Exporting")).isWritten ?? false;
+}
+
+async function fetchFile(session: Session, subject: Subject, name: string): Promise<void> {
+  const path = await scratchPath(name);
+  if (await write(session, subject, path)) download(path);
+}
+
+async function keep(session: Session, subject: Subject, value: string): Promise<void> {
+  const hint = `Its extension tells the format: .${Object.keys(FORMATS[subject]).join(", .")}`;
+  const question = { title: `Export the ${subject}`, label: "File", action: "Export" };
+  const given = await askText({ ...question, value, hint });
+  if (!given) return;
+  const path = pathFrom("", given);
+  const listing = tree.value;
+  if (listing?.entries.some((entry) => entry.path === path)) {
+    const choices = [{ value: true, title: "Replace it", kind: "danger" as const }];
+    if (!(await ask({ title: `${nameOf(path)} exists`, choices }))) return;
+  }
+  if (await write(session, subject, joinPath((await greeted).root, path))) toast(`Wrote ${path}`);
+}
