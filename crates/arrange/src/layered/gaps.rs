@@ -1,0 +1,103 @@
+//! The labels of a crowded graph, each by its edge in the gap next to the source.
+//!
+//! A gap holds no node, and has no end to the left and right: a free place always exists.
+
+use karri_lts::{Budget, Limit};
+
+use super::heights::Band;
+use super::levels::{Chain, Levels};
+use crate::grid::Grid;
+use crate::{Diagram, Point, Rect};
+
+/// How many times the area of its labels a gap has.
+const AIR: f64 = 3.5;
+/// Between edges that join the same two nodes.
+const SPREAD: f64 = 12.0;
+/// How many heights a label tries before it takes its edge aside.
+const TRIES: usize = 24;
+
+/// A point that an edge must pass, and the centre of its label.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub through: Point,
+    pub label: Point,
+}
+
+/// The level above the gap where an edge starts.
+fn level_above(levels: &Levels, chain: &Chain) -> usize {
+    let level = |at: usize| levels.vertices[chain.vertices[at]].level;
+    if level(1) < level(0) { level(0) - 1 } else { level(0) }
+}
+
+/// The height that the labels need below each level.
+pub(super) fn heights(levels: &Levels, diagram: &Diagram, x: &[f64]) -> Vec<f64> {
+    let mut needs = vec![(0.0, 0.0_f64, None::<Rect>); levels.rows.len()];
+    for (edge, chain) in diagram.edges.iter().zip(&levels.chains) {
+        if levels.crowded && !edge.is_loop() {
+            let (area, tallest, extent) = &mut needs[level_above(levels, chain)];
+            *area += edge.label.width * edge.label.height;
+            *tallest = tallest.max(edge.label.height);
+            for &end in &chain.vertices[..2] {
+                let room = Rect::around(Point::new(x[end], 0.0), edge.label);
+                *extent = Some(extent.map_or(room, |extent| extent.union(room)));
+            }
+        }
+    }
+    let height = |(area, tallest, extent): (f64, f64, Option<Rect>)| {
+        let width = extent.map_or(0.0, |extent| extent.size().width).max((AIR * area).sqrt());
+        AIR * area / width.max(1.0) + if area > 0.0 { tallest + 20.0 } else { 0.0 }
+    };
+    needs.into_iter().map(height).collect()
+}
+
+/// By edge. A graph that is not crowded has none.
+pub(super) fn spots(
+    levels: &Levels,
+    diagram: &Diagram,
+    x: &[f64],
+    bands: &[Band],
+    budget: &Budget,
+) -> Result<Vec<Option<Spot>>, Limit> {
+    let mut spots = vec![None; diagram.edges.len()];
+    let mut taken = Grid::new();
+    for (number, (place, count)) in diagram.bundles().into_iter().enumerate() {
+        let (edge, chain) = (&diagram.edges[number], &levels.chains[number]);
+        if !levels.crowded || edge.is_loop() {
+            continue;
+        }
+        budget.poll()?;
+        let [from, to] = [0, 1].map(|at| {
+            let vertex = chain.vertices[at];
+            Point::new(x[vertex], bands[levels.vertices[vertex].level].middle)
+        });
+        let Band { gap_top, gap_bottom, .. } = bands[level_above(levels, chain)];
+        let margin = edge.label.height + 6.0;
+        let (middle, range) = ((gap_top + gap_bottom) / 2.0, gap_bottom - gap_top - 2.0 * margin);
+        let fanned = (place as f64 - (count - 1) as f64 / 2.0) * SPREAD;
+        let spot = |attempt: usize| {
+            // Multiples of the golden ratio fall evenly, however many are taken.
+            let share = (0.5 + (attempt / 2) as f64 * 0.618_034).fract() - 0.5;
+            let y = middle + share * range.max(0.0);
+            let side = if attempt.is_multiple_of(2) { 1.0 } else { -1.0 };
+            let rounds = (attempt / (2 * TRIES)) as f64;
+            let aside = fanned + side * 20.0 * (1.5_f64.powf(rounds) - 1.0);
+            let (on_line, normal) = if from.y == to.y {
+                (from.towards(to, 0.5), Point::new(0.0, 1.0))
+            } else {
+                (
+                    from.towards(to, (y - from.y) / (to.y - from.y)),
+                    (to - from).unit().across() * side,
+                )
+            };
+            let through = Point::new(on_line.x + aside, y);
+            Spot { through, label: edge.label.beside(through, normal) }
+        };
+        let room = |spot: &Spot| Rect::around(spot.label, edge.label);
+        let is_free = |spot: &Spot| edge.label.is_empty() || taken.is_free(room(spot).grown(2.0));
+        spots[number] = (0..).map(spot).find(is_free);
+        if let Some(spot) = spots[number].filter(|_| !edge.label.is_empty()) {
+            taken.take(room(&spot));
+        }
+    }
+    Ok(spots)
+}

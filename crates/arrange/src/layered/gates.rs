@@ -1,0 +1,148 @@
+//! The room that each level leaves to an edge, as gates that its curve must pass.
+//!
+//! Edges are drawn one by one. Each may use the slack round its lanes, and then leaves its lanes
+//! and its label where its curve went.
+
+use super::heights::Band;
+use super::levels::{Kind, LABEL_GAP, Levels};
+use crate::Point;
+
+/// The least room between an edge and a node or label.
+const CLEARANCE: f64 = 4.0;
+/// The least room between two edges.
+const LANE: f64 = 7.0;
+
+/// A stretch of a horizontal line.
+#[derive(Clone, Copy)]
+pub(super) struct Gate {
+    pub y: f64,
+    pub low: f64,
+    pub high: f64,
+    /// The x of the bend that takes a curve through.
+    pub x: f64,
+    /// From this gate to one above (-1) or below (1) where a bend is to be tried first.
+    pub prior: isize,
+}
+
+impl Gate {
+    /// From `low` to `high`, but wide enough for its bend.
+    pub fn new(bend: Point, low: f64, high: f64) -> Self {
+        Gate {
+            y: bend.y,
+            low: low.min(bend.x - 1.0),
+            high: high.max(bend.x + 1.0),
+            x: bend.x,
+            prior: 0,
+        }
+    }
+}
+
+pub(super) struct Rows<'a> {
+    pub levels: &'a Levels,
+    bands: &'a [Band],
+    x: Vec<f64>,
+    places: Vec<usize>,
+    /// From where to where each vertex takes its level, with its line, and without.
+    spans: Vec<[f64; 2]>,
+    bodies: Vec<[f64; 2]>,
+    /// The nearest vertex that is no lane, on the left and on the right.
+    solids: Vec<[Option<usize>; 2]>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(levels: &'a Levels, bands: &'a [Band], x: Vec<f64>) -> Self {
+        let spans = levels.vertices.iter().zip(&x).map(|(at, x)| [x - at.left, x + at.right]);
+        let spans: Vec<[f64; 2]> = spans.collect();
+        let mut solids = vec![[None; 2]; x.len()];
+        for row in &levels.rows {
+            let mut last = [None; 2];
+            for (&forwards, &backwards) in row.iter().zip(row.iter().rev()) {
+                for (side, vertex) in [forwards, backwards].into_iter().enumerate() {
+                    solids[vertex][side] = last[side];
+                    if levels.vertices[vertex].kind != Kind::Lane {
+                        last[side] = Some(vertex);
+                    }
+                }
+            }
+        }
+        Rows { levels, bands, x, places: levels.places(), bodies: spans.clone(), spans, solids }
+    }
+
+    pub fn band(&self, vertex: usize) -> &Band {
+        &self.bands[self.levels.vertices[vertex].level]
+    }
+
+    pub fn point(&self, vertex: usize) -> Point {
+        Point::new(self.x[vertex], self.band(vertex).middle)
+    }
+
+    fn neighbours(&self, vertex: usize) -> [Option<usize>; 2] {
+        let (row, place) =
+            (&self.levels.rows[self.levels.vertices[vertex].level], self.places[vertex]);
+        [place.checked_sub(1).map(|before| row[before]), row.get(place + 1).copied()]
+    }
+
+    /// The gate at the border of a node's level, for an edge that goes on to `next`.
+    pub fn exit(&self, node: usize, next: Point) -> Gate {
+        let centre = self.point(node);
+        let is_node = |other: &usize| self.levels.vertices[*other].kind == Kind::Node;
+        let (low, high) = between(&self.spans, self.solids[node].map(|at| at.filter(is_node)), 0.0);
+        let drop = (self.band(node).half + 1.0).copysign(next.y - centre.y);
+        // Edges that slant more leave further out, so they do not meet at the corner.
+        let slant = (next.x - centre.x) * drop / (next.y - centre.y);
+        let room = if slant < 0.0 { centre.x - low } else { high - centre.x };
+        let aside = slant / (1.0 + (slant / room).powi(2)).sqrt();
+        Gate::new(centre + Point::new(aside, drop), low, high)
+    }
+
+    /// The gates of a lane or label at the top, middle and bottom of its level.
+    pub fn passage(&self, vertex: usize) -> [Gate; 3] {
+        let (own, band, point) =
+            (&self.levels.vertices[vertex], self.band(vertex), self.point(vertex));
+        let (mut low, mut high) = between(&self.spans, self.solids[vertex], CLEARANCE);
+        let [before, after] = self.neighbours(vertex);
+        let (near_low, near_high) = between(&self.spans, [before, after], CLEARANCE);
+        if own.left > 0.0 {
+            low = low.max(near_low) + own.left;
+        }
+        if own.right > 0.0 {
+            high = high.min(near_high) - own.right;
+        }
+        let middle_low = before.map_or(low, |other| low.max(self.x[other] + LANE));
+        let middle_high = after.map_or(high, |other| high.min(self.x[other] - LANE));
+        let rim = |y: f64, prior| Gate { prior, ..Gate::new(Point::new(point.x, y), low, high) };
+        [rim(band.top(), 1), Gate::new(point, middle_low, middle_high), rim(band.bottom(), -1)]
+    }
+
+    /// Notes the x at which a curve passed the gates of [`passage`](Self::passage). Returns the
+    /// centre of the label, if the vertex has one.
+    pub fn settle(&mut self, vertex: usize, [top, middle, bottom]: [f64; 3]) -> Option<Point> {
+        let own = &self.levels.vertices[vertex];
+        let (low, high) = (top.min(middle).min(bottom), top.max(middle).max(bottom));
+        self.x[vertex] = middle;
+        self.spans[vertex] = [low, high];
+        (own.kind == Kind::Label).then(|| {
+            let width = own.left + own.right - LABEL_GAP;
+            let wanted = if own.left > 0.0 { low - own.left } else { high + LABEL_GAP };
+            let left = self.put_label(vertex, wanted, width);
+            self.spans[vertex] = [low.min(left), high.max(left + width)];
+            Point::new(left + width / 2.0, self.band(vertex).middle)
+        })
+    }
+
+    /// The left of a label, as near to `wanted` as the other labels allow.
+    pub fn put_label(&mut self, vertex: usize, wanted: f64, width: f64) -> f64 {
+        let (low, high) = between(&self.bodies, self.solids[vertex], CLEARANCE);
+        let left = wanted.min(high - width).max(low);
+        self.bodies[vertex] = [left, left + width];
+        left
+    }
+}
+
+/// The free stretch between two vertices, less a margin.
+fn between(spans: &[[f64; 2]], [left, right]: [Option<usize>; 2], margin: f64) -> (f64, f64) {
+    (
+        left.map_or(f64::NEG_INFINITY, |vertex| spans[vertex][1] + margin),
+        right.map_or(f64::INFINITY, |vertex| spans[vertex][0] - margin),
+    )
+}

@@ -1,0 +1,216 @@
+//! The graph cut into levels, so that every link joins two neighbouring levels.
+//!
+//! Where there is room, a level of labels lies between each two rows of nodes.
+
+use foldhash::HashMap;
+
+use super::clusters::{self, Frame};
+use crate::loops::{self, Petal};
+use crate::{Diagram, Edge, Size};
+
+/// How many rows the edges may pass in all. The longest edges beyond that get no lanes.
+const MAX_LANES: usize = 150_000;
+/// With more edges and lanes, or with a wider level of labels, the graph is crowded.
+const MAX_ROOMY_VERTICES: usize = 6000;
+const MAX_ROOMY_WIDTH: f64 = 3600.0;
+/// Between a label and its edge.
+pub(super) const LABEL_GAP: f64 = 4.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Node,
+    /// Where an edge passes.
+    Lane,
+    /// Where an edge passes, with its label on one side.
+    Label,
+    LeftBorder,
+    RightBorder,
+}
+
+#[derive(Clone)]
+pub(super) struct Vertex {
+    pub kind: Kind,
+    pub level: usize,
+    /// The room that it takes on each side of its x.
+    pub left: f64,
+    pub right: f64,
+    pub height: f64,
+    pub cluster: Option<usize>,
+    /// Its neighbours in the level above, and in the level below.
+    pub links: [Vec<usize>; 2],
+}
+
+/// The vertices of an edge from source to target. It skips levels if the edge got no lanes.
+#[derive(Clone, Default)]
+pub(super) struct Chain {
+    pub vertices: Vec<usize>,
+    pub label: Option<usize>,
+}
+
+pub(super) struct Levels {
+    /// The nodes come first, under their own numbers.
+    pub vertices: Vec<Vertex>,
+    /// Each level from left to right.
+    pub rows: Vec<Vec<usize>>,
+    /// By edge. That of a loop is empty.
+    pub chains: Vec<Chain>,
+    /// By cluster.
+    pub frames: Vec<Frame>,
+    /// There are no levels of labels, and lanes are shared.
+    pub crowded: bool,
+}
+
+impl Levels {
+    pub fn new(diagram: &Diagram, ranks: &[usize], petals: &[Vec<Petal>]) -> Self {
+        let span = |edge: &Edge| ranks[edge.from].abs_diff(ranks[edge.to]);
+        let crowded = is_crowded(diagram, ranks);
+        let stride = if crowded { 1 } else { 2 };
+        let depth = ranks.iter().max().map_or(0, |last| stride * (last + 1));
+        let mut levels = Levels {
+            vertices: Vec::new(),
+            rows: vec![Vec::new(); depth],
+            chains: vec![Chain::default(); diagram.edges.len()],
+            frames: Vec::new(),
+            crowded,
+        };
+        for (number, node) in diagram.nodes.iter().enumerate() {
+            let room = loops::room(node, &petals[number]);
+            let vertex = levels.add(Kind::Node, stride * ranks[number], node.cluster);
+            let vertex = &mut levels.vertices[vertex];
+            (vertex.left, vertex.right) = (-room.min.x, room.max.x);
+            vertex.height = 2.0 * room.max.y.max(-room.min.y);
+        }
+        let mut edges: Vec<(usize, &Edge)> = diagram.edges.iter().enumerate().collect();
+        edges.sort_by_key(|(_, edge)| span(edge));
+        let (mut lanes, mut shared, mut loads) = (0, HashMap::default(), vec![0.0; depth]);
+        for (number, edge) in edges.into_iter().filter(|(_, edge)| !edge.is_loop()) {
+            lanes += span(edge).saturating_sub(1);
+            levels.chains[number] = match crowded {
+                true if lanes > MAX_LANES || span(edge) == 0 => {
+                    Chain { vertices: vec![edge.from, edge.to], label: None }
+                }
+                true => levels.shared_chain(diagram, edge, &mut shared),
+                false => levels.labelled_chain(diagram, edge, &mut loads),
+            };
+        }
+        levels.frames = clusters::frames(&mut levels, diagram);
+        levels
+    }
+
+    pub fn add(&mut self, kind: Kind, level: usize, cluster: Option<usize>) -> usize {
+        self.rows[level].push(self.vertices.len());
+        let (left, right, height, links) = Default::default();
+        self.vertices.push(Vertex { kind, level, left, right, height, cluster, links });
+        self.vertices.len() - 1
+    }
+
+    pub fn link(&mut self, one: usize, other: usize) {
+        let descends = self.vertices[one].level < self.vertices[other].level;
+        self.vertices[one].links[usize::from(descends)].push(other);
+        self.vertices[other].links[usize::from(!descends)].push(one);
+    }
+
+    /// The levels between the ends of an edge, from its source on.
+    fn passed(&self, edge: &Edge) -> Vec<usize> {
+        let (from, to) = (self.vertices[edge.from].level, self.vertices[edge.to].level);
+        if from < to { (from + 1..to).collect() } else { (to + 1..from).rev().collect() }
+    }
+
+    /// The label goes in the least loaded of the first levels. An edge within a row dips.
+    fn labelled_chain(&mut self, diagram: &Diagram, edge: &Edge, loads: &mut [f64]) -> Chain {
+        let mut passed = self.passed(edge);
+        if passed.is_empty() {
+            passed.push(self.vertices[edge.from].level + 1);
+        }
+        let options = passed.iter().copied().step_by(2).take(3);
+        let chosen = options.min_by(|&one, &other| loads[one].total_cmp(&loads[other]));
+        let cluster = clusters::common(diagram, edge);
+        let mut chain = Chain { vertices: vec![edge.from], label: None };
+        for level in passed {
+            let is_label = Some(level) == chosen && !edge.label.is_empty();
+            let vertex = self.add(if is_label { Kind::Label } else { Kind::Lane }, level, cluster);
+            if is_label {
+                let Size { width, height } = edge.label;
+                self.vertices[vertex].right = width + LABEL_GAP;
+                self.vertices[vertex].height = height;
+                loads[level] += width;
+                chain.label = Some(vertex);
+            }
+            chain.vertices.push(vertex);
+        }
+        chain.vertices.push(edge.to);
+        chain.vertices.windows(2).for_each(|pair| self.link(pair[0], pair[1]));
+        chain
+    }
+
+    /// Edges to one node join in the first lane that they have in common.
+    fn shared_chain(
+        &mut self,
+        diagram: &Diagram,
+        edge: &Edge,
+        shared: &mut HashMap<(usize, usize, Option<usize>), usize>,
+    ) -> Chain {
+        let cluster = clusters::common(diagram, edge);
+        let (mut vertices, mut last, known) = (vec![edge.from], edge.from, self.vertices.len());
+        for level in self.passed(edge).into_iter().map(Some).chain([None]) {
+            let next = level.map_or(edge.to, |level| {
+                let lane = shared.entry((edge.to, level, cluster));
+                *lane.or_insert_with(|| self.add(Kind::Lane, level, cluster))
+            });
+            if last == edge.from || last >= known {
+                self.link(last, next);
+            }
+            vertices.push(next);
+            last = next;
+        }
+        Chain { vertices, label: None }
+    }
+
+    /// What is bad in a ranking besides its crossings, counted in crossings.
+    pub fn sprawl(&self, diagram: &Diagram) -> f64 {
+        let level = |node: usize| self.vertices[node].level;
+        let edges = diagram.edges.iter().filter(|edge| !edge.is_loop());
+        let against = edges.map(|edge| match level(edge.from).cmp(&level(edge.to)) {
+            std::cmp::Ordering::Less => 0.0,
+            std::cmp::Ordering::Equal => 1.5,
+            std::cmp::Ordering::Greater => 0.5,
+        });
+        against.sum::<f64>() + 0.1 * self.vertices.len() as f64 + 0.25 * self.rows.len() as f64
+    }
+
+    /// The place of each vertex in its level.
+    pub fn places(&self) -> Vec<usize> {
+        let mut places = vec![0; self.vertices.len()];
+        for row in &self.rows {
+            row.iter().enumerate().for_each(|(place, &vertex)| places[vertex] = place);
+        }
+        places
+    }
+
+    /// Puts the label on the left of each edge that is on the left among those of its nodes.
+    pub fn turn_labels_outwards(&mut self) {
+        let places = self.places();
+        for vertex in 0..self.vertices.len() {
+            let Vertex { kind: Kind::Label, links, .. } = &self.vertices[vertex] else { continue };
+            let lean = |way: usize| -> i64 {
+                let siblings =
+                    links[way].iter().flat_map(|&end| &self.vertices[end].links[1 - way]);
+                siblings.map(|&other| places[vertex].cmp(&places[other]) as i64).sum()
+            };
+            if lean(0) + lean(1) < 0 {
+                let vertex = &mut self.vertices[vertex];
+                std::mem::swap(&mut vertex.left, &mut vertex.right);
+            }
+        }
+    }
+}
+
+fn is_crowded(diagram: &Diagram, ranks: &[usize]) -> bool {
+    let mut widths = vec![0.0; ranks.len()];
+    let mut vertices = 0;
+    for edge in diagram.edges.iter().filter(|edge| !edge.is_loop()) {
+        widths[ranks[edge.from]] += edge.label.width + 12.0;
+        vertices += (2 * ranks[edge.from].abs_diff(ranks[edge.to])).max(2) - 1;
+    }
+    vertices > MAX_ROOMY_VERTICES || widths.iter().any(|&width| width > MAX_ROOMY_WIDTH)
+}
