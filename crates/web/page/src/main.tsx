@@ -1,4 +1,6 @@
-import { render } from "preact";
-import "./theme.css";
+// The page. A module that is imported for its own sake adds a view or commands to the frame.
 
-render(<h1>karri</h1>, document.body);
+import "./theme.css";
+import { start } from "./shell/start.tsx";
+
+start();

@@ -1,7 +1,5 @@
 // Paths, as the server spells them: relative to the served folder, with `/`.
 
-import { workbench } from "../server/connection.ts";
-
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
@@ -26,14 +24,12 @@ export function joinPath(folder: string, path: string): string {
   return (whole.startsWith("/") ? "/" : "") + parts.join("/");
 }
 
-/** The path of a file that karri named while it worked in `folder`. One outside stays absolute. */
-export function pathFrom(folder: string, file: string): string {
-  const path = joinPath(folder, file);
-  const root = `${workbench.peek()?.root.replace(/\/$/, "")}/`;
-  return path.startsWith(root) ? path.slice(root.length) : path;
-}
-
 /** Whether `path` is `ancestor`, or is somewhere in it. */
 export function isWithin(path: string, ancestor: string): boolean {
   return path === ancestor || path.startsWith(`${ancestor}/`);
+}
+
+/** Such a file, a built-in library for one, can at most be read. */
+export function isOutside(path: string): boolean {
+  return path.startsWith("/") || path.startsWith("../");
 }

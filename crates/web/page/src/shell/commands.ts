@@ -7,6 +7,8 @@ export interface Command {
   run: () => unknown;
   /** Such as `Mod-Shift-s`, `Alt-1` or `F6`. */
   keys?: string;
+  /** Its view listens for the keys, which mean nothing elsewhere. */
+  isLocal?: boolean;
   isEnabled?: () => boolean;
 }
 
@@ -50,7 +52,7 @@ export function spelled(keys: string): string {
     .join("+");
 }
 
-function isPressed(keys: string, event: KeyboardEvent): boolean {
+export function isPressed(keys: string, event: KeyboardEvent): boolean {
   const parts = spelled(keys).split(/\+(?!$)/);
   const key = parts.pop();
   const held = {
@@ -71,7 +73,9 @@ export function listenForShortcuts(): void {
   const onKeyDown = (event: KeyboardEvent) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey || /^F\d/.test(event.key);
     if (!isShortcut || document.querySelector("dialog[open], .menu")) return;
-    const command = enabledCommands().find(({ keys }) => keys && isPressed(keys, event));
+    const command = enabledCommands().find(
+      (it) => it.keys && !it.isLocal && isPressed(it.keys, event),
+    );
     if (!command) return;
     event.preventDefault();
     event.stopPropagation();

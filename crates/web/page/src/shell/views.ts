@@ -125,9 +125,15 @@ export function focusGroup(group: Group): void {
   awaitingFocus.value = group.shown.value?.id;
 }
 
+export function toggleSideWidth(): void {
+  isSideWide.value = !isSideWide.value;
+  focusGroup(side);
+}
+
 export async function closeTab(tab: Tab): Promise<void> {
   if (!(await tab.release())) return;
   tab.group.remove(tab.id);
+  if (tab.group === side) isSideWide.value = false;
   focusGroup(tab.group.shown.value ? tab.group : main);
 }
 

@@ -1,0 +1,69 @@
+// What the language server offers in passing: completions, hovers, and the errors in the text.
+
+import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import { setDiagnostics } from "@codemirror/lint";
+import type { Extension } from "@codemirror/state";
+import { type EditorView, hoverTooltip } from "@codemirror/view";
+import type { CompletionList, Diagnostic, MarkupContent, Range } from "vscode-languageserver-types";
+import { askAbout } from "./language-server.ts";
+import { positionOf, spanOf } from "./positions.ts";
+
+const ERROR = 1;
+const UNNECESSARY = 1;
+
+export function isError({ severity }: Diagnostic): boolean {
+  return severity === ERROR;
+}
+
+export function textOf({ message }: Diagnostic): string {
+  return typeof message === "string" ? message : (message as MarkupContent).value;
+}
+
+export function showDiagnostics(view: EditorView, diagnostics: Diagnostic[]): void {
+  const shown = diagnostics.map((each) => ({
+    ...spanOf(view.state.doc, each.range),
+    severity: isError(each) ? ("error" as const) : ("warning" as const),
+    markClass: each.tags?.includes(UNNECESSARY) ? "unused" : undefined,
+    message: textOf(each),
+  }));
+  view.dispatch(setDiagnostics(view.state, shown));
+}
+
+async function completions(path: string, context: CompletionContext) {
+  const word = context.matchBefore(/[a-z]\w*/i);
+  if (!word && !context.explicit) return null;
+  const position = positionOf(context.state.doc, context.pos);
+  const list = await askAbout<CompletionList>(path, "completion", { position }).catch(() => null);
+  // After a whole word, Enter is for a new line.
+  if (!list || (!context.explicit && list.items.some(({ label }) => label === word?.text)))
+    return null;
+  const options = list.items.map(({ label, detail }) => ({ label, detail }));
+  return { from: word?.from ?? context.pos, options, filter: false };
+}
+
+/** The signature, then paragraphs of notes. */
+export async function describe(path: string, view: EditorView, offset: number) {
+  const { doc } = view.state;
+  const position = positionOf(doc, offset);
+  const hover = await askAbout<{ contents: MarkupContent; range: Range }>(path, "hover", {
+    position,
+  });
+  return hover && { ...spanOf(doc, hover.range), paragraphs: hover.contents.value.split("\n\n") };
+}
+
+async function tooltip(path: string, view: EditorView, offset: number) {
+  const found = await describe(path, view, offset).catch(() => null);
+  if (!found) return null;
+  const dom = Object.assign(document.createElement("div"), { className: "hover", role: "tooltip" });
+  for (const textContent of found.paragraphs) {
+    dom.append(Object.assign(document.createElement("p"), { textContent }));
+  }
+  return { pos: found.from, end: found.to, above: true, create: () => ({ dom }) };
+}
+
+export function assistance(path: string): Extension {
+  return [
+    autocompletion({ override: [(context) => completions(path, context)], icons: false }),
+    hoverTooltip((view, offset) => tooltip(path, view, offset), { hideOnChange: true }),
+  ];
+}

@@ -1,0 +1,40 @@
+// What a file is, by its extension.
+
+import type { IconName } from "../widgets/Icon.tsx";
+import { extensionOf } from "./paths.ts";
+
+export interface Kind {
+  name: string;
+  icon: IconName;
+  /** Of a picture that the browser can show. */
+  mediaType?: string;
+}
+
+const KINDS: [string, Kind][] = [
+  ["lnt", { name: "LNT", icon: "model" }],
+  ["lotos lot lib", { name: "LOTOS", icon: "model" }],
+  ["exp", { name: "EXP", icon: "model" }],
+  ["aut", { name: "AUT", icon: "graph" }],
+  ["kg bcg fc2", { name: "Graph", icon: "graph" }],
+  ["mcl", { name: "MCL", icon: "formula" }],
+  ["xtl", { name: "XTL", icon: "formula" }],
+  ["svl", { name: "SVL", icon: "script" }],
+  ["seq", { name: "SEQ", icon: "trace" }],
+  ["hid hide ren rename", { name: "Label rules", icon: "list" }],
+  ["svg", { name: "Picture", icon: "picture", mediaType: "image/svg+xml" }],
+  ["png", { name: "Picture", icon: "picture", mediaType: "image/png" }],
+  ["jpg jpeg", { name: "Picture", icon: "picture", mediaType: "image/jpeg" }],
+  ["pdf ps eps dot", { name: "Drawing", icon: "picture" }],
+];
+
+const BY_EXTENSION = new Map(
+  KINDS.flatMap(([extensions, kind]) => extensions.split(" ").map((each) => [each, kind])),
+);
+
+export function kindOf(path: string): Kind {
+  return BY_EXTENSION.get(extensionOf(path)) ?? { name: "Text", icon: "file" };
+}
+
+export function iconOf(path: string): IconName {
+  return kindOf(path).icon;
+}

@@ -1,0 +1,102 @@
+// One field that finds any file, operation or command, or one of a given list.
+
+import { useComputed, useSignal } from "@preact/signals";
+import { iconOf } from "../files/kinds.ts";
+import { openFile } from "../files/open.ts";
+import { tree } from "../server/files.ts";
+import { showDialog } from "../widgets/dialogs.tsx";
+import { Icon } from "../widgets/Icon.tsx";
+import { List } from "../widgets/List.tsx";
+import type { Action } from "../widgets/Menu.tsx";
+import { stepped } from "../widgets/stepping.ts";
+import { enabledCommands, spelled } from "./commands.ts";
+import { bestMatches } from "./matching.ts";
+import { fileOperations } from "./operations.ts";
+import { currentFile } from "./views.ts";
+import "./palette.css";
+
+export type Choice = Action & { keys?: string };
+
+const ROW_HEIGHT = 30;
+const MOST_ROWS = 12;
+
+export function showPalette(): Promise<void> {
+  const path = currentFile.value;
+  const menu = (path && fileOperations.value?.menuOf(path)) || [];
+  const operations = menu.filter((item): item is Action => item !== "-" && !item.isDisabled);
+  const files = (tree.value?.entries ?? [])
+    .filter(({ isFolder }) => !isFolder)
+    .map(({ path }) => ({ title: path, icon: iconOf(path), run: () => openFile(path) }));
+  return pick("Find a file or a command", [...operations, ...files, ...enabledCommands()]);
+}
+
+/** Runs the one that the user picks, if any. */
+export async function pick(label: string, choices: Choice[]): Promise<void> {
+  const picked = await showDialog<Choice>(
+    label,
+    (answer) => <Palette label={label} choices={choices} onPick={answer} />,
+    "palette",
+  );
+  await picked?.run();
+}
+
+function Palette(props: { label: string; choices: Choice[]; onPick: (choice: Choice) => void }) {
+  const query = useSignal("");
+  const selected = useSignal(0);
+  const found = useComputed(() => bestMatches(props.choices, ({ title }) => title, query.value));
+  const count = found.value.length;
+  const onKeyDown = (event: KeyboardEvent) => {
+    const choice = found.value[selected.value];
+    const next = stepped(event.key, ["ArrowUp", "ArrowDown"], selected.value, found.value.length);
+    if (!choice || event.isComposing) return;
+    if (event.key === "Enter") props.onPick(choice);
+    else if (event.key.startsWith("Arrow") && next !== undefined) selected.value = next;
+    else return;
+    event.preventDefault();
+  };
+  return (
+    <>
+      <div class="palette-field">
+        <Icon name="search" />
+        <input
+          role="combobox"
+          aria-label={props.label}
+          aria-expanded={count > 0}
+          aria-controls="palette"
+          aria-activedescendant={count > 0 ? `palette-${selected.value}` : undefined}
+          placeholder={props.label}
+          spellcheck={false}
+          onInput={(event) => {
+            query.value = event.currentTarget.value;
+            selected.value = 0;
+          }}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      <div class="palette-list" style={{ height: `${Math.min(count, MOST_ROWS) * ROW_HEIGHT}px` }}>
+        <List
+          id="palette"
+          label="Matches"
+          items={found.value}
+          rowHeight={ROW_HEIGHT}
+          selected={selected.value}
+          onSelect={(index) => {
+            selected.value = index;
+          }}
+          onActivate={props.onPick}
+          activatesOnClick
+        >
+          {({ title, icon, hint, keys }) => (
+            <>
+              <Icon name={icon ?? "chevron-right"} />
+              <span class="clipped">{title}</span>
+              <span class="spacer clipped muted">{hint}</span>
+              {keys && <kbd>{spelled(keys)}</kbd>}
+            </>
+          )}
+        </List>
+      </div>
+      {count === 0 && <p class="empty">Nothing matches.</p>}
+    </>
+  );
+}
