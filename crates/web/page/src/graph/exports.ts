@@ -1,8 +1,9 @@
 // The picture or the trace as a file, which karri writes: a download, or a file in the folder.
 
-import { joinPath, nameOf, pathFrom } from "../files/paths.ts";
+import { joinPath, nameOf } from "../files/paths.ts";
 import { greeted } from "../server/connection.ts";
 import { download, scratchPath, tree } from "../server/files.ts";
+import { pathFrom } from "../shell/source.ts";
 import { ask, askText } from "../widgets/dialogs.tsx";
 import type { MenuItem } from "../widgets/Menu.tsx";
 import { toast } from "../widgets/toasts.tsx";

@@ -1,10 +1,11 @@
 // Ties a session to the disk: it opens the model with its layout, follows its changes, and saves.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { folderOf, nameOf, pathFrom } from "../files/paths.ts";
+import { folderOf, nameOf } from "../files/paths.ts";
 import { greeted } from "../server/connection.ts";
 import { createFile, readFile, saveFile, tree } from "../server/files.ts";
 import { Refusal } from "../server/requests.ts";
+import { pathFrom } from "../shell/source.ts";
 import { ask } from "../widgets/dialogs.tsx";
 import { toast, toastError } from "../widgets/toasts.tsx";
 import { draftOf, keepDraft } from "./drafts.ts";
