@@ -10,6 +10,24 @@ use crate::text::{Counts, Dialect, each_row};
 /// Some versions of Graphviz take no string of more than 16 kB, but join strings with `+`.
 const MAX_STRING: usize = 8000;
 
+/// The text in quotes, so that Graphviz shows it as it is. It must have no null byte.
+pub fn dot_string(text: &str) -> String {
+    let (mut quoted, mut string_start) = (String::from('"'), 1);
+    for character in text.chars() {
+        if quoted.len() - string_start > MAX_STRING {
+            quoted += "\" + \"";
+            string_start = quoted.len();
+        }
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            // Graphviz reads HTML's entities even in a plain string.
+            '&' => quoted += "&amp;",
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "\""
+}
+
 #[derive(Default)]
 pub struct Writing;
 
@@ -21,22 +39,10 @@ impl Dialect for Writing {
     }
 
     fn spell(name: Name, bytes: &mut Vec<u8>) -> io::Result<()> {
-        bytes.extend(b" [label = \"");
-        let mut string_start = bytes.len();
-        for character in name.text.chars() {
-            if bytes.len() - string_start > MAX_STRING {
-                bytes.extend(b"\" + \"");
-                string_start = bytes.len();
-            }
-            match character {
-                '\0' => return Err(name.refuse("has a null byte, which `.dot` cannot hold")),
-                '"' | '\\' => write!(bytes, "\\{character}")?,
-                // Graphviz reads HTML's entities even in a plain string.
-                '&' => bytes.extend(b"&amp;"),
-                _ => write!(bytes, "{character}")?,
-            }
+        if name.text.contains('\0') {
+            return Err(name.refuse("has a null byte, which `.dot` cannot hold"));
         }
-        bytes.write_all(b"\"];\n")
+        writeln!(bytes, " [label = {}];", dot_string(name.text))
     }
 
     fn format(

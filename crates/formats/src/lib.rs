@@ -24,6 +24,7 @@ mod vocabulary;
 mod write;
 
 pub use blocks::Blocks;
+pub use dot::dot_string;
 pub use fc2::{Stored, read_fc2};
 pub use format::Format;
 pub use kg::{Cutter, FiledGraph, RowFile, RowFrame, RowWriter};
