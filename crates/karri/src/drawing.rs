@@ -1,1 +1,46 @@
-//! Draws a model.
+//! Draws a model's graph, or a part of it.
+
+use std::path::{Path, PathBuf};
+
+pub use karri_draw::*;
+use karri_formats::Output;
+use karri_picture::Format;
+use karri_source::Diagnostic;
+
+use crate::loader::extension;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Picture(Format),
+    Dot,
+}
+
+impl PictureFormat {
+    /// By the extension, in either letter case.
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
+        let reason = match extension(path).as_str() {
+            _ if Output::is_null(path) => return Ok(PictureFormat::Picture(Format::Svg)),
+            "dot" => return Ok(PictureFormat::Dot),
+            "" => "it has no extension to tell its format".to_owned(),
+            other => match Format::from_extension(other) {
+                Some(format) => return Ok(PictureFormat::Picture(format)),
+                None => format!("karri does not draw as `.{other}`"),
+            },
+        };
+        let error = Diagnostic::error(format!("cannot write `{}`: {reason}", path.display()));
+        Err(error.help("name a file that ends in one of `.svg`, `.pdf`, `.ps`, `.eps`, `.dot`"))
+    }
+}
+
+/// The bytes of a file.
+pub fn export(drawing: &Drawing, accents: &Accents, format: PictureFormat) -> Vec<u8> {
+    match format {
+        PictureFormat::Picture(format) => karri_picture::write(&[drawing.scene(accents)], format),
+        PictureFormat::Dot => drawing.dot(accents),
+    }
+}
+
+/// Where the graph view saves the layout of a model.
+pub fn layout_beside(model: &Path) -> PathBuf {
+    model.with_added_extension("layout")
+}
