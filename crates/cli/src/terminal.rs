@@ -2,24 +2,25 @@
 //!
 //! `input` gives lines, and `dialogue` runs each on the library's simulation, by `commands`, `picking`,
 //! `listing` and `files`. `reply` has the answer as data, and `text` prints it.
+//! `channel` holds the same dialogue with the workbench, and adds the `news` that its page needs.
 
+mod channel;
 mod commands;
 mod dialogue;
 mod files;
 mod input;
 mod listing;
+mod news;
 mod picking;
 mod reply;
 mod text;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use clap::Args;
 use karri::simulation::Simulation;
-use karri::{Diagnostic, Limit, Outcome, Report};
+use karri::{Limit, Outcome, Report};
 use serde_json::{Value, json};
 
 use self::dialogue::Dialogue;
@@ -34,6 +35,9 @@ pub struct Terminal {
     /// Go on with a simulation that `save` wrote
     #[arg(long, value_name = "FILE", group = "mode")]
     resume: Option<PathBuf>,
+    /// Answer the workbench, one JSON text a line
+    #[arg(long, group = "mode", hide = true)]
+    channel: bool,
 }
 
 /// Where answers go, and what they add up to.
@@ -54,7 +58,13 @@ impl Terminal {
         seed: u64,
         view: &View,
     ) -> Result<Report, Box<Report>> {
-        let simulation = job.open(model)?.simulate(seed, job.budget)?;
+        let simulation = job.open(model).and_then(|model| model.simulate(seed, job.budget));
+        if self.channel {
+            job.monitor.finish(Report::default());
+            let served = channel::serve(simulation, seed, job, view);
+            std::process::exit(if served.is_ok() { 0 } else { BAD_INPUT })
+        }
+        let simulation = simulation?;
         job.monitor.finish(Report::default());
         let mut output = Output { view, answers: Vec::new(), outcome: Outcome::Done };
         let outcome = self.converse(job, (simulation, seed), &mut output).unwrap_or_else(|error| {
@@ -103,9 +113,7 @@ impl Terminal {
             };
             let Some(line) = dialogue.meaning(&line, is_typed) else { continue };
             if is_typed {
-                job.budget.interrupt.store(false, Relaxed);
-                dialogue.budget.deadline =
-                    job.budget.deadline.and(Instant::now().checked_add(view.timeout));
+                dialogue.renew_budget();
             } else if !view.json {
                 writeln!(io::stdout(), "> {}", crate::replay::plain(line))?;
             }
@@ -132,35 +140,23 @@ impl Output<'_> {
         self.view.explain(&report, &mut BufWriter::new(io::stderr().lock()))
     }
 
-    fn answer(&mut self, command: Option<&str>, mut reply: Reply) -> io::Result<()> {
-        let mut report = std::mem::take(&mut reply.report);
-        match &report.outcome {
+    fn answer(&mut self, command: Option<&str>, reply: Reply) -> io::Result<()> {
+        match &reply.report.outcome {
             Outcome::Done | Outcome::Holds => {}
             Outcome::Error | Outcome::Fails | Outcome::Inconclusive(Limit::Step(_)) => {
                 self.outcome = Outcome::Error;
             }
-            Outcome::Inconclusive(limit) => {
-                let cause = match limit {
-                    Limit::Interrupt => "interrupted".into(),
-                    _ => format!("stopped at the limit on {}", json::limit_name(limit)),
-                };
-                report.diagnostics.push(Diagnostic::warning(format!("{cause}; no step is lost")));
-                self.outcome = report.outcome.clone();
-            }
+            Outcome::Inconclusive(_) => self.outcome = reply.report.outcome.clone(),
         }
         if self.view.json {
-            let mut answer = json!(json::Object::new(&report, self.view));
-            extend(&mut answer, json!(reply));
+            let mut answer = as_json(&reply, self.view);
             extend(&mut answer, json!({ "command": command }));
             self.answers.push(answer);
         } else {
             let mut out = BufWriter::new(io::stdout().lock());
-            if report.expansion.is_some() || report.value.is_some() {
-                crate::text::write_result(&mut out, &report, self.view.topic)?;
-            }
-            text::write(&mut out, &reply).and_then(|()| out.flush())?;
+            text::write(&mut out, &reply, self.view.topic).and_then(|()| out.flush())?;
         }
-        self.explain(&report)
+        self.explain(&reply.report)
     }
 
     fn finish(&mut self, dialogue: &Dialogue, seed: u64) -> io::Result<Outcome> {
@@ -177,6 +173,12 @@ impl Output<'_> {
         }
         Ok(self.outcome.clone())
     }
+}
+
+fn as_json(reply: &Reply, view: &View) -> Value {
+    let mut object = json!(json::Object::new(&reply.report, view));
+    extend(&mut object, json!(reply));
+    object
 }
 
 fn extend(object: &mut Value, more: Value) {

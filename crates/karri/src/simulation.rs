@@ -37,8 +37,8 @@ use karri_labels::{Relabelling, Step as Change};
 use karri_lts::{Budget, Halt, Label, Labels, Model, Relabelled};
 use karri_simulate::{Changes, Explained, Interpreted, Movers};
 pub use karri_simulate::{
-    Event, Given, Input, Item, Kind, Move, Node, NodeId, Outline, Process, RandomEnd, Refusal,
-    Resumed, Session, SourceAction, State, Step, Stepper, Values, Wanted,
+    Event, Given, Goal, Input, Item, Kind, Move, Node, NodeId, Outline, Process, RandomEnd,
+    Refusal, Resumed, Session, Sought, SourceAction, State, Step, Stepper, Values, Wanted,
 };
 use karri_source::Sources;
 

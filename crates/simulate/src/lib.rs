@@ -3,10 +3,12 @@
 //! A [`Stepper`] is a model at source level: [`Interpreted`] for a program, and [`Explained`] for
 //! any other model. A [`Session`] walks one, and remembers every path.
 
+mod changes;
 mod explained;
 mod history;
 mod interpreted;
 mod saved;
+mod search;
 mod session;
 mod stepper;
 
@@ -14,6 +16,7 @@ pub use explained::{Explained, Movers, Offers};
 pub use history::{Node, NodeId};
 pub use interpreted::{Changes, Evaluator, Interpreted};
 pub use saved::{Resumed, is_saved_session};
+pub use search::{Goal, Sought};
 pub use session::{RandomEnd, Session, in_capitals};
 pub use stepper::{
     Event, Given, Input, Item, Kind, Move, Outline, Process, Refusal, SourceAction, State, Step,

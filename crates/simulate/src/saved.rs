@@ -52,9 +52,21 @@ impl Line<'_> {
 impl Session {
     /// Writes what [`Self::resume`] reads. `Ok(Err(_))` is a limit that came first.
     pub fn write(&self, out: &mut dyn Write, budget: &Budget) -> io::Result<Result<(), Limit>> {
-        writeln!(out, "{HEADER} {VERSION}")?;
+        self.write_from(0, out, budget)
+    }
+
+    /// The same without the lines of the nodes before `first`, of which the header is the start's.
+    pub fn write_from(
+        &self,
+        first: NodeId,
+        out: &mut dyn Write,
+        budget: &Budget,
+    ) -> io::Result<Result<(), Limit>> {
+        if first == 0 {
+            writeln!(out, "{HEADER} {VERSION}")?;
+        }
         let mut ranks = HashMap::default();
-        for node in (1..self.history.len()).map(|id| self.history.node(id)) {
+        for node in (first.max(1)..self.history.len()).map(|id| self.history.node(id)) {
             let (parent, event) = node.from.expect("only the start has no parent");
             let (source, is_choice) = (self.history.node(parent), event.kind == Kind::Choice);
             let key = (source.first_visit, std::ptr::from_ref(event), node.first_visit);

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use karri::simulation::{Move, NodeId, Simulation};
-use karri::{Budget, Halt, Sources};
+use karri::{Budget, Diagnostic, Halt, Limit, Outcome, Sources};
 
 use super::commands::{COMMANDS, Done, first_word, mistake};
 use super::picking::Asked;
 use super::reply::{Describer, Reply};
+use crate::json::limit_name;
 use crate::replay::plain;
 use crate::run::Job;
 use crate::view::View;
@@ -77,6 +80,13 @@ impl<'a> Dialogue<'a> {
         COMMANDS.iter().map(|command| command.0.to_string()).chain(labels)
     }
 
+    /// Forgets an interrupt, and gives the next command the whole timeout.
+    pub fn renew_budget(&mut self) {
+        self.budget.interrupt.store(false, Relaxed);
+        self.budget.deadline =
+            self.job.budget.deadline.and(Instant::now().checked_add(self.view.timeout));
+    }
+
     /// Stops waiting for values.
     pub fn cancel(&mut self) {
         self.pending = None;
@@ -121,14 +131,23 @@ impl<'a> Dialogue<'a> {
         })
     }
 
-    fn answer(&mut self, command: impl FnOnce(&mut Self) -> Done) -> Reply {
+    pub(super) fn answer(&mut self, command: impl FnOnce(&mut Self) -> Done) -> Reply {
         // A report that has already failed may have sources of its own.
         if let Err(refusal) = command(self)
             && self.reply.report.diagnostics.is_empty()
         {
             self.reply.report = self.simulation.refused(refusal);
         }
-        std::mem::take(&mut self.reply)
+        let mut reply = std::mem::take(&mut self.reply);
+        let cause = match &reply.report.outcome {
+            Outcome::Inconclusive(Limit::Interrupt) => "interrupted".into(),
+            Outcome::Inconclusive(limit) if !matches!(limit, Limit::Step(_)) => {
+                format!("stopped at the limit on {}", limit_name(limit))
+            }
+            _ => return reply,
+        };
+        reply.report.diagnostics.push(Diagnostic::warning(format!("{cause}; no step is lost")));
+        reply
     }
 
     pub(super) fn moves(&mut self) -> Result<Rc<[Move]>, Halt> {

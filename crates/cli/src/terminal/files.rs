@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use karri::expansion::{Form, Request};
-use karri::simulation::{Refusal, Simulation};
+use karri::replay::Traces;
+use karri::simulation::{Refusal, Resumed, Simulation};
 use karri::{Outcome, Report};
 
 use super::commands::{Done, first_word, mistake};
@@ -36,7 +37,12 @@ impl Dialogue<'_> {
     }
 
     pub(super) fn resume(&mut self, path: &Path) -> Done {
-        match self.simulation.resume(path, self.job.loader.files, &self.budget) {
+        let resumed = self.simulation.resume(path, self.job.loader.files, &self.budget);
+        self.show_resumed(resumed)
+    }
+
+    pub(super) fn show_resumed(&mut self, resumed: Result<(Resumed, Report), Box<Report>>) -> Done {
+        match resumed {
             Err(report) => self.reply.report = *report,
             Ok((resumed, report)) => {
                 let mut note = format!("resumed {}", plural(resumed.kept, "step"));
@@ -55,6 +61,10 @@ impl Dialogue<'_> {
 
     pub(super) fn load(&mut self, path: &Path) -> Done {
         let traces = traces(path, self.simulation.dialect(), &self.job.loader, &self.budget);
+        self.follow(traces)
+    }
+
+    pub(super) fn follow(&mut self, traces: Result<Traces, Box<Report>>) -> Done {
         let before = self.simulation.here().id;
         let report = traces.map_or_else(|it| *it, |it| self.simulation.load(&it, &self.budget));
         let has_moved = self.simulation.here().id != before || report.outcome == Outcome::Done;

@@ -34,7 +34,7 @@ fn has_gate(entry: &Move, gate: &str) -> bool {
 
 impl Dialogue<'_> {
     /// The move that has this number, or the only one on this gate.
-    fn named(&mut self, word: &str) -> Result<Move, Refusal> {
+    pub(super) fn named(&mut self, word: &str) -> Result<Move, Refusal> {
         let moves = self.moves()?;
         if let Ok(number) = word.trim_end_matches('.').parse::<u128>() {
             let index = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
@@ -119,6 +119,10 @@ impl Dialogue<'_> {
             }
             _ => split_values(text, entry.inputs.len()),
         };
+        self.give_each(entry, &values, asked)
+    }
+
+    pub(super) fn give_each(&mut self, entry: &Move, values: &[String], asked: Asked) -> Done {
         let values: Vec<_> = values.iter().map(String::as_str).collect();
         let step = self.simulation.preview(entry, &values, &self.budget)?;
         self.make(step, asked)

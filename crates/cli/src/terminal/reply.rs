@@ -1,5 +1,7 @@
 //! The answer to one command. It is the JSON, and the text is made from it.
 
+use std::ops::Not;
+
 use karri::simulation::{Event, Item, Kind, Move, Node, NodeId, Outline, Process, Values};
 use karri::{Report, Sources, Span};
 use serde::{Serialize, Serializer};
@@ -26,14 +28,23 @@ pub struct Reply {
     pub report: Report,
 }
 
+/// A piece of source text, and the place just after it.
+#[derive(PartialEq, Serialize)]
+pub struct Place {
+    #[serde(flatten)]
+    pub quote: Quote,
+    end_line: usize,
+    end_column: usize,
+}
+
 #[derive(Serialize)]
 pub struct Actor {
     pub process: String,
     pub unit: usize,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Not::not")]
     pub has_namesake: bool,
     #[serde(flatten)]
-    pub place: Option<Quote>,
+    pub place: Option<Place>,
 }
 
 #[derive(Serialize)]
@@ -118,13 +129,13 @@ pub struct Part {
     pub process: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<usize>,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Not::not")]
     pub has_namesake: bool,
     /// Those on which a parallel operator's operands meet, unless it is all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gates: Option<Vec<String>>,
     #[serde(flatten)]
-    pub place: Option<Quote>,
+    pub place: Option<Place>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_variables")]
     pub variables: Vec<(String, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -135,7 +146,15 @@ pub struct Part {
 pub struct Offered {
     pub label: String,
     #[serde(flatten)]
-    pub place: Option<Quote>,
+    pub place: Option<Place>,
+}
+
+pub fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Visible => "visible",
+        Kind::Hidden => "hidden",
+        Kind::Choice => "choice",
+    }
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -198,8 +217,11 @@ impl<'a> Describer<'a> {
         Describer { sources }
     }
 
-    fn place(&self, span: Option<Span>) -> Option<Quote> {
-        Some(Quote::new(span?, self.sources))
+    fn place(&self, span: Option<Span>) -> Option<Place> {
+        let span = span?;
+        let end = self.sources.locate(Span { start: span.end, ..span });
+        let quote = Quote::new(span, self.sources);
+        Some(Place { quote, end_line: end.line, end_column: end.column })
     }
 
     /// Of a state in which these processes are `running`.
@@ -211,15 +233,10 @@ impl<'a> Describer<'a> {
             has_namesake: has_namesake(running, it.unit, &it.process),
             place: self.place(it.span),
         });
-        let kind = match kind {
-            Kind::Visible => "visible",
-            Kind::Hidden => "hidden",
-            Kind::Choice => "choice",
-        };
         Action {
             label: label.to_string(),
             unhidden: unhidden.to_string(),
-            kind,
+            kind: kind_name(*kind),
             actions: actors.collect(),
         }
     }

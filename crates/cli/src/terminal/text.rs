@@ -2,16 +2,20 @@
 
 use std::io::{self, Write};
 
-use super::reply::{Action, Branch, Entry, Menu, Offered, Part, Reply, Suggested};
-use crate::replay::{Quote, assignments, heading, numbered, plain};
+use super::reply::{Action, Branch, Entry, Menu, Offered, Part, Place, Reply, Suggested};
+use crate::replay::{assignments, heading, numbered, plain};
 use crate::units::{one_line, plural};
+use crate::view::Topic;
 
 /// Deeper lines are indented no further, and say how deep they are.
 const MAX_LEVELS: usize = 24;
 /// How many offers of a process, or partners of a step, are listed.
 const MAX_LISTED: usize = 12;
 
-pub fn write(out: &mut impl Write, reply: &Reply) -> io::Result<()> {
+pub fn write(out: &mut impl Write, reply: &Reply, topic: Topic) -> io::Result<()> {
+    if reply.report.expansion.is_some() || reply.report.value.is_some() {
+        crate::text::write_result(out, &reply.report, topic)?;
+    }
     for step in &reply.path {
         if step.skipped > 0 {
             writeln!(out, "... {}, which `trace all` lists", plural(step.skipped, "step"))?;
@@ -26,12 +30,12 @@ pub fn write(out: &mut impl Write, reply: &Reply) -> io::Result<()> {
     reply.menu.iter().try_for_each(|menu| write_menu(out, menu))
 }
 
-fn location(place: &Option<Quote>) -> String {
-    place.as_ref().map_or(String::new(), Quote::place)
+fn location(place: &Option<Place>) -> String {
+    place.as_ref().map_or(String::new(), |place| place.quote.place())
 }
 
-fn source(place: &Option<Quote>) -> &str {
-    place.as_ref().map_or("", |place| &place.text)
+fn source(place: &Option<Place>) -> &str {
+    place.as_ref().map_or("", |place| &place.quote.text)
 }
 
 /// Rows whose columns line up.

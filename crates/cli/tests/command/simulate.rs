@@ -1,6 +1,7 @@
 //! `simulate`: the commands as a script gives them, the library's steps, and a real terminal.
 
 mod agreement;
+mod channel;
 mod saved;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -74,8 +74,8 @@ impl Simulation {
         Format::of_extension(&extension(path)).is_some()
     }
 
-    /// The files that no output may replace.
-    pub(super) fn inputs(&self) -> Vec<PathBuf> {
+    /// The files that the model was read from. No output may replace them.
+    pub fn inputs(&self) -> Vec<PathBuf> {
         let own = self.sources().files().filter(|&file| !self.sources().is_built_in(file));
         own.map(|file| self.sources().name(file).into()).chain(self.rules.inputs.clone()).collect()
     }
@@ -90,8 +90,17 @@ impl Simulation {
     ) -> Result<(Resumed, Report), Box<Report>> {
         let bytes = text_file::read(path, files, MAX_FILE_BYTES, "save a shorter session")?;
         let (name, text) = (path.display().to_string(), String::from_utf8_lossy(&bytes));
+        self.resume_text((&name, &text), budget)
+    }
+
+    /// The same from a text, with the name that messages give it.
+    pub fn resume_text(
+        &mut self,
+        named: (&str, &str),
+        budget: &Budget,
+    ) -> Result<(Resumed, Report), Box<Report>> {
         let mut sources = Sources::default();
-        let resumed = self.session.resume((&name, &text), &mut sources, budget);
+        let resumed = self.session.resume(named, &mut sources, budget);
         let report = Report { sources: Arc::new(sources), ..Report::default() };
         match resumed {
             Ok((resumed, diagnostics)) => Ok((resumed, Report { diagnostics, ..report })),

@@ -1,0 +1,138 @@
+// The moves on offer.
+
+import { useEffect, useRef } from "preact/hooks";
+import { Icon } from "../widgets/Icon.tsx";
+import { List } from "../widgets/List.tsx";
+import { list, take } from "./actions.ts";
+import { Label } from "./Label.tsx";
+import { Messages } from "./Messages.tsx";
+import { type Move, nameOfProcess } from "./protocol.ts";
+import type { Session } from "./session.ts";
+import { ValueForm } from "./ValueForm.tsx";
+
+/** How many partners of a move are named in its row. */
+const MOST_NAMED = 8;
+
+export function Moves({ session }: { session: Session }) {
+  const pane = useRef<HTMLElement>(null);
+  const [menu, asking] = [session.menu.value, session.asking.value];
+  const moves = menu?.moves ?? [];
+  const focusList = () => pane.current?.querySelector<HTMLElement>(".list")?.focus();
+  const takeSelected = () =>
+    take(session, () => session.menu.peek()?.moves[session.selected.peek()]);
+  const select = (index: number) => {
+    session.selected.value = index;
+    session.hovered.value = undefined;
+    if (session.asking.peek() !== moves[index]) session.asking.value = undefined;
+  };
+  // A click means the move that was seen, and Enter the one that is selected when its turn comes.
+  const takeSeen = (move: Move) => {
+    const point = session.point.peek();
+    take(session, () => (point === session.point.peek() ? move : undefined));
+  };
+  const onListKey = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    if (!event.repeat || session.tasks.peek() === 0) takeSelected();
+  };
+  const onFilterKey = (event: KeyboardEvent) => {
+    if (!["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Escape" && session.filter.peek()) setFilter("");
+    if (event.key === "Enter") takeSelected();
+    focusList();
+  };
+  const setFilter = (text: string) => {
+    session.filter.value = text;
+    list(session, false);
+  };
+  const hover = ({ target }: PointerEvent) => {
+    const row = target instanceof Element ? target.closest("[aria-posinset]") : null;
+    session.hovered.value = row ? Number(row.ariaPosInSet) - 1 : undefined;
+  };
+
+  const listed = moves.length + (menu?.more ?? 0);
+  return (
+    <section class="sim-pane sim-moves" ref={pane} onPointerMove={hover} onPointerLeave={hover}>
+      <header>
+        <h3>Next moves</h3>
+        {menu && (
+          <span class="badge">{listed < menu.count ? `${listed} of ${menu.count}` : listed}</span>
+        )}
+        <span class="spacer" />
+        <input
+          class="input"
+          aria-label="Filter the moves"
+          placeholder="Filter  /"
+          spellcheck={false}
+          value={session.filter.value}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={onFilterKey}
+        />
+      </header>
+      <Ending session={session} />
+      <List
+        label="Next moves"
+        items={moves}
+        selected={session.selected.value}
+        onSelect={select}
+        onActivate={takeSeen}
+        onKeyDown={onListKey}
+        activatesOnClick
+        isFirstFocus
+      >
+        {(move, index) => (
+          <>
+            <Row move={move} />
+            {menu?.more && index === moves.length - 1 ? <Rest session={session} /> : null}
+          </>
+        )}
+      </List>
+      {asking && <ValueForm key={asking} session={session} move={asking} onEnd={focusList} />}
+    </section>
+  );
+}
+
+function Row({ move }: { move: Move }) {
+  const names = move.actions.slice(0, MOST_NAMED).map(nameOfProcess);
+  if (move.actions.length > MOST_NAMED) names.push(`${move.actions.length - MOST_NAMED} more`);
+  const chosen = move.chosen?.map(({ name, value }) => `${name} = ${value}`).join(", ");
+  const detail = move.error ?? (chosen && `with ${chosen}`);
+  return (
+    <>
+      <span class="sim-number">{move.number}</span> <Label step={move} />{" "}
+      {detail && (
+        <span class={`sim-detail clipped ${move.error ? "bad" : ""}`} title={detail}>
+          {detail}
+        </span>
+      )}{" "}
+      <span class="sim-actors clipped" title={names.join(", ")}>
+        {names.join(" · ")}
+      </span>
+    </>
+  );
+}
+
+/** Once the last of the first moves is in sight, the others are fetched. */
+function Rest({ session }: { session: Session }) {
+  useEffect(() => void list(session, true), [session.menu.peek()]);
+  return null;
+}
+
+function Ending({ session }: { session: Session }) {
+  const [point, menu] = [session.point.value, session.menu.value];
+  if (!point) return null;
+  if (!menu) return <Messages remarks={{ ...point, notes: [] }} />;
+  if (menu.moves.length > 0) return null;
+  if (menu.count > 0) return <p class="sim-ending muted">No move holds that text.</p>;
+  const isExit = point.end === "exit";
+  return (
+    <p class={`sim-ending ${isExit ? "good" : "bad"}`}>
+      <Icon name={isExit ? "check" : "deadlock"} />
+      <span>
+        <b>{isExit ? "The model has terminated." : "Deadlock: no move is possible."}</b> Go back
+        with <kbd>←</kbd> to try another way.
+      </span>
+    </p>
+  );
+}

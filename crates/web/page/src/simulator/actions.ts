@@ -1,0 +1,79 @@
+// What the user can do with a simulation.
+
+import { batch } from "@preact/signals";
+import { askText } from "../widgets/dialogs.tsx";
+import type { Move } from "./protocol.ts";
+import type { Session } from "./session.ts";
+
+const MOST_RANDOM_STEPS = 100_000;
+/** Random steps are asked for in batches of about this time, so that they show as they come. */
+const BATCH_MS = 100;
+
+/** `choose` runs when the task does. A move with inputs first asks for their values. */
+export function take(session: Session, choose: () => Move | undefined): Promise<void> {
+  return session.enqueue(async () => {
+    const move = choose();
+    if (!move) return;
+    if (move.inputs && !move.error) session.asking.value = move;
+    else session.show(await session.ask({ take: { number: move.number, values: [] } }));
+  });
+}
+
+export function list(session: Session, all: boolean): Promise<void> {
+  const [filter, point] = [session.filter.peek(), session.point.peek()];
+  return session.enqueue(async () => {
+    if (filter !== session.filter.peek() || point !== session.point.peek()) return;
+    const answer = await session.ask({ list: { filter, all } });
+    batch(() => {
+      session.menu.value = answer?.menu ?? session.menu.value;
+      if (!all) session.selected.value = 0;
+    });
+  });
+}
+
+/** At either end of a path, nothing happens. */
+export function shift(session: Session, way: "back" | "forward"): Promise<void> {
+  return session.enqueue(async () => {
+    const node = session.tried.peek().paths.nodes[session.point.peek()?.node ?? 0];
+    const can = way === "back" ? node?.node : node?.children.length;
+    if (can) session.show(await session.ask({ run: way }));
+  });
+}
+
+export function goTo(session: Session, node: number): Promise<unknown> {
+  return session.command({ run: `goto ${node}` });
+}
+
+export function walk(session: Session, count: number): Promise<void> {
+  return session.enqueue(async () => {
+    const notes: string[] = [];
+    for (let [left, size] = [count, 10]; left > 0 && !session.isStopped; ) {
+      const [steps, began] = [Math.min(left, size), performance.now()];
+      const answer = await session.ask({ run: `random ${steps}` });
+      if (!answer) return;
+      notes.push(...(answer.notes ?? []));
+      session.show({ ...answer, notes });
+      if (answer.errors?.length || answer.warnings || session.point.peek()?.end) return;
+      left -= steps;
+      if (performance.now() - began < BATCH_MS) size *= 2;
+    }
+  });
+}
+
+export async function askToWalk(session: Session): Promise<void> {
+  const check = async (text: string) => {
+    if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > MOST_RANDOM_STEPS) {
+      throw new Error(`Give a number from 1 to ${MOST_RANDOM_STEPS.toLocaleString("en")}.`);
+    }
+  };
+  const question = { title: "Random steps", label: "How many", value: "100", action: "Take them" };
+  const hint = "They end early at a deadlock or a run-time error.";
+  const count = await askText({ ...question, hint, use: check });
+  if (count) await walk(session, Number(count));
+}
+
+export async function askToSearch(session: Session): Promise<void> {
+  const hint = "Goes by a shortest way from here to a step whose label holds this text.";
+  const label = await askText({ title: "Go to a label", label: "Text", hint, action: "Search" });
+  if (label) await session.command({ search: { label } });
+}
