@@ -2,6 +2,7 @@
 
 import "./theme.css";
 import "./simulator/open.ts";
+import "./runs/OperationBar.tsx";
 import { start } from "./shell/start.tsx";
 
 start();

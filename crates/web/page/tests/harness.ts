@@ -34,7 +34,7 @@ export interface Journey {
 // `npm test` runs in the page's folder.
 const REPOSITORY = path.resolve("../../..");
 const TARGET = process.env.CARGO_TARGET_DIR ?? path.join(REPOSITORY, "target");
-const KARRI = process.env.KARRI ?? path.join(TARGET, "debug/karri");
+export const KARRI = process.env.KARRI ?? path.join(TARGET, "debug/karri");
 const PATIENCE_MS = 30_000;
 
 let browser: Promise<Browser> | undefined;

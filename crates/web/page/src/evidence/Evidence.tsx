@@ -1,0 +1,150 @@
+// Evidence as a list, a chart or a graph. They share one selection, which the editor follows.
+
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { modelIs, SOURCES } from "../runs/fields.ts";
+import { doubtOf } from "../runs/staleness.ts";
+import { plural } from "../runs/units.ts";
+import type { Run } from "../server/runs.ts";
+import { describeKeys } from "../shell/commands.ts";
+import { reveal } from "../shell/source.ts";
+import { Button } from "../widgets/Button.tsx";
+import { Actions } from "./Actions.tsx";
+import { explain } from "./files.ts";
+import { LastState, Participants } from "./Participants.tsx";
+import { Picture } from "./Picture.tsx";
+import { Label, Steps } from "./Steps.tsx";
+import { actorsOf, cycleStartOf, marksOf, stepsOf, type Trail, waitingIn } from "./trail.ts";
+import "./evidence.css";
+
+/** The source lines of a longer trace are found only on request. */
+const MOST_EXPLAINED_UNASKED = 2000;
+
+describeKeys("Evidence", [
+  ["↑ ↓", "Choose a step, and mark its source lines"],
+  ["Enter", "Go to its line in the editor"],
+  ["+ − 0", "Zoom the chart or the graph"],
+]);
+
+function endingOf({ exhibit, isDeadEnd }: Trail): string | undefined {
+  const { misfit, error } = exhibit.value ?? {};
+  if (misfit?.label) return `${misfit.label} is impossible here`;
+  if (misfit) return `There is no ${misfit.claim} here`;
+  if (error) return "Then an error";
+  return isDeadEnd ? "Then nothing can happen" : undefined;
+}
+
+function summaryOf({ branches, exhibit }: Trail, count: number, cycleStart?: number): string {
+  if (branches && exhibit.value?.branches) return `a graph of ${plural(count, "step")}`;
+  if (branches) return `${plural(count, "step")}, then a graph too large to show`;
+  if (cycleStart === undefined) return plural(count, "step");
+  return `${plural(cycleStart, "step")}, then ${count - cycleStart} for ever`;
+}
+
+/** Replays the trail on its model: by itself if it came as labels alone and is short. */
+function useExplaining(run: Run, trail: Trail, count: number) {
+  const [state, setState] = useState<{ isBusy?: boolean; complaint?: string }>({});
+  const isPossible = count > 0 && !(trail.values && doubtOf(run));
+  const begin = () => {
+    setState({ isBusy: true });
+    explain(trail).then(
+      () => setState({}),
+      (error: Error) => setState({ complaint: error.message }),
+    );
+  };
+  useEffect(() => {
+    if (isPossible && !trail.exhibit.value && count <= MOST_EXPLAINED_UNASKED) begin();
+  }, [trail]);
+  const hasSource = modelIs([...SOURCES, "exp"])(trail.values ?? {});
+  const isOffered = isPossible && hasSource && !trail.exhibit.value?.explained && !state.isBusy;
+  return { ...state, begin: isOffered ? begin : undefined };
+}
+
+export function Evidence({
+  run,
+  trail,
+  view,
+}: {
+  run: Run;
+  trail: Trail;
+  view: "Steps" | "Chart" | "Graph";
+}) {
+  const exhibit = trail.exhibit.value;
+  const steps = useMemo(() => stepsOf(trail), [trail, exhibit]);
+  const [cycleStart, ending] = [cycleStartOf(trail), endingOf(trail)];
+  const explaining = useExplaining(run, trail, steps.length);
+  const selected = trail.selected.value;
+  const step = steps[selected];
+
+  const marksAt = (index: number) => {
+    const step = steps[index];
+    return marksOf(step ? actorsOf(step) : [exhibit?.error ?? {}, ...waitingIn(exhibit)]);
+  };
+  const selection = {
+    selected,
+    onSelect: (index: number) => {
+      trail.selected.value = index;
+      reveal(marksAt(index));
+    },
+    onActivate: () =>
+      trail.selected.value >= 0 && reveal(marksAt(trail.selected.value), { focus: true }),
+  };
+  useEffect(() => () => void (trail.selected.peek() >= 0 && reveal([])), [trail]);
+
+  const picture = view === "Chart" ? exhibit?.chart : exhibit?.graph;
+  const absence = () => {
+    if (explaining.isBusy) return "Drawing…";
+    if (!exhibit) return "This evidence has only its labels.";
+    if (view === "Chart" && trail.branches)
+      return "Evidence that branches has no chart. See its graph.";
+    return `This evidence is too large for a ${view.toLowerCase()}.`;
+  };
+  return (
+    <div class="evidence">
+      <div class="toolbar">
+        <span class="evidence-summary">
+          <b>{trail.noun}</b>{" "}
+          <span class="muted">{summaryOf(trail, steps.length, cycleStart)}</span>
+        </span>
+        <Actions run={run} trail={trail} />
+      </div>
+      {view === "Steps" ? (
+        <Steps steps={steps} cycleStart={cycleStart} ending={ending} {...selection} />
+      ) : picture ? (
+        <Picture
+          key={view}
+          label={view}
+          text={picture}
+          stepCount={steps.length}
+          last={steps.length - (ending ? 0 : 1)}
+          {...selection}
+        />
+      ) : (
+        <p class="empty">{absence()}</p>
+      )}
+      <section class="evidence-lines" aria-label="Source lines" aria-live="polite">
+        {selected >= 0 && (
+          <h3>
+            {step ? (
+              <>
+                Step {selected + 1} <Label step={step} />
+              </>
+            ) : (
+              ending
+            )}
+          </h3>
+        )}
+        {selected >= 0 && (step ? <Participants step={step} /> : <LastState exhibit={exhibit} />)}
+        {selected < 0 && exhibit?.explained && (
+          <p class="muted">Pick a step to see its source lines.</p>
+        )}
+        {explaining.isBusy && (
+          <p class="muted">
+            <span class="spinner" /> Finding the source lines…
+          </p>
+        )}
+        {explaining.complaint && <p class="muted">No source lines: {explaining.complaint}</p>}
+        {explaining.begin && <Button onClick={explaining.begin}>Find the source lines</Button>}
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,175 @@
+// The parts of a report that lead somewhere: errors, written files, reasons and statements.
+
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { nameOf } from "../files/paths.ts";
+import type { Run, RunResult } from "../server/runs.ts";
+import { Button } from "../widgets/Button.tsx";
+import { Copyable } from "./Copyable.tsx";
+import { first } from "./fields.ts";
+import { FileLink, PlaceLink } from "./Links.tsx";
+import { Mark } from "./Mark.tsx";
+import { type Message, type Report, reportOf, type Statement } from "./report.ts";
+import { taskOf } from "./task.ts";
+import { digits, sizesOf } from "./units.ts";
+
+const ROWS_AT_ONCE = 200;
+
+/** A list that shows a few hundred rows at a time. */
+export function Rows<T>(props: {
+  label: string;
+  items?: readonly T[];
+  children: (item: T) => ComponentChildren;
+}) {
+  const [count, setCount] = useState(ROWS_AT_ONCE);
+  const { label, items = [] } = props;
+  if (items.length === 0) return null;
+  return (
+    <ul class="runs-rows" aria-label={label}>
+      {items.slice(0, count).map((item, index) => (
+        <li key={index}>{props.children(item)}</li>
+      ))}
+      {items.length > count && (
+        <li>
+          <Button onClick={() => setCount(count + 5 * ROWS_AT_ONCE)}>
+            Show more of the other {digits(items.length - count)}
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function Findings({ run, result }: { run: Run; result: RunResult }) {
+  const report = reportOf(result);
+  const { folder } = run.request;
+  const message = (kind: string, tone: string) => (it: Message) => (
+    <>
+      <span class={`badge ${tone}`}>{kind}</span>
+      <span>
+        <PlaceLink place={it} folder={folder} /> {it.message}
+        {it.help && <span class="runs-help muted">{it.help}</span>}
+      </span>
+    </>
+  );
+  return (
+    <>
+      <Rows label="Errors" items={report.errors}>
+        {message("error", "bad")}
+      </Rows>
+      <Rows label="Warnings" items={report.warnings}>
+        {message("warning", "warn")}
+      </Rows>
+      <Difference run={run} report={report} />
+      <Rows label="Actions that never fire" items={report.unfired}>
+        {(action) => (
+          <>
+            <span class="badge warn">never fires</span>
+            <span>
+              <PlaceLink place={action} /> <code>{action.text}</code>
+            </span>
+          </>
+        )}
+      </Rows>
+      {result.written.length > 0 && (
+        <p class="runs-written">
+          <span class="muted">Wrote</span>
+          {result.written.map((path) => (
+            <FileLink key={path} path={path} />
+          ))}
+        </p>
+      )}
+    </>
+  );
+}
+
+function Difference({ run, report: { reason, model, formula } }: { run: Run; report: Report }) {
+  const values = taskOf(run)?.values;
+  if (!reason || !values) return null;
+  const files = [first(values, "model"), first(values, "second")];
+  const names = files[0] === files[1] ? ["the first model", "the second model"] : files;
+  const [able, unable] = model === "second" ? names.toReversed() : names;
+  const { action, instead, more_instead: more } = reason;
+  return (
+    <section class="runs-reason" aria-label="Reason">
+      <p>
+        After the same actions, <b>{able}</b> can{" "}
+        {action === null ? (
+          "take hidden steps for ever"
+        ) : (
+          <>
+            do <code>{action}</code>
+          </>
+        )}
+        , and <b>{unable}</b> cannot.
+        {instead.length > 0 && (
+          <>
+            {" "}
+            It can do <code>{instead.join(", ")}</code>
+            {more > 0 && ` and ${digits(more)} more`}.
+          </>
+        )}
+      </p>
+      {formula && (
+        <>
+          <p class="muted">
+            This is true of {names[0]}, and false of {names[1]}:
+          </p>
+          <Copyable name="Formula" text={formula} />
+        </>
+      )}
+    </section>
+  );
+}
+
+export function Statements({ run, statements }: { run: Run; statements: Statement[] }) {
+  const file = nameOf(taskOf(run)?.path ?? "");
+  const answerOf = (it: Statement) =>
+    it.passed === false
+      ? `${it.result}, but ${it.expected} is expected`
+      : (it.result ?? sizesOf(it));
+  const kindOf = ({ passed, stopped }: Statement) => {
+    if (stopped) return stopped === "error" ? "error" : "inconclusive";
+    return passed === undefined ? "done" : passed ? "holds" : "fails";
+  };
+  return (
+    <Rows label="Statements" items={statements}>
+      {(it) => (
+        <>
+          <Mark kind={kindOf(it)} />
+          <span class="runs-statement">
+            <span>
+              <PlaceLink place={{ ...it, file }} folder={run.request.folder}>
+                line {it.line}
+              </PlaceLink>{" "}
+              <b>{it.property}</b> {answerOf(it)}
+            </span>
+            <code class="clipped muted">{it.statement}</code>
+          </span>
+        </>
+      )}
+    </Rows>
+  );
+}
+
+export function Definitions({ report }: { report: Report }) {
+  return (
+    <Rows label="Definitions" items={report.definitions}>
+      {(definition) => (
+        <span class="runs-statement">
+          <span>
+            <code>{definition.signature}</code> <PlaceLink place={definition} />
+          </span>
+          <span class="runs-written muted">
+            {definition.uses.length > 0 ? "used at" : "never used"}
+            {definition.uses.map((use, index) => (
+              <PlaceLink key={index} place={use}>
+                {use.file === definition.file ? `${use.line}:${use.column}` : undefined}
+              </PlaceLink>
+            ))}
+          </span>
+        </span>
+      )}
+    </Rows>
+  );
+}

@@ -1,0 +1,81 @@
+// One run, while it goes and after.
+
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { casesOf } from "../evidence/cases.ts";
+import { Evidence } from "../evidence/Evidence.tsx";
+import type { Run } from "../server/runs.ts";
+import { Tabs } from "../widgets/Tabs.tsx";
+import { Banner } from "./Banner.tsx";
+import { Cases } from "./Cases.tsx";
+import { CommandLine } from "./Copyable.tsx";
+
+import { Definitions, Findings, Statements } from "./Findings.tsx";
+import { Monitor } from "./Monitor.tsx";
+import { Output, outputOf } from "./Output.tsx";
+import { reportOf } from "./report.ts";
+import { commandOfRun } from "./task.ts";
+
+export function RunView({ run }: { run: Run }) {
+  const result = run.result.value;
+  const report = result ? reportOf(result) : {};
+  const cases = useMemo(() => (result ? casesOf(run, result) : []), [run, result]);
+  const [picked, pick] = useState<number>();
+  const [wanted, want] = useState<string>();
+  const index =
+    picked ??
+    Math.max(
+      0,
+      cases.findIndex((it) => it.outcome?.kind === "fails"),
+    );
+  const trail = cases[index]?.trail;
+
+  const hasProgress = run.progress.value.some((sample) => sample.states > 0);
+  const output = outputOf(run);
+  const tabs = [
+    report.statements?.length && "Statements",
+    report.definitions?.length && "Definitions",
+    ...(trail ? ["Steps", "Chart", "Graph"] : []),
+    !result && (hasProgress || !output) && "Progress",
+    output && "Output",
+    result && hasProgress && "Progress",
+  ].filter((tab): tab is string => typeof tab === "string" && tab !== "");
+  const tab = tabs.find((it) => it === wanted) ?? tabs[0];
+
+  // The button that had the keyboard may be gone, with its form or with the end of the run.
+  const box = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const isLost = document.activeElement === document.body;
+    if (isLost) box.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+  }, [result]);
+
+  return (
+    <section ref={box} class="runs-run" aria-label="Result">
+      <Banner run={run} />
+      <div class="runs-findings">
+        <CommandLine command={commandOfRun(run)} />
+        {result && <Findings run={run} result={result} />}
+        {(cases.length > 1 || cases[0]?.outcome) && (
+          <Cases cases={cases} selected={index} onSelect={pick} />
+        )}
+      </div>
+      {tab && (
+        <div class="runs-body">
+          <Tabs
+            label="Views of the result"
+            tabs={tabs.map((id) => ({ id, title: id }))}
+            selected={tab}
+            onSelect={want}
+          >
+            {tab === "Statements" && <Statements run={run} statements={report.statements ?? []} />}
+            {tab === "Definitions" && <Definitions report={report} />}
+            {trail && (tab === "Steps" || tab === "Chart" || tab === "Graph") && (
+              <Evidence key={index} run={run} trail={trail} view={tab} />
+            )}
+            {tab === "Output" && <Output run={run} />}
+            {tab === "Progress" && <Monitor run={run} />}
+          </Tabs>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,88 @@
+// How a run ended, in plain words. Only a verdict of karri's is ever "holds" or "fails".
+
+import type { Run, RunResult } from "../server/runs.ts";
+import type { Words } from "./operation.ts";
+import { type Report, reportOf } from "./report.ts";
+import { taskOf } from "./task.ts";
+
+export type Kind = "running" | "holds" | "fails" | "done" | "inconclusive" | "error";
+
+export interface Outcome {
+  kind: Kind;
+  headline: string;
+  advice?: string;
+}
+
+const LARGE = "Raise the limit in the options, or pick a method for large models there.";
+
+const LIMITS: Record<string, [what: string, advice?: string]> = {
+  interrupt: ["cancelled", "It was stopped before its end, so it proves nothing."],
+  states: ["too many states", LARGE],
+  memory: ["out of memory", LARGE],
+  time: ["out of time", LARGE],
+  step: ["one step is too costly", "A function or an equation may never end."],
+  depth: ["the model goes deeper", "Allow more steps in the options."],
+  bitstate: ["nothing found", "A bit-state search may overlook states, so it proves no absence."],
+};
+
+export function inconclusive(limit = ""): Outcome {
+  const [what = "a limit came first", advice] = LIMITS[limit] ?? [];
+  return { kind: "inconclusive", headline: `Inconclusive: ${what}`, advice };
+}
+
+function wordsOf(run: Run, { results = [], verdict }: Report): Words {
+  if (results.length > 1) {
+    const failed = results.filter((result) => result.verdict === verdict).length;
+    return {
+      holds: `All ${results.length} properties hold`,
+      fails: `${failed} of ${results.length} properties ${failed === 1 ? "fails" : "fail"}`,
+    };
+  }
+  const { words = {}, wordsWith = {} } = taskOf(run)?.operation ?? {};
+  return (
+    Object.entries(wordsWith).find(([option]) => run.request.args.includes(option))?.[1] ?? words
+  );
+}
+
+function errorOf({ status }: RunResult, report: Report): Outcome {
+  const error = (headline: string): Outcome => ({ kind: "error", headline });
+  const count = report.errors?.length ?? 0;
+  if (report.status) return error(`Error: the script ended with status ${report.status}`);
+  if (report.trace && count > 0) return error("Error while the model runs");
+  if (count > 1) return error(`${count} errors`);
+  return error(status === 2 ? "Error" : `Error: status ${status}`);
+}
+
+export function outcomeOf(run: Run): Outcome {
+  const result = run.result.value;
+  if (!result) return { kind: "running", headline: "Running…" };
+  if (result.shell) {
+    const advice = "Its shell lines need your agreement. Run it again to see them.";
+    return { kind: "inconclusive", headline: "Not run", advice };
+  }
+  if (result.failure === "cancelled") return inconclusive("interrupt");
+  if (result.status === null) {
+    const cause = (result.failure ?? "the job crashed").replace(/^./, (it) => it.toUpperCase());
+    return {
+      kind: "error",
+      headline: "Error: the run ended without a result",
+      advice: `${cause}. There is no verdict, and your unsaved text is safe.`,
+    };
+  }
+  const report = reportOf(result);
+  const words = wordsOf(run, report);
+  const { status } = result;
+  if (report.status) return errorOf(result, report);
+  if (!result.report && result.text && status < 2) {
+    const advice = "The details are too large for the page. The output has their start.";
+    return status === 1
+      ? { kind: "fails", headline: words.fails ?? "Fails", advice }
+      : { kind: "done", headline: "Done", advice };
+  }
+  if (status === 3) return inconclusive(report.limit);
+  if (status === 1 && report.verdict === "fails")
+    return { kind: "fails", headline: words.fails ?? "Fails" };
+  if (status !== 0) return errorOf(result, report);
+  if (report.verdict === "holds") return { kind: "holds", headline: words.holds ?? "Holds" };
+  return { kind: "done", headline: words.done ?? "Done" };
+}

@@ -1,0 +1,28 @@
+// What the pane of results shows.
+
+import { signal } from "@preact/signals";
+import { defineView } from "../shell/views.ts";
+import type { Task } from "./task.ts";
+
+/** Without a form or a run, it shows the latest run. */
+export const shown = signal<{ form?: Task; run?: number }>({});
+
+const open = defineView<Record<string, never>>({
+  kind: "results",
+  icon: "results",
+  title: () => "Results",
+  key: () => "",
+  load: async () => (await import("./Results.tsx")).Results,
+});
+
+export const showResults = (focus = true) => open({}, { focus });
+
+export function showForm(form: Task): void {
+  shown.value = { run: shown.value.run, form };
+  showResults();
+}
+
+export function showRun(run: number): void {
+  shown.value = { run };
+  showResults();
+}

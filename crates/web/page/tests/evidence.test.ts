@@ -1,0 +1,173 @@
+// From a verdict to its evidence, and from each step to its source lines.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import type { Page } from "playwright-core";
+import { journey, KARRI } from "./harness.ts";
+import { button, formOf, headline, openFile, operate, resultOf } from "./running.ts";
+
+const stepsOf = (page: Page) => resultOf(page).getByRole("listbox", { name: "Steps" });
+const linesOf = (page: Page) => page.getByRole("region", { name: "Source lines" });
+const pictureOf = (page: Page, name: string) => resultOf(page).getByRole("application", { name });
+const show = (page: Page, name: string) => resultOf(page).getByRole("tab", { name }).click();
+
+async function expectLit(page: Page, ...texts: string[]): Promise<void> {
+  const lit = page.locator(".lit-line");
+  for (const hasText of texts) await lit.filter({ hasText }).waitFor();
+  assert.equal(await lit.count(), texts.length);
+}
+
+async function exported(page: Page, name: string): Promise<string> {
+  await button(resultOf(page), "Export").click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("menuitem", { name }).click();
+  return fs.readFileSync(await (await download).path(), "utf8");
+}
+
+journey(
+  "a deadlock shows as list, chart and graph, with one selection, and is exported",
+  { examples: ["bank.lnt"] },
+  async ({ page, folder, read, screenshot }) => {
+    await openFile(page, "bank.lnt");
+    await operate(page, "Find deadlock");
+    await headline(page, "Deadlock found");
+    await stepsOf(page).getByRole("option", { name: "LOCK !ALICE !CHECKING" }).click();
+    await expectLit(page, "LOCK (me, source)", "LOCK (?holder, account)");
+    await screenshot("evidence-steps");
+
+    await show(page, "Chart");
+    const chart = pictureOf(page, "Chart");
+    await chart.locator('.is-selected[data-step="2"]').waitFor();
+    await chart.locator('[data-step="3"]').click();
+    await expectLit(page, "ORDER (me, ?source)");
+    await screenshot("evidence-chart");
+
+    await show(page, "Graph");
+    const graph = pictureOf(page, "Graph");
+    await graph.locator('.is-selected[data-step="3"]').waitFor();
+    await screenshot("evidence-graph");
+    const width = async () => (await graph.locator("svg").boundingBox())?.width ?? 0;
+    const before = await width();
+    await graph.press("+");
+    await graph.press("End");
+    await linesOf(page).getByText("waits for LOCK !ALICE !SAVINGS").waitFor();
+    await expectLit(page, "LOCK (me, target)", "UNLOCK (holder, account)");
+    assert((await width()) > before);
+
+    await show(page, "Steps");
+    await stepsOf(page).getByRole("option", { name: "nothing can", selected: true }).waitFor();
+    await screenshot("evidence-end");
+
+    spawnSync(KARRI, ["deadlock", "bank.lnt", "--evidence", "why.seq"], { cwd: folder });
+    assert.equal(await exported(page, "Steps (.seq)"), read("why.seq"));
+    assert.match(await exported(page, "Chart (.svg)"), /<svg.*ORDER !ALICE !CHECKING/s);
+    assert.match(await exported(page, "Chart (.pdf)"), /^%PDF/);
+    await button(page, "Open in the simulator").click();
+    await page
+      .getByRole("tabpanel", { name: /^Simul/ })
+      .getByText("LOCK !BOB !SAVINGS")
+      .first()
+      .waitFor();
+  },
+);
+
+journey(
+  "the keyboard alone verifies a model, and follows the counterexample to its line",
+  { examples: ["abp.lnt", "abp-order.mcl", "abp-delivery.mcl"], colorScheme: "dark" },
+  async ({ page, folder, read, screenshot }) => {
+    const { keyboard } = page;
+    const tabTo = async (role: "listbox" | "button", name: string) => {
+      const focused = page.getByRole(role, { name, exact: true }).and(page.locator(":focus"));
+      for (let presses = 0; (await focused.count()) === 0; presses++) {
+        assert(presses < 30, `Tab never reaches ${name}`);
+        await keyboard.press("Tab");
+      }
+    };
+    const command = async (words: string, option: string) => {
+      await keyboard.press("Control+k");
+      await page.getByRole("dialog").locator(":focus").waitFor();
+      await keyboard.type(words);
+      await page.getByRole("option", { name: option, selected: true }).waitFor();
+      await keyboard.press("Enter");
+    };
+    await page.getByRole("treeitem", { name: "abp.lnt" }).waitFor();
+    await command("abp.lnt", "abp.lnt");
+    await page.getByRole("textbox", { name: "Text of abp.lnt" }).waitFor();
+    await command("verify", "Verify");
+    await page.getByRole("form", { name: "Verify" }).locator(":focus").waitFor();
+    await screenshot("evidence-verify-form");
+    await tabTo("button", "Run");
+    await keyboard.press("Enter");
+    await headline(page, "1 of 2 properties fails");
+
+    await tabTo("listbox", "Steps");
+    await keyboard.press("ArrowDown");
+    await expectLit(page, "PUT (?m)");
+    await keyboard.press("ArrowDown");
+    await stepsOf(page)
+      .getByRole("option", { name: "repeats from here", selected: true })
+      .waitFor();
+    await expectLit(page, "SEND (tag, m)", "INPUT (?tag, ?m)");
+    await screenshot("evidence-lasso");
+    await keyboard.press("Enter");
+    await page
+      .getByRole("textbox", { name: "Text of abp.lnt" })
+      .and(page.locator(":focus"))
+      .waitFor();
+    await page.locator(".cm-activeLine").filter({ hasText: "SEND (tag, m)" }).waitFor();
+
+    spawnSync(KARRI, ["verify", "abp.lnt", "abp-delivery.mcl", "--evidence", "why.seq"], {
+      cwd: folder,
+    });
+    assert.equal(await exported(page, "Steps (.seq)"), read("why.seq"));
+  },
+);
+
+const LABEL = "<script>document.title='run'</script>&amp;<img src=x>";
+
+journey(
+  "labels stay text in a difference, a list, a chart and a graph",
+  {
+    files: { "a.aut": `des (0, 1, 2)\n(0, "${LABEL}", 1)\n`, "b.aut": "des (0, 0, 1)\n" },
+    width: 420,
+  },
+  async ({ page, screenshot }) => {
+    await page.keyboard.press("Alt+1");
+    await openFile(page, "a.aut");
+    await button(await formOf(page, "Compare"), "Run").click();
+    await headline(page, "The models differ");
+    await page.getByRole("region", { name: "Reason" }).getByText(`a.aut can do ${LABEL}`).waitFor();
+    await screenshot("evidence-narrow");
+    await stepsOf(page).getByRole("option", { name: LABEL }).click();
+    for (const view of ["Chart", "Graph"]) {
+      await show(page, view);
+      await pictureOf(page, view).locator("text").getByText("<script>").waitFor();
+    }
+    await screenshot("evidence-narrow-graph");
+    assert.equal(await resultOf(page).locator("script, img").count(), 0);
+    assert.notEqual(await page.title(), "run");
+  },
+);
+
+journey(
+  "a long run has only its visible rows in the page, and a short one gets its source lines",
+  { examples: ["abp.lnt"] },
+  async ({ page }) => {
+    await openFile(page, "abp.lnt");
+    const form = await formOf(page, "Run at random");
+    await form.getByLabel("Steps").fill("50000");
+    await button(form, "Run").click();
+    await stepsOf(page).press("End");
+    await linesOf(page).getByRole("heading", { name: "Step 50000" }).waitFor();
+    assert((await stepsOf(page).getByRole("option").count()) < 100);
+
+    await button(page, "Options").click();
+    await form.getByLabel("Steps").fill("3");
+    await button(form, "Run").click();
+    await stepsOf(page)
+      .getByRole("option", { name: /^1 PUT.*Sender/ })
+      .click();
+    await expectLit(page, "PUT (?m)");
+  },
+);
