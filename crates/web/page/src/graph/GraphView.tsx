@@ -3,12 +3,12 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { folderOf } from "../files/paths.ts";
+import { reveal } from "../shell/source.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { Graph } from "./graph.ts";
 import { Inspector } from "./Inspector.tsx";
 import { onCanvasKey, onViewKey } from "./keys.ts";
 import { graphs, keyOf, type Subject } from "./open.ts";
-import { reveal } from "./pending.ts";
 import { listenToPointer } from "./pointer.ts";
 import { Toolbar } from "./Toolbar.tsx";
 import { counted, spoken } from "./words.ts";
@@ -132,14 +132,15 @@ function Summary({ graph }: { graph: Graph }) {
     spoken(selection.state.value, selection.exits.value[selection.chosen.value]),
   );
   if (!scene || !status) return null;
-  const { size, isWhole, mayShowAll } = status;
+  const { states, transitions, isWhole, mayShowAll } = status;
   const shown = counted(scene.states.length, "state");
-  const all =
-    size && `${counted(size.states, "state")}, ${counted(size.transitions, "transition")}`;
+  const steps = transitions === null ? "" : `, ${counted(transitions, "transition")}`;
+  const larger = mayShowAll ? "a graph not yet explored" : "a graph too large to show whole";
+  const all = states === null ? larger : counted(states, "state") + steps;
   return (
     <footer class="graph-summary">
       <span role="status" aria-label="Size">
-        {isWhole ? all : `Showing ${shown} of ${all ?? "a graph too large to show whole"}`}
+        {isWhole ? all : `Showing ${shown} of ${all}`}
       </span>
       {!isWhole && mayShowAll && (
         <Button kind="quiet" onClick={() => graph.showAll()}>

@@ -2,13 +2,14 @@
 
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { folderOf } from "../files/paths.ts";
+import { reveal } from "../shell/source.ts";
+import { openSimulator } from "../simulator/open.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { List } from "../widgets/List.tsx";
 import { MenuButton } from "../widgets/Menu.tsx";
 import { Tabs } from "../widgets/Tabs.tsx";
 import { exportMenu } from "./exports.ts";
 import type { Graph } from "./graph.ts";
-import { openSimulator, reveal } from "./pending.ts";
 import { isSameStep } from "./picture.ts";
 import type { Details, State, Trace } from "./protocol.ts";
 import { counted, traitsOf } from "./words.ts";

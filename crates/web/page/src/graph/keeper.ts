@@ -44,9 +44,9 @@ export class Keeper {
       if (before && known && this.isAffected(before, known)) queueMicrotask(() => this.reopen());
     });
     const stopKeeping = effect(() => {
-      const layout = this.session.status.value?.layout;
-      if (layout === undefined) return;
-      keepDraft(this.file, this.isUnsaved.value ? { layout, version: this.version } : undefined);
+      const status = this.session.status.value;
+      const layout = this.isUnsaved.value ? status?.layout : undefined;
+      if (status) keepDraft(this.file, layout ? { layout, version: this.version } : undefined);
     });
     void this.open();
     return () => {
@@ -84,7 +84,7 @@ export class Keeper {
     const [text] = await Promise.all([this.read(), greeted]);
     const draft = takesDraft ? draftOf(this.file) : undefined;
     this.version = draft ? draft.version : text?.version;
-    await this.load({ layout: draft?.layout ?? text?.text }, !draft);
+    await this.load({ layout: draft?.layout ?? text?.text, edited: true }, !draft);
     if (draft && this.isUnsaved.value) {
       const action = { title: "Discard them", run: () => void this.open(false) };
       this.session.notice.value = { tone: "plain", message: "Unsaved edits are back.", action };
@@ -96,11 +96,19 @@ export class Keeper {
     const [status, picture] = [this.session.status.value, this.session.picture.value];
     if (!status) return this.open();
     const layout = status.isEdited || !status.isWhole ? status.layout : undefined;
-    const request = { layout, style: picture?.scene.style, whole: status.isWhole };
+    const request = {
+      layout,
+      style: picture?.scene.style,
+      whole: status.isWhole,
+      edited: status.isEdited,
+    };
     await this.load(request, !this.isUnsaved.value);
   }
 
-  private async load(request: { layout?: string }, isClean: boolean): Promise<void> {
+  private async load(
+    request: { layout?: string; edited: boolean },
+    isClean: boolean,
+  ): Promise<void> {
     const { notice, picture } = this.session;
     const reply = await this.session.open({ do: "open", ...request }, ({ status, errors }) => {
       this.saved.value = isClean ? status?.layout : undefined;
@@ -123,9 +131,9 @@ export class Keeper {
   }
 
   async save(): Promise<void> {
-    const { status } = await this.session.ask({ do: "number" }, "Saving");
+    await this.session.ask({ do: "number" }, "Saving");
     // If karri has stopped, what it last said is still worth saving.
-    const layout = (status ?? this.session.status.value)?.layout;
+    const layout = this.session.status.value?.layout;
     if (layout === undefined) return;
     try {
       const version = await this.write(layout);

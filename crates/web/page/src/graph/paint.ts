@@ -70,6 +70,7 @@ export function* paint(context: Context, content: Content, view: ZoomTransform):
   yield* each(arcs, (arc, colour) => brush.edge(arc.edge, arc.label, colour, colour ? bold : hair));
   const labelled = view.k < LEGIBLE ? [] : arcs.filter((arc) => overlaps(labelBox(arc), seen));
   yield* each(labelled, (arc, colour) => brush.label(arc.edge.at, arc.label, colour));
+  if (picture.scene.entry && lifted !== picture.state(0)) brush.entry(picture.scene.entry);
   yield* each(states, (state, colour) => brush.state(state, state.at, colour));
 }
 
@@ -124,7 +125,7 @@ export class Brush {
       const [a, b, end] = [path[next], path[next + 1], path[next + 2]];
       if (a && b && end) context.bezierCurveTo(a[0], a[1], b[0], b[1], end[0], end[1]);
     }
-    this.stroke(ink, colour ? 2.2 : 1, least, label.isHidden);
+    this.stroke(ink, colour ? 2.2 : 1.1, least, label.isHidden);
     this.arrowhead(path.at(-1) ?? tip, tip, ink);
   }
 
@@ -155,22 +156,21 @@ export class Brush {
   state(state: State, at: Point, colour?: string): void {
     const { context, palette, scale } = this;
     const [fill, ring] = this.coloursOf(state);
-    const isSpecial = state.id === 0 || state.kind !== "plain";
+    const isSpecial = state.id === 0 || !["plain", "unexplored"].includes(state.kind);
     const radius = Math.max(state.radius, (isSpecial ? 4 : colour ? 2.5 : 1.1) / scale);
     if (state.radius * scale < 2.5) {
       this.circle(at, radius);
       this.fill(colour && !isSpecial ? colour : ring);
       return;
     }
-    if (state.id === 0) this.entry(plus(at, [0, -radius]));
-    if (state.kind === "fault") {
+    if (state.kind === "faulty") {
       const corners: Point[] = [
         [0, -1],
         [1, 0],
         [0, 1],
         [-1, 0],
       ];
-      this.line(corners.map((corner) => plus(at, corner, 1.3 * radius)));
+      this.line(corners.map((corner) => plus(at, corner, 1.2 * radius)));
       context.closePath();
     } else this.circle(at, radius);
     // Edges must not show through a faded state.
@@ -179,7 +179,7 @@ export class Brush {
     this.fill(alpha < 1 && !isSpecial ? palette.paper : fill);
     context.globalAlpha = isSpecial ? 1 : alpha;
     this.stroke(colour ?? ring, colour || state.id === 0 ? 2 : 1.1, 0.8, state.beyond > 0);
-    if (state.kind === "ended") {
+    if (state.kind === "terminated") {
       this.circle(at, radius - 2.5);
       this.stroke(ring, 1, 0.5);
     }
@@ -195,16 +195,16 @@ export class Brush {
   private coloursOf({ id, kind, beyond }: State): [fill: string, ring: string] {
     const { palette } = this;
     if (kind === "deadlock") return [palette.bad, palette.bad];
-    if (kind === "ended") return [palette.goodSoft, palette.good];
-    if (kind === "fault") return [palette.warnSoft, palette.warn];
+    if (kind === "terminated") return [palette.goodSoft, palette.good];
+    if (kind === "faulty") return [palette.warnSoft, palette.warn];
     if (id === 0) return [palette.accentSoft, palette.accent];
     return [palette.paper, beyond > 0 ? palette.muted : palette.ink];
   }
 
-  private entry(tip: Point): void {
-    const base = plus(tip, [0, -8]);
-    this.line([plus(tip, [0, -22]), base]);
-    this.stroke(this.palette.accent, 1.6, 1);
+  entry([start, tip]: [Point, Point]): void {
+    const base = plus(tip, plus(start, tip, -1), 8 / distance(start, tip));
+    this.line([start, base]);
+    this.stroke(this.palette.accent, 2, 0);
     this.arrowhead(base, tip, this.palette.accent);
   }
 

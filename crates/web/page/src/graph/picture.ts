@@ -67,7 +67,7 @@ export class Picture {
     const [states, edges] = [[...this.scene.states], [...this.scene.edges]];
     for (const [index, state] of patch.states) states[index] = state;
     for (const [index, edge] of patch.edges) edges[index] = edge;
-    return new Picture({ ...this.scene, camera: patch.camera, states, edges });
+    return new Picture({ ...this.scene, camera: patch.camera, entry: patch.entry, states, edges });
   }
 
   state(id: number | undefined): State | undefined {

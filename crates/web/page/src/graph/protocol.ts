@@ -18,7 +18,7 @@ export interface State {
   radius: number;
   /** Only in three dimensions. */
   place?: [number, number, number];
-  kind: "plain" | "deadlock" | "ended" | "fault";
+  kind: "plain" | "unexplored" | "deadlock" | "terminated" | "faulty";
   /** How many of its transitions are not drawn. */
   beyond: number;
   isUnfolded: boolean;
@@ -48,6 +48,8 @@ export interface Label {
 export interface Scene {
   style: Style;
   camera?: Camera;
+  /** The start and the tip of the arrow that points at the initial state. */
+  entry: [Point, Point] | null;
   states: State[];
   edges: Edge[];
   labels: Label[];
@@ -56,13 +58,15 @@ export interface Scene {
 /** What changed in the last scene, by index. */
 export interface Patch {
   camera?: Camera;
+  entry: Scene["entry"];
   states: [number, State][];
   edges: [number, Edge][];
 }
 
 export interface Status {
-  /** Of the whole graph, if it is known. */
-  size?: { states: number; transitions: number };
+  /** Of the whole graph, if they are known. */
+  states: number | null;
+  transitions: number | null;
   isWhole: boolean;
   /** False once the graph is known to be too large for that. */
   mayShowAll: boolean;
@@ -70,8 +74,8 @@ export interface Status {
   canRedo: boolean;
   /** Whether a hand has placed anything. */
   isEdited: boolean;
-  /** The text of a layout file. */
-  layout: string;
+  /** The text of a layout file, if it is edited, is of a part, or is to be saved. */
+  layout?: string;
 }
 
 /** A transition, by the ids of its states. */
@@ -106,14 +110,14 @@ export interface Message extends Partial<Place> {
 
 export interface Details {
   id: number;
-  units: { name: string; place?: Place; variables: [string, string][] }[];
+  units: { name: string; place: Place | null; variables: [string, string][] }[];
   /** The first of its transitions that are not drawn. */
   beyond: NamedStep[];
-  fault?: Message;
+  fault: Message | null;
 }
 
 export type Request =
-  | { do: "open"; layout?: string; style?: Style; whole?: boolean }
+  | { do: "open"; layout?: string; style?: Style; whole?: boolean; edited?: boolean }
   | { do: "unfold" | "fold" | "around" | "trace" | "deadlock" | "describe"; state: number }
   | { do: "whole" | "undo" | "redo" | "number" }
   | { do: "take"; step: Step }

@@ -11,8 +11,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export function traitsOf({ id, kind, beyond }: State): [text: string, tone: string][] {
   const traits: [string, string][] = id === 0 ? [["initial", ""]] : [];
   if (kind === "deadlock") traits.push(["deadlock", "bad"]);
-  if (kind === "ended") traits.push(["terminated", "good"]);
-  if (kind === "fault") traits.push(["run-time error", "warn"]);
+  if (kind === "terminated") traits.push(["terminated", "good"]);
+  if (kind === "faulty") traits.push(["run-time error", "warn"]);
   if (beyond > 0) traits.push([`${beyond.toLocaleString("en")} to unfold`, ""]);
   return traits;
 }
