@@ -48,10 +48,15 @@ pub(crate) fn spline(points: &[Point]) -> Vec<Point> {
     for at in 0..last {
         let (from, to) = (points[at], points[at + 1]);
         let length = from.distance(to);
-        let handle = |other: f64| (length / 3.0).min(1.5 * other);
-        let leaving = (at > 0).then(|| from + tangent(at) * handle(from.distance(points[at - 1])));
-        let arriving =
-            (at + 1 < last).then(|| to - tangent(at + 1) * handle(to.distance(points[at + 2])));
+        let handle = |bend: usize, beyond: usize| {
+            let (tangent, full) =
+                (tangent(bend), (length / 3.0).min(1.5 * points[bend].distance(points[beyond])));
+            // A shallow span must not swing past the heights of its ends.
+            let level = 0.55 * (to.y - from.y).abs() / tangent.y.abs().max(1e-9);
+            tangent * full.min(level.max(0.3 * full).max(12.0))
+        };
+        let leaving = (at > 0).then(|| from + handle(at, at - 1));
+        let arriving = (at + 1 < last).then(|| to - handle(at + 1, at + 2));
         path.extend(match (leaving, arriving) {
             (Some(leaving), Some(arriving)) => [leaving, arriving, to],
             (Some(leaving), None) => [leaving, leaving.towards(to, 0.5), to],

@@ -15,7 +15,7 @@ pub(super) fn are_parallel([a, b, c]: Site, [x, y, z]: Site) -> bool {
 
 pub(super) struct Lattice {
     axes: [Point3; 3],
-    camera: Camera,
+    pub camera: Camera,
     /// Every step that goes down, best first.
     pub steps: Vec<Site>,
     /// The step for what is concurrent with nothing.
@@ -40,7 +40,7 @@ impl Lattice {
     }
 
     /// The best three steps make a cube that hangs by a corner.
-    pub fn space(diagram: &Diagram, camera: Camera) -> Self {
+    pub fn space(diagram: &Diagram) -> Self {
         let (node, label) = room(diagram);
         let unit = (1.6 * node).max(0.7 * label + 12.0);
         let axes = [210.0_f64, 330.0, 90.0].map(|degrees| {
@@ -58,7 +58,7 @@ impl Lattice {
             4 => (0, step[2], step[1]),
             square => (square + 4 * square / drop(step), step[2], step[1]),
         });
-        Lattice { axes, camera, steps, down: [1, 1, 1] }
+        Lattice { axes, camera: Camera::default(), steps, down: [1, 1, 1] }
     }
 
     pub fn point(&self, site: Site) -> Point3 {

@@ -11,44 +11,44 @@ mod events;
 mod lattice;
 mod steps;
 mod strands;
+mod zoom;
 
 use karri_lts::{Budget, Limit};
 
 use self::events::Events;
 use self::lattice::Lattice;
 use self::strands::Forest;
-use crate::{Camera, Diagram, Point, Point3, layered};
+use crate::{Diagram, Point, Point3, layered};
 
 /// The centres of the nodes in the plane. A graph with no square has those of [`layered`].
 pub fn diamonds(diagram: &Diagram, budget: &Budget) -> Result<Vec<Point>, Limit> {
-    Ok(match on_lattice(diagram, Lattice::plane, budget)? {
-        Some(points) => points.iter().map(|point| Point::new(point.x, point.y)).collect(),
-        None => layered(diagram, budget)?.centres,
-    })
+    let points = place(diagram, Lattice::plane, budget)?;
+    Ok(points.iter().map(|point| Point::new(point.x, point.y)).collect())
 }
 
-/// The centres of the nodes in space, where three independent actions are at right angles.
+/// The centres of the nodes in space, where the first three strands are at right angles.
 pub fn diamonds_3d(diagram: &Diagram, budget: &Budget) -> Result<Vec<Point3>, Limit> {
-    let lift = |Point { x, y }| Point3 { x, y, z: 0.0 };
-    Ok(match on_lattice(diagram, |diagram| Lattice::space(diagram, Camera::default()), budget)? {
-        Some(points) => points,
-        None => layered(diagram, budget)?.centres.into_iter().map(lift).collect(),
-    })
+    place(diagram, Lattice::space, budget)
 }
 
-fn on_lattice(
+fn place(
     diagram: &Diagram,
-    lattice: impl Fn(&Diagram) -> Lattice,
+    lattice: fn(&Diagram) -> Lattice,
     budget: &Budget,
-) -> Result<Option<Vec<Point3>>, Limit> {
+) -> Result<Vec<Point3>, Limit> {
     if diagram.nodes.is_empty() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    let events = Events::find(diagram, budget)?;
-    if !events.concurrent.contains(&true) {
-        return Ok(None);
-    }
-    let lattice = lattice(diagram);
-    let sites = steps::place(diagram, &Forest::new(diagram, &events), &lattice, budget)?;
-    Ok(Some(sites.into_iter().map(|site| lattice.point(site)).collect()))
+    let (events, lattice) = (Events::find(diagram, budget)?, lattice(diagram));
+    let points: Vec<Point3> = if events.concurrent.contains(&true) {
+        let sites = steps::place(diagram, &Forest::new(diagram, &events), &lattice, budget)?;
+        sites.into_iter().map(|site| lattice.point(site)).collect()
+    } else {
+        let centres = layered(diagram, budget)?.centres;
+        centres.into_iter().map(|centre| lattice.camera.unproject(centre, 0.0)).collect()
+    };
+    let seen: Vec<Point> = points.iter().map(|&point| lattice.camera.project(point)).collect();
+    let zoom = zoom::needed(diagram, &seen, budget)?;
+    let zoomed = |Point3 { x, y, z }| Point3 { x: x * zoom, y: y * zoom, z: z * zoom };
+    Ok(points.into_iter().map(zoomed).collect())
 }

@@ -11,7 +11,7 @@ use super::levels::{Kind, Levels, Vertex};
 use super::simplex::Program;
 use crate::Diagram;
 
-const MAX_EXACT_VERTICES: usize = 3000;
+const MAX_EXACT_VERTICES: usize = 4000;
 /// The weight of what must not move.
 const FIXED: f64 = 1e12;
 
@@ -82,9 +82,10 @@ fn offsets(levels: &Levels, diagram: &Diagram) -> Vec<f64> {
             (Kind::Lane, Kind::Lane) if levels.crowded => 6.0,
             (Kind::Lane, Kind::Lane) => 10.0,
             (Kind::LeftBorder, _) | (_, Kind::RightBorder) => PADDING + 2.0,
+            (Kind::Label, _) | (_, Kind::Label) => 16.0,
             _ => 14.0,
         };
-        let for_labels = 0.5 * (f64::sqrt(areas[pair[0]]) + f64::sqrt(areas[pair[1]]));
+        let for_labels = 0.7 * (f64::sqrt(areas[pair[0]]) + f64::sqrt(areas[pair[1]]));
         let distance = (left.right + right.left + gap).max(for_labels);
         offsets[pair[1]] = offsets[pair[0]] + distance.ceil();
     }

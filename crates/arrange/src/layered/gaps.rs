@@ -10,7 +10,7 @@ use crate::grid::Grid;
 use crate::{Diagram, Point, Rect};
 
 /// How many times the area of its labels a gap has.
-const AIR: f64 = 3.5;
+const AIR: f64 = 5.0;
 /// Between edges that join the same two nodes.
 const SPREAD: f64 = 12.0;
 /// How many heights a label tries before it takes its edge aside.

@@ -9,6 +9,8 @@ use crate::Point;
 
 /// The least room between an edge and a node or label.
 const CLEARANCE: f64 = 4.0;
+/// The same for a label that is not its own: more than `LABEL_GAP`, to tell whose it is.
+const ESTRANGED: f64 = 11.0;
 /// The least room between two edges.
 const LANE: f64 = 7.0;
 
@@ -87,6 +89,9 @@ impl<'a> Rows<'a> {
         let centre = self.point(node);
         let is_node = |other: &usize| self.levels.vertices[*other].kind == Kind::Node;
         let (low, high) = between(&self.spans, self.solids[node].map(|at| at.filter(is_node)), 0.0);
+        let own = &self.levels.vertices[node];
+        // Only loops make a node wider on its right.
+        let high = if own.right > own.left { centre.x + own.left + CLEARANCE } else { high };
         let drop = (self.band(node).half + 1.0).copysign(next.y - centre.y);
         // Edges that slant more leave further out, so they do not meet at the corner.
         let slant = (next.x - centre.x) * drop / (next.y - centre.y);
@@ -99,9 +104,9 @@ impl<'a> Rows<'a> {
     pub fn passage(&self, vertex: usize) -> [Gate; 3] {
         let (own, band, point) =
             (&self.levels.vertices[vertex], self.band(vertex), self.point(vertex));
-        let (mut low, mut high) = between(&self.spans, self.solids[vertex], CLEARANCE);
+        let (mut low, mut high) = between(&self.spans, self.solids[vertex], 2.0 * CLEARANCE);
         let [before, after] = self.neighbours(vertex);
-        let (near_low, near_high) = between(&self.spans, [before, after], CLEARANCE);
+        let (near_low, near_high) = between(&self.spans, [before, after], ESTRANGED);
         if own.left > 0.0 {
             low = low.max(near_low) + own.left;
         }

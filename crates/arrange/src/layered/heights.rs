@@ -5,9 +5,11 @@ use super::gaps;
 use super::levels::Levels;
 use crate::Diagram;
 
-/// A picture wider than this grows until it is at most `MAX_ASPECT` times wider than high.
+/// What a picture has beyond this width is matched by height: at `ASPECT` if the gaps need not
+/// grow much for that, and at `MAX_ASPECT` in any case.
 const NARROW: f64 = 900.0;
-const MAX_ASPECT: f64 = 2.0;
+const ASPECT: f64 = 2.0;
+const MAX_ASPECT: f64 = 4.0;
 
 /// The room of a level, and the free gap below it.
 #[derive(Clone, Copy, Default)]
@@ -47,8 +49,8 @@ pub(super) fn bands(levels: &Levels, diagram: &Diagram, x: &[f64]) -> Vec<Band> 
         below[frame.last] = below[frame.last].max(frame.below);
     }
     let (solid, open) = (2.0 * halves.iter().sum::<f64>(), heights.iter().sum::<f64>());
-    let wanted = (right - left - NARROW) / MAX_ASPECT;
-    let stretch = ((wanted - solid) / open).clamp(1.0, if levels.crowded { 12.0 } else { 4.0 });
+    let stretch = |aspect: f64| ((right - left - NARROW) / aspect - solid) / open;
+    let stretch = stretch(ASPECT).clamp(1.0, 3.0).max(stretch(MAX_ASPECT));
     let mut y = 0.0;
     let band = |level: usize| {
         let (half, middle) = (halves[level], y + above[level] + halves[level]);

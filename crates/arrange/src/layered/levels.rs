@@ -1,6 +1,6 @@
 //! The graph cut into levels, so that every link joins two neighbouring levels.
 //!
-//! Where there is room, a level of labels lies between each two rows of nodes.
+//! Where there is room, one level of labels or more lies between each two rows of nodes.
 
 use foldhash::HashMap;
 
@@ -10,9 +10,11 @@ use crate::{Diagram, Edge, Size};
 
 /// How many rows the edges may pass in all. The longest edges beyond that get no lanes.
 const MAX_LANES: usize = 150_000;
-/// With more edges and lanes, or with a wider level of labels, the graph is crowded.
-const MAX_ROOMY_VERTICES: usize = 6000;
-const MAX_ROOMY_WIDTH: f64 = 3600.0;
+/// The labels between two rows take one more level for each such width.
+const LABELS_WIDTH: f64 = 1700.0;
+/// A graph that needs more levels between two rows, or more vertices in all, is crowded.
+const MAX_LABEL_LEVELS: usize = 4;
+const MAX_ROOMY_VERTICES: usize = 8000;
 /// Between a label and its edge.
 pub(super) const LABEL_GAP: f64 = 4.0;
 
@@ -63,9 +65,11 @@ pub(super) struct Levels {
 impl Levels {
     pub fn new(diagram: &Diagram, ranks: &[usize], petals: &[Vec<Petal>]) -> Self {
         let span = |edge: &Edge| ranks[edge.from].abs_diff(ranks[edge.to]);
-        let crowded = is_crowded(diagram, ranks);
-        let stride = if crowded { 1 } else { 2 };
-        let depth = ranks.iter().max().map_or(0, |last| stride * (last + 1));
+        let roomy = roomy_levels(diagram, ranks);
+        let crowded = roomy.is_none();
+        let count = ranks.iter().max().map_or(0, |last| last + 1);
+        let starts = roomy.unwrap_or_else(|| (0..=count).collect());
+        let depth = starts[count];
         let mut levels = Levels {
             vertices: Vec::new(),
             rows: vec![Vec::new(); depth],
@@ -75,7 +79,7 @@ impl Levels {
         };
         for (number, node) in diagram.nodes.iter().enumerate() {
             let room = loops::room(node, &petals[number]);
-            let vertex = levels.add(Kind::Node, stride * ranks[number], node.cluster);
+            let vertex = levels.add(Kind::Node, starts[ranks[number]], node.cluster);
             let vertex = &mut levels.vertices[vertex];
             (vertex.left, vertex.right) = (-room.min.x, room.max.x);
             vertex.height = 2.0 * room.max.y.max(-room.min.y);
@@ -83,6 +87,7 @@ impl Levels {
         let mut edges: Vec<(usize, &Edge)> = diagram.edges.iter().enumerate().collect();
         edges.sort_by_key(|(_, edge)| span(edge));
         let (mut lanes, mut shared, mut loads) = (0, HashMap::default(), vec![0.0; depth]);
+        starts[..count].iter().for_each(|&level| loads[level] = f64::INFINITY);
         for (number, edge) in edges.into_iter().filter(|(_, edge)| !edge.is_loop()) {
             lanes += span(edge).saturating_sub(1);
             levels.chains[number] = match crowded {
@@ -122,7 +127,8 @@ impl Levels {
         if passed.is_empty() {
             passed.push(self.vertices[edge.from].level + 1);
         }
-        let options = passed.iter().copied().step_by(2).take(3);
+        let options =
+            passed.iter().copied().filter(|&level| loads[level].is_finite()).take(MAX_LABEL_LEVELS);
         let chosen = options.min_by(|&one, &other| loads[one].total_cmp(&loads[other]));
         let cluster = clusters::common(diagram, edge);
         let mut chain = Chain { vertices: vec![edge.from], label: None };
@@ -205,12 +211,21 @@ impl Levels {
     }
 }
 
-fn is_crowded(diagram: &Diagram, ranks: &[usize]) -> bool {
-    let mut widths = vec![0.0; ranks.len()];
-    let mut vertices = 0;
-    for edge in diagram.edges.iter().filter(|edge| !edge.is_loop()) {
-        widths[ranks[edge.from]] += edge.label.width + 12.0;
-        vertices += (2 * ranks[edge.from].abs_diff(ranks[edge.to])).max(2) - 1;
+/// The level of each row and the count of levels, with levels for labels, unless it is crowded.
+fn roomy_levels(diagram: &Diagram, ranks: &[usize]) -> Option<Vec<usize>> {
+    let edges = || diagram.edges.iter().filter(|edge| !edge.is_loop());
+    let mut widths = vec![0.0; ranks.iter().max()? + 1];
+    for edge in edges() {
+        let rises = ranks[edge.to] < ranks[edge.from];
+        widths[ranks[edge.from] - usize::from(rises)] += edge.label.width;
     }
-    vertices > MAX_ROOMY_VERTICES || widths.iter().any(|&width| width > MAX_ROOMY_WIDTH)
+    let mut starts = vec![0];
+    for width in widths {
+        let levels = Some(1 + (width / LABELS_WIDTH) as usize)
+            .filter(|&levels| levels <= MAX_LABEL_LEVELS)?;
+        starts.push(starts[starts.len() - 1] + 1 + levels);
+    }
+    let lanes =
+        edges().map(|edge| starts[ranks[edge.from]].abs_diff(starts[ranks[edge.to]]).max(2) - 1);
+    (lanes.sum::<usize>() <= MAX_ROOMY_VERTICES).then_some(starts)
 }

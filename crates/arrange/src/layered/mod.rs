@@ -6,12 +6,14 @@
 //!
 //! A small graph tries several rankings and keeps the best. In a large one, labels leave the rows
 //! for the [`gaps`] between them, and edges that go to one node share their way.
+//! A very tall picture ends with a [`folding`].
 //!
 //! Invariant: no node or label overlaps another.
 
 mod clusters;
 mod columns;
 mod crossings;
+mod folding;
 mod gaps;
 mod gates;
 mod heights;
@@ -70,5 +72,8 @@ pub fn layered(diagram: &Diagram, budget: &Budget) -> Result<Layout, Limit> {
         routes[number] = curve::through(diagram, &centres, edge, course.bends);
         routes[number].label = course.label.unwrap_or(routes[number].label);
     }
-    Ok(Layout::new(diagram, centres, routes, boxes))
+    let holds_node = |row: &[usize]| row.iter().any(|&vertex| vertex < centres.len());
+    let node_bands = bands.iter().zip(&levels.rows).filter(|(_, row)| holds_node(row));
+    let cuts: Vec<f64> = node_bands.skip(1).map(|(band, _)| band.top() - 2.0).collect();
+    folding::fold(diagram, Layout::new(diagram, centres, routes, boxes), &cuts, budget)
 }

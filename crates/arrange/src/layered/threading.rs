@@ -1,7 +1,7 @@
 //! Few bends that take the curve of an edge through all its gates.
 //!
 //! The edge starts straight. Between each two bends, the gate that the curve misses most gets a
-//! bend, until it misses none.
+//! bend, until it misses none. Bends that later ones made needless then go.
 
 use super::gaps::Spot;
 use super::gates::{Gate, Rows};
@@ -9,6 +9,8 @@ use super::levels::{Chain, LABEL_GAP};
 use crate::{Course, Edge, Point, curve};
 
 const MAX_ROUNDS: usize = 24;
+/// An edge with more gates keeps its needless bends.
+const MAX_PRUNED_GATES: usize = 100;
 
 pub(super) fn thread(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<Spot>) -> Course {
     let (from, to) = (rows.point(edge.from), rows.point(edge.to));
@@ -43,21 +45,25 @@ pub(super) fn thread(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<S
 
 /// The bends from the upper end to the lower, and the x at which the curve meets each gate.
 fn fit([upper, lower]: [Point; 2], gates: &[Gate]) -> (Vec<Point>, Vec<f64>) {
-    let mut bends: Vec<Option<Point>> = vec![None; gates.len()];
-    for round in 0.. {
+    let pass = |bends: &[Option<Point>]| {
         let mut points = vec![upper];
         points.extend(bends.iter().flatten());
         points.push(lower);
-        let passed = crossings(&curve::flattened(&curve::spline(&points)), gates);
-        let miss = |at: usize| (gates[at].low - passed[at]).max(passed[at] - gates[at].high);
-        let all: Vec<usize> = (0..gates.len()).collect();
+        crossings(&curve::flattened(&curve::spline(&points)), gates)
+    };
+    let miss =
+        |passed: &[f64], at: usize| (gates[at].low - passed[at]).max(passed[at] - gates[at].high);
+    let all: Vec<usize> = (0..gates.len()).collect();
+    let mut bends = vec![None; gates.len()];
+    let mut passed = pass(&bends);
+    for _ in 0..MAX_ROUNDS {
         let worst = all.split(|&at| bends[at].is_some()).filter_map(|free| {
-            let missed = free.iter().copied().filter(|&at| miss(at) > 0.5);
-            missed.max_by(|&one, &other| miss(one).total_cmp(&miss(other)))
+            let missed = free.iter().copied().filter(|&at| miss(&passed, at) > 0.5);
+            missed.max_by(|&one, &other| miss(&passed, one).total_cmp(&miss(&passed, other)))
         });
         let worst: Vec<usize> = worst.collect();
-        if worst.is_empty() || round == MAX_ROUNDS {
-            return (bends.into_iter().flatten().collect(), passed);
+        if worst.is_empty() {
+            break;
         }
         for at in worst {
             let (gate, prior) = (&gates[at], at.wrapping_add_signed(gates[at].prior));
@@ -67,8 +73,18 @@ fn fit([upper, lower]: [Point; 2], gates: &[Gate]) -> (Vec<Point>, Vec<f64>) {
                 bends[at] = Some(Point::new(passed[at].max(gate.low).min(gate.high), gate.y));
             }
         }
+        passed = pass(&bends);
     }
-    unreachable!("the last round returns")
+    for at in (0..gates.len()).filter(|_| gates.len() <= MAX_PRUNED_GATES) {
+        let Some(bend) = bends[at].take() else { continue };
+        let without = pass(&bends);
+        if all.iter().all(|&at| miss(&without, at) <= 2.5) {
+            passed = without;
+        } else {
+            bends[at] = Some(bend);
+        }
+    }
+    (bends.into_iter().flatten().collect(), passed)
 }
 
 /// The x at which a descending line first comes to the height of each gate.
