@@ -34,7 +34,7 @@ async function completions(path: string, context: CompletionContext) {
   if (!word && !context.explicit) return null;
   const position = positionOf(context.state.doc, context.pos);
   const list = await askAbout<CompletionList>(path, "completion", { position }).catch(() => null);
-  // After a whole word, Enter is for a new line.
+  // After a whole word, the list would only be in the way.
   if (!list || (!context.explicit && list.items.some(({ label }) => label === word?.text)))
     return null;
   const options = list.items.map(({ label, detail }) => ({ label, detail }));
@@ -63,7 +63,12 @@ async function tooltip(path: string, view: EditorView, offset: number) {
 
 export function assistance(path: string): Extension {
   return [
-    autocompletion({ override: [(context) => completions(path, context)], icons: false }),
+    // With none selected, Enter after a new name is still a new line.
+    autocompletion({
+      override: [(context) => completions(path, context)],
+      icons: false,
+      selectOnOpen: false,
+    }),
     hoverTooltip((view, offset) => tooltip(path, view, offset), { hideOnChange: true }),
   ];
 }

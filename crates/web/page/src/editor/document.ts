@@ -40,6 +40,7 @@ export class Document {
     if (draft) {
       this.text.value = draft.text;
       this.base.value = { version: draft.version };
+      this.keepDraft();
     }
     this.stopDrafting = effect(() => {
       const delay = this.isDirty.value && this.text.value ? DRAFT_DELAY_MS : 0;

@@ -1,11 +1,16 @@
 // The editor's own commands, for the palette and the keyboard.
 
-import { acceptCompletion, closeBracketsKeymap } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { nextDiagnostic } from "@codemirror/lint";
 import { gotoLine, openSearchPanel, searchKeymap } from "@codemirror/search";
 import { type Extension, Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
+import { signal } from "@preact/signals";
 import { addCommands, describeKeys, isPressed, spelled } from "../shell/commands.ts";
 import { reveal } from "../shell/source.ts";
 import { currentFile, focusGroup, main } from "../shell/views.ts";
@@ -19,6 +24,11 @@ type Act = (path: string, view: EditorView) => unknown;
 
 /** By path. */
 export const editors = new Map<string, EditorView>();
+export const wrapsLines = signal(false);
+
+function toggleWrapping(): void {
+  wrapsLines.value = !wrapsLines.value;
+}
 
 async function describeName(path: string, view: EditorView): Promise<void> {
   const found = await describe(path, view, view.state.selection.main.head);
@@ -40,6 +50,7 @@ const ACTS: [string, string, Act][] = [
   ["Describe the name", "Alt-i", describeName],
   ["Rename the name", "F2", renameSymbol],
   ["Format the text", "Alt-Shift-f", format],
+  ["Wrap long lines, or stop", "Alt-z", toggleWrapping],
 ];
 
 function commandsOf(path: string) {
@@ -60,11 +71,17 @@ export function editorMenu(path: string): MenuItem[] {
 addCommands(() => commandsOf(currentFile.value ?? ""));
 describeKeys("Editor", [
   ...ACTS.map(([title, keys]): [string, string] => [spelled(keys), title]),
-  ["Ctrl+Space", "Complete"],
+  ["Ctrl+Space, then Tab", "Complete"],
   [spelled("Mod-/"), "Comment out, or back in"],
   ["Tab, Shift+Tab", "Indent and outdent, once you have typed, moved or clicked"],
   ["Escape, then Tab", "Leave the editor"],
 ]);
+
+/** With the first on offer, unless the user has chosen another. */
+function complete(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
 
 /** Tab indents for one who is writing, and lets one through who is only passing. */
 function tabKey(): Extension {
@@ -73,7 +90,7 @@ function tabKey(): Extension {
     isWriting = false;
   };
   const ifWriting = (command: (view: EditorView) => boolean) => (view: EditorView) =>
-    isWriting && (acceptCompletion(view) || command(view));
+    isWriting && (complete(view) || command(view));
   return [
     keymap.of([{ key: "Tab", run: ifWriting(indentMore), shift: ifWriting(indentLess) }]),
     EditorView.domEventObservers({
@@ -105,6 +122,6 @@ export function keys(path: string): Extension {
       return true;
     },
   });
-  const usual = [...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap];
+  const usual = [...defaultKeymap, ...searchKeymap, ...historyKeymap];
   return [Prec.high(handlers), tabKey(), keymap.of(usual)];
 }

@@ -70,9 +70,6 @@ export function languageOf(path: string): Extension {
       else stream.skipToEnd();
       return "comment";
     },
-    languageData: {
-      commentTokens: { line: syntax.lineComment, block },
-      closeBrackets: { brackets: ["(", "[", "{", '"'] },
-    },
+    languageData: { commentTokens: { line: syntax.lineComment, block } },
   });
 }

@@ -1,11 +1,10 @@
 // Makes a CodeMirror view of a document, and keeps the two in step.
 
-import { closeBrackets } from "@codemirror/autocomplete";
 import { history } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
 import { lintGutter } from "@codemirror/lint";
 import { highlightSelectionMatches, search } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -20,7 +19,7 @@ import { awaitedCursor, marks } from "../shell/source.ts";
 import { assistance, showDiagnostics } from "./assistance.ts";
 import { colours } from "./colours.ts";
 import type { Document } from "./document.ts";
-import { editors, keys } from "./keys.ts";
+import { editors, keys, wrapsLines } from "./keys.ts";
 import { findings } from "./language-server.ts";
 import { languageOf } from "./languages.ts";
 import { markLayer, showMarks } from "./marks.ts";
@@ -30,6 +29,8 @@ import { difference, offsetOf, offsetOfColumn } from "./positions.ts";
 const INDENT = "   ";
 /** A revealed line is kept so many pixels from the edges. */
 const SCROLL_MARGIN = 72;
+
+const wrapping = new Compartment();
 
 function extensions(path: string): Extension {
   return [
@@ -46,8 +47,9 @@ function extensions(path: string): Extension {
     indentUnit.of(INDENT),
     [lintGutter(), lineNumbers(), highlightActiveLine(), highlightActiveLineGutter()],
     [drawSelection(), highlightSpecialChars(), highlightSelectionMatches(), bracketMatching()],
-    [history(), closeBrackets(), search({ top: true })],
+    [history(), search({ top: true })],
     [languageOf(path), colours(path), assistance(path), markLayer, keys(path)],
+    wrapping.of([]),
   ];
 }
 
@@ -103,6 +105,10 @@ export function mount(
         marks.value.filter(({ file }) => file === path),
       ),
     ),
+    effect(() => {
+      const effects = wrapping.reconfigure(wrapsLines.value ? EditorView.lineWrapping : []);
+      view.dispatch({ effects });
+    }),
     effect(() => followCursor(view, path)),
   ];
   return () => {

@@ -1,6 +1,6 @@
 // The tree of the folder's files.
 
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { isDirty } from "../editor/documents.ts";
 import { tree } from "../server/files.ts";
 import { describeKeys } from "../shell/commands.ts";
@@ -44,6 +44,10 @@ export function Files() {
     if (filesAwaitFocus.value) focusTree();
     filesAwaitFocus.value = false;
   }, [filesAwaitFocus.value]);
+  // An effect runs once the rows are painted. Benchmarks read this mark.
+  useEffect(() => {
+    if (tree.value) performance.mark("usable");
+  }, [tree.value === undefined]);
 
   const onTreeKey = (event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;

@@ -84,6 +84,7 @@ function Panel({ tab, isShown }: { tab: Tab; isShown: boolean }) {
 /** The panel holds the focus until its view has a better place for it. */
 function focusWithin(panel: HTMLElement): void {
   const handOver = () => {
+    if (document.activeElement !== panel) return;
     const targets = [...panel.querySelectorAll<HTMLElement>("[data-autofocus]")];
     targets.find((target) => target.offsetParent)?.focus({ preventScroll: true });
   };

@@ -15,6 +15,12 @@ import "./pages.css";
 /** It is small, and has a fault to find. */
 const FIRST_EXAMPLE = "bank.lnt";
 
+const [IN_LNT, IN_LOTOS, OTHERS] = ["Examples in LNT", "Examples in LOTOS", "Networks and scripts"];
+
+function headingOf(name: string): string {
+  return { LNT: IN_LNT, LOTOS: IN_LOTOS }[kindOf(name).name] ?? OTHERS;
+}
+
 function startFrom(name: string): Promise<void> {
   return attempt(async () => openFile(await copyExample(name), { isExample: true }));
 }
@@ -26,7 +32,6 @@ export function Welcome() {
       examples.value = await listExamples();
     });
   }, []);
-  const languages = new Set(examples.value.map(({ name }) => kindOf(name).name));
   return (
     <article class="page welcome">
       <header>
@@ -55,11 +60,11 @@ export function Welcome() {
         </div>
         <Diamond />
       </header>
-      {[...languages].map((language) => (
-        <section key={language}>
-          <h3>Examples in {language}</h3>
+      {[IN_LNT, IN_LOTOS, OTHERS].map((heading) => (
+        <section key={heading} hidden={examples.value.length === 0}>
+          <h3>{heading}</h3>
           <div class="examples">
-            {examples.value.filter(({ name }) => kindOf(name).name === language).map(card)}
+            {examples.value.filter(({ name }) => headingOf(name) === heading).map(card)}
           </div>
         </section>
       ))}

@@ -3,18 +3,29 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { greeted, workbench } from "../server/connection.ts";
+import { attempt } from "../widgets/toasts.tsx";
 import { addCommand, listenForShortcuts } from "./commands.ts";
 import { Frame } from "./Frame.tsx";
 import { showPalette } from "./Palette.tsx";
 import { openHelp, openWelcome } from "./pages.ts";
 import { cyclePanes, focusedGroup, focusFiles, toggleFiles } from "./panes.ts";
 import { toggleScheme } from "./scheme.ts";
-import { closeTab, focusGroup, main, restoreTabs, side, toggleSideWidth } from "./views.ts";
+import {
+  closeTab,
+  focusGroup,
+  isSideWide,
+  main,
+  restoreTabs,
+  side,
+  toggleSideWidth,
+} from "./views.ts";
 
 function cycleTabs(by: number): void {
   const group = focusedGroup();
   const tabs = group.tabs.value;
-  const next = tabs.at((tabs.findIndex(({ id }) => id === group.shown.value?.id) + by) % tabs.length);
+  const next = tabs.at(
+    (tabs.findIndex(({ id }) => id === group.shown.value?.id) + by) % tabs.length,
+  );
   if (next) group.show(next.id);
   focusGroup(group);
 }
@@ -49,12 +60,14 @@ export async function start(): Promise<void> {
   addFrameCommands();
   listenForShortcuts();
   render(<Frame />, document.body);
-  restoreTabs((await greeted).root);
+  const { root } = await greeted;
+  await attempt(() => restoreTabs(root));
   if (main.tabs.value.length === 0) {
     const welcome = openWelcome.tabOf({});
     main.put(welcome);
     main.show(welcome.id);
   }
+  focusGroup(isSideWide.value ? side : main);
   effect(() => {
     const tab = main.shown.value;
     const file = tab?.path && `${tab.isDirty() ? "• " : ""}${tab.title()}`;

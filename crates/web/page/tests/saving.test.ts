@@ -1,0 +1,85 @@
+// No text is lost: neither the user's nor the disk's.
+
+import assert from "node:assert/strict";
+import { readFileSync, rmSync } from "node:fs";
+import type { WebSocketRoute } from "playwright-core";
+import { button, editorOf, focusOn, open, press, save, tab } from "./frame.ts";
+import { journey } from "./harness.ts";
+
+const notes = { files: { "notes.txt": "first\n" } };
+
+journey("a conflict loses neither text", notes, async ({ page, read, write, screenshot }) => {
+  const editor = await open(page, "notes.txt");
+  write("notes.txt", "second\n");
+  await editor.getByText("second").waitFor();
+
+  await press(page, "ControlOrMeta+Home");
+  await page.keyboard.type("my ");
+  write("notes.txt", "third\n");
+  await press(page, "ControlOrMeta+s");
+  await button(page, "Keep mine").waitFor();
+  await screenshot("conflict");
+  await press(page, "Escape");
+  assert.equal(read("notes.txt"), "third\n");
+  await button(page, "Choose which to keep…").click();
+  await button(page, "Keep mine").click();
+  await tab(page, "notes.txt").waitFor();
+  assert.deepEqual([read("notes.txt"), read("notes-disk.txt")], ["my second\n", "third\n"]);
+
+  await editor.pressSequentially("own ");
+  write("notes.txt", "fourth\n");
+  await button(page, "Choose which to keep…").click();
+  await button(page, "Take the disk's").click();
+  await editor.getByText("fourth").waitFor();
+  assert.deepEqual([read("notes.txt"), read("notes-mine.txt")], ["fourth\n", "my own second\n"]);
+});
+
+journey(
+  "unsaved text outlasts a reload, and a save keeps CRLF and the byte-order mark",
+  { files: { "a.txt": "\ufeffone\r\ntwo\r\n", "b.txt": "b\n" } },
+  async ({ page, folder, read, write }) => {
+    await open(page, "b.txt");
+    await page.keyboard.type("my ");
+    await open(page, "a.txt");
+    await page.keyboard.type("zéro\n");
+    write("b.txt", "newer\n");
+    await page.reload();
+    await focusOn(editorOf(page, "a.txt"));
+    await save(page, "a.txt");
+    assert.equal(read("a.txt"), "\ufeffzéro\r\none\r\ntwo\r\n");
+
+    await tab(page, "b.txt (unsaved)").click();
+    await button(page, "Choose which to keep…").waitFor();
+    rmSync(`${folder}/b.txt`);
+    await button(page, "Save it again").click();
+    await tab(page, "b.txt").waitFor();
+    assert.equal(read("b.txt"), "my b\n");
+  },
+);
+
+journey("unsaved text outlasts the server", notes, async ({ page, server, screenshot }) => {
+  const news: WebSocketRoute[] = [];
+  await page.routeWebSocket(/api\/news/, (socket) => {
+    socket.connectToServer();
+    news.push(socket);
+  });
+  await page.reload();
+  await open(page, "notes.txt");
+  await page.keyboard.type("my ");
+  const warning = page.getByRole("alert").filter({ hasText: "This page keeps trying" });
+  await Promise.all([warning.waitFor(), news[0]?.close()]);
+  await warning.waitFor({ state: "detached" });
+
+  await page.reload();
+  await focusOn(editorOf(page, "notes.txt"));
+  server.kill();
+  await warning.waitFor();
+  await press(page, "ControlOrMeta+s");
+  await page.getByText("notes.txt is not saved").waitFor();
+  await screenshot("lost-server");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download the unsaved text").click(),
+  ]);
+  assert.equal(readFileSync(await download.path(), "utf8"), "my first\n");
+});
