@@ -1,32 +1,47 @@
-// Where evidence can go: into a file or the simulator.
+// Where evidence can go: into a file, the simulator or the graph view.
 
+import { openGraph } from "../graph/open.ts";
 import { readingWords } from "../runs/command.ts";
 import { first } from "../runs/fields.ts";
+import { doubtOf } from "../runs/staleness.ts";
+import { download } from "../server/files.ts";
 import type { Run } from "../server/runs.ts";
 import { openSimulator } from "../simulator/open.ts";
 import { Button } from "../widgets/Button.tsx";
 import { MenuButton, type MenuItem } from "../widgets/Menu.tsx";
-import { exportChart, exportSequence, exportText, exportWhole } from "./files.ts";
-import type { Trail } from "./trail.ts";
+import { attempt } from "../widgets/toasts.tsx";
+import { exportChart, exportSequence, exportText, writeGraph, writeWhole } from "./files.ts";
+import { pathThrough, stepsOf, type Trail } from "./trail.ts";
+
+/** Evidence that branches is found anew, which a model that has changed would not do. */
+const hasGraphFile = (run: Run, { branches, result }: Trail) =>
+  !branches || (result !== undefined && !doubtOf(run));
 
 function exportsOf(run: Run, trail: Trail): MenuItem[] {
   const { chart, graph } = trail.exhibit.value ?? {};
   const item = (title: string, run: () => Promise<void>) => ({ title, run });
-  const isRebuilt = trail.branches && trail.result !== undefined;
+  const saved = (title: string, write: () => Promise<string>) =>
+    item(title, async () => download(await write()));
+  const hasFile = hasGraphFile(run, trail);
   return [
     !trail.branches && item("Steps (.seq)", () => exportSequence(run, trail)),
     chart && item("Chart (.svg)", () => exportText(run, "svg", chart)),
-    chart && item("Chart (.pdf)", () => exportChart(run, trail, "pdf")),
+    chart && !doubtOf(run) && item("Chart (.pdf)", () => exportChart(run, trail, "pdf")),
     graph && item("Graph (.svg)", () => exportText(run, "svg", graph)),
-    isRebuilt && item("Whole graph (.pdf)", () => exportWhole(run, trail, "pdf")),
-    isRebuilt && item("Whole graph (.aut)", () => exportWhole(run, trail, "aut")),
+    hasFile && trail.branches && saved("Graph (.pdf)", () => writeWhole(run, trail, "pdf")),
+    hasFile && saved("Graph (.aut)", () => writeGraph(run, trail)),
   ].filter((it) => typeof it === "object");
 }
 
 export function Actions({ run, trail }: { run: Run; trail: Trail }) {
-  const { values, trace, cycle } = trail;
-  const simulate = () =>
-    values && openSimulator(first(values, "model"), readingWords(values), { trace, cycle });
+  const { values, trace, cycle, exhibit, selected } = trail;
+  const simulate = () => {
+    const isOnBranch = exhibit.value?.branches && selected.value >= 0;
+    const along = isOnBranch ? { trace: pathThrough(stepsOf(trail), selected.value) } : undefined;
+    if (values)
+      openSimulator(first(values, "model"), readingWords(values), along ?? { trace, cycle });
+  };
+  const exports = exportsOf(run, trail);
   return (
     <span class="runs-actions">
       {values && (
@@ -34,7 +49,18 @@ export function Actions({ run, trail }: { run: Run; trail: Trail }) {
           Open in the simulator
         </Button>
       )}
-      <MenuButton label="Export" icon="download" items={() => exportsOf(run, trail)} />
+      {exports.length > 0 && <MenuButton label="Export" icon="download" items={() => exports} />}
     </span>
+  );
+}
+
+/** For evidence that is too large to draw at once. */
+export function GraphViewButton({ run, trail }: { run: Run; trail: Trail }) {
+  if (!hasGraphFile(run, trail)) return null;
+  const open = () => attempt(async () => openGraph(await writeGraph(run, trail)));
+  return (
+    <Button icon="graph" onClick={open}>
+      Open it in the graph view
+    </Button>
   );
 }

@@ -1,23 +1,16 @@
 // Evidence as a list, a chart or a graph. They share one selection, which the editor follows.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { modelIs, SOURCES } from "../runs/fields.ts";
-import { doubtOf } from "../runs/staleness.ts";
+import { useEffect, useMemo } from "preact/hooks";
 import { plural } from "../runs/units.ts";
 import type { Run } from "../server/runs.ts";
 import { describeKeys } from "../shell/commands.ts";
 import { reveal } from "../shell/source.ts";
-import { Button } from "../widgets/Button.tsx";
-import { Actions } from "./Actions.tsx";
-import { explain } from "./files.ts";
-import { LastState, Participants } from "./Participants.tsx";
+import { Actions, GraphViewButton } from "./Actions.tsx";
 import { Picture } from "./Picture.tsx";
-import { Label, Steps } from "./Steps.tsx";
+import { SourceLines, useExplaining } from "./SourceLines.tsx";
+import { Steps } from "./Steps.tsx";
 import { actorsOf, cycleStartOf, marksOf, stepsOf, type Trail, waitingIn } from "./trail.ts";
 import "./evidence.css";
-
-/** The source lines of a longer trace are found only on request. */
-const MOST_EXPLAINED_UNASKED = 2000;
 
 describeKeys("Evidence", [
   ["↑ ↓", "Choose a step, and mark its source lines"],
@@ -40,25 +33,6 @@ function summaryOf({ branches, exhibit }: Trail, count: number, cycleStart?: num
   return `${plural(cycleStart, "step")}, then ${count - cycleStart} for ever`;
 }
 
-/** Replays the trail on its model: by itself if it came as labels alone and is short. */
-function useExplaining(run: Run, trail: Trail, count: number) {
-  const [state, setState] = useState<{ isBusy?: boolean; complaint?: string }>({});
-  const isPossible = count > 0 && !(trail.values && doubtOf(run));
-  const begin = () => {
-    setState({ isBusy: true });
-    explain(trail).then(
-      () => setState({}),
-      (error: Error) => setState({ complaint: error.message }),
-    );
-  };
-  useEffect(() => {
-    if (isPossible && !trail.exhibit.value && count <= MOST_EXPLAINED_UNASKED) begin();
-  }, [trail]);
-  const hasSource = modelIs([...SOURCES, "exp"])(trail.values ?? {});
-  const isOffered = isPossible && hasSource && !trail.exhibit.value?.explained && !state.isBusy;
-  return { ...state, begin: isOffered ? begin : undefined };
-}
-
 export function Evidence({
   run,
   trail,
@@ -73,7 +47,6 @@ export function Evidence({
   const [cycleStart, ending] = [cycleStartOf(trail), endingOf(trail)];
   const explaining = useExplaining(run, trail, steps.length);
   const selected = trail.selected.value;
-  const step = steps[selected];
 
   const marksAt = (index: number) => {
     const step = steps[index];
@@ -96,7 +69,7 @@ export function Evidence({
     if (!exhibit) return "This evidence has only its labels.";
     if (view === "Chart" && trail.branches)
       return "Evidence that branches has no chart. See its graph.";
-    return `This evidence is too large for a ${view.toLowerCase()}.`;
+    return "This evidence is too large to draw here.";
   };
   return (
     <div class="evidence">
@@ -119,32 +92,18 @@ export function Evidence({
           {...selection}
         />
       ) : (
-        <p class="empty">{absence()}</p>
+        <div class="empty">
+          <p>{absence()}</p>
+          {view === "Graph" && !explaining.isBusy && <GraphViewButton run={run} trail={trail} />}
+        </div>
       )}
-      <section class="evidence-lines" aria-label="Source lines" aria-live="polite">
-        {selected >= 0 && (
-          <h3>
-            {step ? (
-              <>
-                Step {selected + 1} <Label step={step} />
-              </>
-            ) : (
-              ending
-            )}
-          </h3>
-        )}
-        {selected >= 0 && (step ? <Participants step={step} /> : <LastState exhibit={exhibit} />)}
-        {selected < 0 && exhibit?.explained && (
-          <p class="muted">Pick a step to see its source lines.</p>
-        )}
-        {explaining.isBusy && (
-          <p class="muted">
-            <span class="spinner" /> Finding the source lines…
-          </p>
-        )}
-        {explaining.complaint && <p class="muted">No source lines: {explaining.complaint}</p>}
-        {explaining.begin && <Button onClick={explaining.begin}>Find the source lines</Button>}
-      </section>
+      <SourceLines
+        run={run}
+        trail={trail}
+        step={steps[selected]}
+        ending={ending}
+        explaining={explaining}
+      />
     </div>
   );
 }

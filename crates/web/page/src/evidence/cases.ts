@@ -1,9 +1,16 @@
 // The answers in a result, each with its evidence: one a formula, a match or a side.
 
 import { signal } from "@preact/signals";
-import { first, type Values } from "../runs/fields.ts";
+import { extensionOf, nameOf } from "../files/paths.ts";
+import { first, PROGRAMS, type Values } from "../runs/fields.ts";
 import { inconclusive, type Outcome } from "../runs/outcome.ts";
-import { type FormulaResult, type Path, type Report, reportOf } from "../runs/report.ts";
+import {
+  type FormulaResult,
+  type Path,
+  type Report,
+  reportOf,
+  type Statement,
+} from "../runs/report.ts";
 import { taskOf } from "../runs/task.ts";
 import type { Run, RunResult } from "../server/runs.ts";
 import { pathsIn } from "./sequence.ts";
@@ -77,6 +84,21 @@ function ofComparison(report: Report, exhibits: Exhibit[], values: Values): Case
   });
 }
 
+/** A script tells only labels. They may be those of any model that it read. */
+function ofScript(statements: Statement[], { read }: RunResult): Case[] {
+  const models = read.map(({ path }) => path).filter((it) => PROGRAMS.includes(extensionOf(it)));
+  return statements
+    .filter((statement) => statement.trace)
+    .map((it) => {
+      const named = models.filter((model) => it.statement.includes(`"${nameOf(model)}"`));
+      const trail = trailOf(`Evidence of line ${it.line}`, it);
+      return {
+        name: `Line ${it.line} ${it.property ?? ""}`,
+        trail: { ...trail, candidates: named.length > 0 ? named : models },
+      };
+    });
+}
+
 function pathOf({ steps, cycle_start, dead_end, branches }: Exhibit): Path {
   const labels = branches ? [] : steps.map((step) => step.label);
   return {
@@ -88,7 +110,7 @@ function pathOf({ steps, cycle_start, dead_end, branches }: Exhibit): Path {
 
 export function casesOf(run: Run, result: RunResult): Case[] {
   const report = reportOf(result);
-  const exhibits = (result.evidence ?? []) as Exhibit[];
+  const exhibits = (result.exhibits ?? []) as Exhibit[];
   const [command = ""] = run.request.args;
   const values = taskOf(run)?.values;
   const noun = report.errors?.length ? "Way to the error" : (NOUNS[command] ?? "Run");
@@ -99,20 +121,17 @@ export function casesOf(run: Run, result: RunResult): Case[] {
     }));
 
   if (report.results) return ofFormulas(report, exhibits, values);
-  if (report.statements) {
-    return report.statements
-      .filter((statement) => statement.trace)
-      .map((it) => ({
-        name: `Line ${it.line} ${it.property ?? ""}`,
-        trail: trailOf(`Evidence of line ${it.line}`, it),
-      }));
+  if (report.statements) return ofScript(report.statements, result);
+  const matches = report.matches?.map((trace) => ({ trace })) ?? [];
+  if (matches.length > 0) return numbered("Match", matches);
+  if (taskOf(run)?.operation.id === "random") {
+    const { paths, isCut } = pathsIn(run.output.peek());
+    return paths.map((path, index) => {
+      const isStart = isCut && index === paths.length - 1;
+      const trail = trailOf(isStart ? "Start of the run" : "Run", path, undefined, values);
+      return { name: `Run ${index + 1}`, trail };
+    });
   }
-  if (report.matches?.length)
-    return numbered(
-      "Match",
-      report.matches.map((trace) => ({ trace })),
-    );
-  if (taskOf(run)?.operation.id === "random") return numbered("Run", pathsIn(run.output.peek()));
   if (report.replays) {
     // The report has every step, where an exhibit may have only the first.
     const whole = report.replays.map((replay, index) => {

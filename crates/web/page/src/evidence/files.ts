@@ -2,13 +2,15 @@
 
 import { nameOf } from "../files/paths.ts";
 import { readingWords, stemOf, undashed } from "../runs/command.ts";
-import { first } from "../runs/fields.ts";
+import { first, type Values } from "../runs/fields.ts";
 import { reportOf } from "../runs/report.ts";
 import { commandOfTask, taskOf } from "../runs/task.ts";
 import { createFile, download, scratchPath } from "../server/files.ts";
 import { type Run, type RunResult, runUnlisted } from "../server/runs.ts";
-import { sequenceOf, standInFor } from "./sequence.ts";
+import { graphOf, sequenceOf, standInFor } from "./sequence.ts";
 import type { Exhibit, Trail } from "./trail.ts";
+
+type Along = [command: string, option: string, ...more: string[]];
 
 const fileNameOf = (run: Run, type: string) =>
   `${stemOf(nameOf(taskOf(run)?.path ?? "run"))}-evidence.${type}`;
@@ -20,39 +22,35 @@ async function scratchFile(name: string, text: string): Promise<string> {
 }
 
 function complaintOf(result: RunResult): Error {
-  const message = reportOf(result).errors?.[0]?.message ?? result.failure;
-  return new Error(message ?? (result.messages || "the model no longer has this evidence"));
+  const { errors, verdict, limit } = reportOf(result);
+  const cause = verdict === "fails" ? "the model has no run with these steps" : result.failure;
+  const fallback = result.report ? "karri gave no evidence" : "they are too many for the page";
+  return new Error(errors?.[0]?.message ?? cause ?? (limit ? "a limit came first" : fallback));
 }
 
-/** Runs a command on the trail's model, with its labels after `option`. */
-async function runAlong(trail: Trail, command: string, option: string, ...more: string[]) {
-  const values = trail.values ?? {};
+/** Runs a command on a model, with the trail's labels after `option`. */
+async function runAlong(trail: Trail, values: Values, [command, option, ...more]: Along) {
   const trace = await scratchFile("trace.seq", sequenceOf(trail));
   const model =
     undashed(first(values, "model")) || (await scratchFile("path.aut", standInFor(trail)));
-  const result = await runUnlisted([
-    command,
-    model,
-    option,
-    trace,
-    ...readingWords(values),
-    ...more,
-  ]);
+  const words = [command, model, option, trace, ...readingWords(values), ...more];
+  const result = await runUnlisted(words);
   if (result.status !== 0) throw complaintOf(result);
   return result;
 }
 
-export async function explain(trail: Trail): Promise<void> {
-  const result = await runAlong(trail, "simulate", "--replay");
+/** Replays it on a model, which is then its own. Without one it gets only its pictures. */
+export async function explain(trail: Trail, values = trail.values): Promise<void> {
+  const result = await runAlong(trail, values ?? {}, ["simulate", "--replay"]);
   const [replay] = reportOf(result).replays ?? [];
-  const [exhibit] = (result.evidence ?? []) as Exhibit[];
+  const [exhibit] = (result.exhibits ?? []) as Exhibit[];
   if (!replay || !exhibit) throw complaintOf(result);
-  const { length } = replay.steps;
+  trail.values = values;
   trail.exhibit.value = {
     ...exhibit,
     ...replay,
-    length,
-    explained: trail.values !== undefined,
+    length: replay.steps.length,
+    explained: values !== undefined,
     partial: trail.branches,
   };
 }
@@ -65,18 +63,23 @@ export const exportSequence = (run: Run, trail: Trail) => exportText(run, "seq",
 
 export async function exportChart(run: Run, trail: Trail, type: string): Promise<void> {
   const path = await scratchPath(fileNameOf(run, type));
-  await runAlong(trail, "draw", "--trace", "--output", path);
+  await runAlong(trail, trail.values ?? {}, ["draw", "--trace", "--output", path]);
   download(path);
 }
 
-/** Labels cannot rebuild evidence that branches, so the search runs again. */
-export async function exportWhole(run: Run, trail: Trail, type: string): Promise<void> {
-  const task = taskOf(run);
-  if (!task) return;
+/** Labels cannot rebuild evidence that branches, so the search runs again. Gives the file. */
+export async function writeWhole(run: Run, trail: Trail, type: string): Promise<string> {
   const path = await scratchPath(fileNameOf(run, type));
+  const task = taskOf(run);
+  if (!task) throw new Error("this run cannot be repeated");
   const { words } = commandOfTask({ ...task, values: { ...task.values, "--evidence": [path] } });
   const result = await runUnlisted(words);
   const written = reportOf(result).results?.[trail.result ?? 0]?.evidence;
   if (!written) throw complaintOf(result);
-  download(written);
+  return written;
 }
+
+export const writeGraph = (run: Run, trail: Trail) =>
+  trail.branches
+    ? writeWhole(run, trail, "aut")
+    : scratchFile(fileNameOf(run, "aut"), graphOf(trail));

@@ -10,21 +10,32 @@ export function sequenceOf({ trace, cycle, isDeadEnd }: Trail): string {
   return quoted(trace) + end + (isDeadEnd ? "<deadlock>\n" : "") || "<initial state>\n";
 }
 
-/** A graph with just this run, to draw it on where its model is not known, as in a script. */
-export function standInFor({ trace, cycle }: Trail): string {
-  // A path goes on, so that it is not drawn as a deadlock.
-  const labels = [...trace, ...(cycle.length > 0 ? cycle : ["i"])];
-  const targetOf = (state: number) => (state + 1 < labels.length ? state + 1 : trace.length);
+/** In the `.aut` format, as a chain or a lasso. */
+export function graphOf({ trace, cycle }: Pick<Trail, "trace" | "cycle">): string {
+  const labels = [...trace, ...cycle];
+  const states = labels.length + (cycle.length > 0 ? 0 : 1);
+  const targetOf = (state: number) => (state + 1 < states ? state + 1 : trace.length);
   const rows = labels.map((label, state) => `(${state}, "${label}", ${targetOf(state)})\n`);
-  return `des (0, ${labels.length}, ${labels.length})\n${rows.join("")}`;
+  return `des (0, ${labels.length}, ${states})\n${rows.join("")}`;
 }
 
-/** The runs that `simulate --random` has printed. None, if it did not get to its last line. */
-export function pathsIn(output: string): Path[] {
-  if (!/\n-- [\d,]+ step.*\n$/.test(output.slice(-200))) return [];
-  return output.split("\n[]\n").map((sequence) => {
-    const lines = sequence.split("\n");
-    const trace = lines.filter((line) => line.startsWith('"')).map((line) => line.slice(1, -1));
-    return { trace, dead_end: lines.includes("<deadlock>") };
-  });
+/** A model with just this run, to draw it on where the real one is not known, as in a script. */
+export function standInFor({ trace, cycle, isDeadEnd }: Trail): string {
+  // Any other path goes on, so that it is not drawn as a deadlock.
+  return graphOf({ trace, cycle: cycle.length > 0 || isDeadEnd ? cycle : ["i"] });
+}
+
+/** The runs that `simulate --random` has printed. The page gets only the start of a long output. */
+export function pathsIn(output: string): { paths: Path[]; isCut: boolean } {
+  const isCut = !/\n-- [\d,]+ step.*\n$/.test(output.slice(-200));
+  const end = isCut ? output.lastIndexOf('"\n"') + 1 : output.length;
+  const paths = output
+    .slice(0, end)
+    .split("\n[]\n")
+    .map((sequence) => {
+      const lines = sequence.split("\n");
+      const trace = lines.filter((line) => line.startsWith('"')).map((line) => line.slice(1, -1));
+      return { trace, dead_end: lines.includes("<deadlock>") };
+    });
+  return { paths: isCut && !paths[0]?.trace.length ? [] : paths, isCut };
 }

@@ -31,6 +31,8 @@ export interface Trail {
   branches: boolean;
   /** The model and its options, if the run knows them. */
   values?: Values;
+  /** If it does not, the models that this may be a run of. */
+  candidates?: string[];
   /** Its index in the `results` of the report. */
   result?: number;
   exhibit: Signal<Exhibit | undefined>;
@@ -52,6 +54,15 @@ export function cycleStartOf({ trace, cycle, exhibit }: Trail): number | undefin
   const { steps, length, cycle_start } = exhibit.value ?? {};
   if (steps && steps.length === length) return cycle_start;
   return cycle.length > 0 ? trace.length : undefined;
+}
+
+/** The labels that lead through a step, in evidence that branches. */
+export function pathThrough(steps: readonly Step[], index: number): string[] {
+  const labels: string[] = [];
+  for (let at = index, step = steps[at]; step; at = (step.from ?? at) - 1, step = steps[at]) {
+    labels.push(step.label);
+  }
+  return labels.reverse();
 }
 
 /** In a network, the processes are inside the parts. */

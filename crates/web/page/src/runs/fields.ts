@@ -4,7 +4,10 @@ import { extensionOf } from "../files/paths.ts";
 
 export const SOURCES = ["lnt", "lotos", "lot"];
 export const GRAPHS = ["aut", "kg", "bcg", "fc2", "seq"];
-export const MODELS = [...SOURCES, "exp", ...GRAPHS];
+/** The models whose steps have source lines. */
+export const PROGRAMS = [...SOURCES, "exp"];
+export const MODELS = [...PROGRAMS, ...GRAPHS];
+export const COMPANIONS = ["mcl", "xtl", "svl", "hid", "hide", "ren", "rename"];
 export const PICTURES = ["svg", "pdf", "ps", "dot"];
 
 /** The answers of a form, by the key of each field. A field may have several, or none. */

@@ -1,18 +1,18 @@
 // Starts a task, once the files are saved and the user has agreed to what it may replace or run.
 
 import { saveAll } from "../editor/documents.ts";
-import { extensionOf, folderOf, joinPath } from "../files/paths.ts";
+import { extensionOf, folderOf } from "../files/paths.ts";
 import { openGraph } from "../graph/open.ts";
 import { readFile, tree } from "../server/files.ts";
 import { Refusal } from "../server/requests.ts";
 import { forgetRun, type RunRequest, type ShellLines, startRun } from "../server/runs.ts";
-import { openFile } from "../shell/source.ts";
+import { openFile, pathFrom } from "../shell/source.ts";
 import { openSimulator } from "../simulator/open.ts";
 import { ask } from "../widgets/dialogs.tsx";
 import { toastError } from "../widgets/toasts.tsx";
 import { allFiles, answersFor, hasAnswers, keepAnswers } from "./answers.ts";
 import { filesOf, lackOf, readingWords, subjectOf } from "./command.ts";
-import { first } from "./fields.ts";
+import { COMPANIONS, first, PROGRAMS } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 import { showForm, shown, showRun } from "./pane.ts";
 import { commandOfTask, type Note, type Task } from "./task.ts";
@@ -66,21 +66,7 @@ async function runToEnd(request: RunRequest) {
 
 /** What a script's shell may read. Graphs and logs are left out, as scripts write those. */
 function stampsBeside(script: string): Note["stamps"] {
-  const inputs = [
-    "svl",
-    "lnt",
-    "lotos",
-    "lot",
-    "lib",
-    "t",
-    "exp",
-    "mcl",
-    "xtl",
-    "hid",
-    "hide",
-    "ren",
-    "rename",
-  ];
+  const inputs = [...PROGRAMS, ...COMPANIONS, "lib", "t"];
   return (tree.value?.entries ?? [])
     .filter(({ path }) => folderOf(path) === folderOf(script) && inputs.includes(extensionOf(path)))
     .map(({ path, stamp }) => ({ path, stamp }));
@@ -96,7 +82,7 @@ async function exists(path: string): Promise<boolean> {
 
 async function mayReplace({ operation, values }: Task): Promise<boolean> {
   const replaced: string[] = [];
-  for (const output of filesOf(operation, values, "output").map((it) => joinPath("", it))) {
+  for (const output of filesOf(operation, values, "output").map((it) => pathFrom("", it))) {
     if (await exists(output)) replaced.push(output);
     // With several formulas, the evidence of each has its number in the name.
     const isNumbered = (file: string) => file.replace(/\.\d+(\.[^./]*)$/, "$1") === output;

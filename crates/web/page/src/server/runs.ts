@@ -48,7 +48,7 @@ export interface RunResult {
   /** What it prints on standard error. */
   messages: string;
   /** The evidence, step by step. */
-  evidence?: unknown;
+  exhibits?: unknown;
   shell?: ShellLines;
   /** Paths within the served folder, with their stamps at the time. */
   read: { path: string; stamp: string }[];

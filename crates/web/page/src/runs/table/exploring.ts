@@ -1,12 +1,15 @@
 // The operations that show what a model does.
 
 import {
+  type Field,
   GRAPHS,
+  has,
   LIMITS,
   MODELS,
   model,
   output,
   PICTURES,
+  PROGRAMS,
   RANGES,
   READING,
   ROOT,
@@ -17,6 +20,15 @@ import type { Operation } from "../operation.ts";
 
 const MODELS_BUT_TRACES = MODELS.filter((type) => type !== "seq");
 
+const trace = (key: string): Field => ({
+  key,
+  label: "Trace",
+  kind: "file",
+  types: [...GRAPHS, "json"],
+  subjects: ["seq"],
+  isRequired: true,
+});
+
 export const EXPLORING: Operation[] = [
   {
     id: "simulator",
@@ -25,7 +37,7 @@ export const EXPLORING: Operation[] = [
     explanation: "Runs the model step by step. You choose each action.",
     group: "Explore",
     command: ["simulate"],
-    commonFor: [...SOURCES, "exp"],
+    commonFor: PROGRAMS,
     view: "simulator",
     fields: [model(), ...READING],
   },
@@ -82,14 +94,7 @@ export const EXPLORING: Operation[] = [
     asks: true,
     fields: [
       model(MODELS_BUT_TRACES, MODELS),
-      {
-        key: "--replay",
-        label: "Trace",
-        kind: "file",
-        types: [...GRAPHS, "json"],
-        subjects: ["seq"],
-        isRequired: true,
-      },
+      trace("--replay"),
       { key: "--exact", label: "Refuse a trace that needs other hidden steps", kind: "switch" },
       ...SEARCH,
     ],
@@ -139,11 +144,43 @@ export const EXPLORING: Operation[] = [
         choices: [
           ["", "Layers"],
           ["diamonds", "Diamonds: a direction for each independent action"],
+          ["diamonds-3d", "Diamonds in three dimensions"],
         ],
+      },
+      {
+        key: "--depth",
+        label: "Only this many steps",
+        hint: "For a graph that is too large to draw whole",
+        kind: "text",
+        example: "3",
+      },
+      {
+        key: "--around",
+        label: "From the state with this number",
+        hint: "In place of the initial one",
+        kind: "text",
+        when: has("--depth"),
       },
       ...SEARCH,
     ],
     words: { done: "Drawn" },
+  },
+  {
+    id: "chart",
+    icon: "picture",
+    title: "Draw trace",
+    explanation: "Writes a saved trace as a sequence chart, with a lifeline for each process.",
+    group: "Transform",
+    command: ["draw"],
+    asks: true,
+    showsOutput: true,
+    fields: [
+      model(MODELS_BUT_TRACES, MODELS),
+      trace("--trace"),
+      output(["svg", "pdf", "ps"], "{}-chart.svg"),
+      ...SEARCH,
+    ],
+    words: { holds: "Drawn", fails: "The trace does not fit the model" },
   },
   {
     id: "network",

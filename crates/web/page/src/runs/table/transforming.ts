@@ -2,15 +2,18 @@
 
 import { extensionOf } from "../../files/paths.ts";
 import {
+  COMPANIONS,
   first,
   folded,
   GRAPH_OUTPUTS,
   GRAPHS,
+  has,
   is,
   MODELS,
   model,
   ON_THE_FLY,
   output,
+  PROGRAMS,
   RANGES,
   RELATIONS,
   ROOT,
@@ -23,7 +26,6 @@ import {
 import type { Operation } from "../operation.ts";
 
 const MODULES = [...SOURCES, "lib"];
-const COMPANIONS = ["mcl", "xtl", "svl", "hid", "hide", "ren", "rename"];
 const TAU_REDUCTIONS = [
   ["tau-compression", "Tau-compression"],
   ["tau-divergence", "Tau-divergence"],
@@ -38,7 +40,7 @@ export const TRANSFORMING: Operation[] = [
     explanation: "Explores every state and counts them. It can write the graph to a file.",
     group: "Transform",
     command: ["generate"],
-    commonFor: [...SOURCES, "exp"],
+    commonFor: PROGRAMS,
     fields: [
       model(),
       output(GRAPH_OUTPUTS),
@@ -49,6 +51,13 @@ export const TRANSFORMING: Operation[] = [
         kind: "choice",
         choices: [["", "No"], ...TAU_REDUCTIONS],
         when: is("way", ""),
+      }),
+      folded({
+        key: "--interface",
+        label: "Keep only what this model allows",
+        kind: "file",
+        types: MODELS,
+        when: (values) => is("way", "")(values) && !has("--on-the-fly")(values),
       }),
       ...SEARCH,
     ],
