@@ -18,9 +18,9 @@ end module
 `;
 
 journey(
-  "a large model shows its progress, is cancelled, and is counted exactly by other means",
-  { files: { "cells.lnt": cells(40) } },
-  async ({ page, screenshot }) => {
+  "a large model shows its progress, and is cancelled, counted by other means, limited and killed",
+  { files: { "cells.lnt": cells(40) }, colorScheme: "dark" },
+  async ({ page, server, read, screenshot }) => {
     await openFile(page, "cells.lnt");
     await operate(page, "Generate");
     const result = resultOf(page);
@@ -31,25 +31,24 @@ journey(
     assert.deepEqual(await labels.allInnerTexts(), ["DOWN !4", "DOWN !40"]);
     await screenshot("runs-progress");
 
-    const form = await formOf(page, "Generate");
-    await form.getByLabel("Method").selectOption("--symbolic");
-    await button(form, "Run").click();
-    await result.getByText(`${(3n ** 40n).toLocaleString("en-US")} states`).waitFor();
-
-    await page.getByRole("button", { name: "History" }).click();
-    const history = page.getByRole("listbox", { name: "History" });
-    await history.getByRole("option", { name: "running" }).click();
     await button(result, "Cancel").click();
     await headline(page, "Inconclusive: cancelled");
     await screenshot("runs-cancelled");
-  },
-);
 
-journey(
-  "a job that is killed leaves the server and unsaved text alive",
-  { files: { "cells.lnt": cells(40) }, colorScheme: "dark" },
-  async ({ page, server, read, screenshot }) => {
-    await openFile(page, "cells.lnt");
+    await button(result, "Options").click();
+    const form = page.getByRole("form", { name: "Generate" });
+    await form.getByLabel("Most memory").fill("1M");
+    await button(form, "Run").click();
+    await headline(page, "Inconclusive: out of memory");
+    await button(result, "Options").click();
+    await form.getByLabel("Most memory").fill("");
+    await form.getByLabel("Method").selectOption("--symbolic");
+    await button(form, "Run").click();
+    await result
+      .getByText(`${(3n ** 40n).toLocaleString("en-US")} states`)
+      .first()
+      .waitFor();
+
     await operate(page, "Find deadlock");
     await headline(page, "Exploring…");
     const editor = page.getByRole("textbox", { name: "Text of cells.lnt" });

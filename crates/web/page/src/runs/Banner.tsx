@@ -2,6 +2,7 @@
 
 import { cancelRun, type Run } from "../server/runs.ts";
 import { Button } from "../widgets/Button.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { toastError } from "../widgets/toasts.tsx";
 import { Mark } from "./Mark.tsx";
 import { outcomeOf } from "./outcome.ts";
@@ -45,7 +46,11 @@ export function Banner({ run }: { run: Run }) {
         </div>
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
         {result && <Sizes run={run} />}
-        {advice && <p>{advice}</p>}
+        {advice && (
+          <p>
+            <Prose text={advice} />
+          </p>
+        )}
         {doubt && <p class="runs-doubt">{doubt} The result may no longer be true.</p>}
       </div>
       <div class="runs-actions">
@@ -59,7 +64,9 @@ export function Banner({ run }: { run: Run }) {
             <Button kind={doubt ? "primary" : "plain"} onClick={() => start(task)}>
               Run again
             </Button>
-            <Button onClick={() => showForm(task)}>Options</Button>
+            <Button onClick={() => showForm(task, kind === "inconclusive" || kind === "error")}>
+              Options
+            </Button>
           </>
         )}
       </div>

@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import { nameOf } from "../files/paths.ts";
 import type { Run, RunResult } from "../server/runs.ts";
 import { Button } from "../widgets/Button.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { Copyable } from "./Copyable.tsx";
 import { first } from "./fields.ts";
 import { FileLink, PlaceLink } from "./Links.tsx";
@@ -47,8 +48,12 @@ export function Findings({ run, result }: { run: Run; result: RunResult }) {
     <>
       <span class={`badge ${tone}`}>{kind}</span>
       <span>
-        <PlaceLink place={it} folder={folder} /> {it.message}
-        {it.help && <span class="runs-help muted">{it.help}</span>}
+        <PlaceLink place={it} folder={folder} /> <Prose text={it.message} />
+        {it.help && (
+          <span class="runs-help muted">
+            <Prose text={it.help} />
+          </span>
+        )}
       </span>
     </>
   );
@@ -122,7 +127,12 @@ function Difference({ run, report: { reason, model, formula } }: { run: Run; rep
   );
 }
 
-export function Statements({ run, statements }: { run: Run; statements: Statement[] }) {
+export function Statements(props: {
+  run: Run;
+  statements: Statement[];
+  onEvidence: (statement: Statement) => void;
+}) {
+  const { run, statements, onEvidence } = props;
   const file = nameOf(taskOf(run)?.path ?? "");
   const answerOf = (it: Statement) =>
     it.passed === false
@@ -142,7 +152,12 @@ export function Statements({ run, statements }: { run: Run; statements: Statemen
               <PlaceLink place={{ ...it, file }} folder={run.request.folder}>
                 line {it.line}
               </PlaceLink>{" "}
-              <b>{it.property}</b> {answerOf(it)}
+              <b>{it.property}</b> {answerOf(it)}{" "}
+              {it.trace && (
+                <button type="button" class="runs-link" onClick={() => onEvidence(it)}>
+                  evidence
+                </button>
+              )}
             </span>
             <code class="clipped muted">{it.statement}</code>
           </span>

@@ -19,7 +19,7 @@ export function Form({ task }: { task: Task }) {
   const fields = fieldsInUse(operation, values).filter((field) => field !== subject);
   const more = fields.filter((field) => field.isFolded);
   const changed = more.filter((field) => answersOf(field, values).length > 0).length;
-  const [startsOpen] = useState(changed > 0);
+  const [startsOpen] = useState(changed > 0 || shown.value.isUnfolded);
   const lack = lackOf(operation, values);
 
   const form = useRef<HTMLFormElement>(null);
@@ -81,7 +81,6 @@ export function Form({ task }: { task: Task }) {
           <Button kind="primary" icon="run" type="submit" disabled={lack !== undefined}>
             {operation.view ? "Open" : "Run"}
           </Button>
-
           <span class="spacer muted" role="status">
             {lack ?? <kbd>{spelled("Mod-Enter")}</kbd>}
           </span>

@@ -8,11 +8,10 @@ import { Tabs } from "../widgets/Tabs.tsx";
 import { Banner } from "./Banner.tsx";
 import { Cases } from "./Cases.tsx";
 import { CommandLine } from "./Copyable.tsx";
-
 import { Definitions, Findings, Statements } from "./Findings.tsx";
 import { Monitor } from "./Monitor.tsx";
 import { Output, outputOf } from "./Output.tsx";
-import { reportOf } from "./report.ts";
+import { reportOf, type Statement } from "./report.ts";
 import { commandOfRun } from "./task.ts";
 
 export function RunView({ run }: { run: Run }) {
@@ -41,12 +40,18 @@ export function RunView({ run }: { run: Run }) {
   ].filter((tab): tab is string => typeof tab === "string" && tab !== "");
   const tab = tabs.find((it) => it === wanted) ?? tabs[0];
 
+  const { statements = [] } = report;
+  const showEvidenceOf = (statement: Statement) => {
+    pick(statements.filter((it) => it.trace).indexOf(statement));
+    want("Steps");
+  };
+
   // The button that had the keyboard may be gone, with its form or with the end of the run.
   const box = useRef<HTMLElement>(null);
   useEffect(() => {
     const isLost = document.activeElement === document.body;
     if (isLost) box.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
-  }, [result]);
+  }, [result, tab]);
 
   return (
     <section ref={box} class="runs-run" aria-label="Result">
@@ -54,7 +59,7 @@ export function RunView({ run }: { run: Run }) {
       <div class="runs-findings">
         <CommandLine command={commandOfRun(run)} />
         {result && <Findings run={run} result={result} />}
-        {(cases.length > 1 || cases[0]?.outcome) && (
+        {(cases.length > 1 || cases[0]?.outcome) && tab !== "Statements" && (
           <Cases cases={cases} selected={index} onSelect={pick} />
         )}
       </div>
@@ -66,7 +71,9 @@ export function RunView({ run }: { run: Run }) {
             selected={tab}
             onSelect={want}
           >
-            {tab === "Statements" && <Statements run={run} statements={report.statements ?? []} />}
+            {tab === "Statements" && (
+              <Statements run={run} statements={statements} onEvidence={showEvidenceOf} />
+            )}
             {tab === "Definitions" && <Definitions report={report} />}
             {trail && (tab === "Steps" || tab === "Chart" || tab === "Graph") && (
               <Evidence key={index} run={run} trail={trail} view={tab} />

@@ -5,7 +5,7 @@ import { defineView } from "../shell/views.ts";
 import type { Task } from "./task.ts";
 
 /** Without a form or a run, it shows the latest run. */
-export const shown = signal<{ form?: Task; run?: number }>({});
+export const shown = signal<{ form?: Task; isUnfolded?: boolean; run?: number }>({});
 
 const open = defineView<Record<string, never>>({
   kind: "results",
@@ -17,8 +17,9 @@ const open = defineView<Record<string, never>>({
 
 export const showResults = (focus = true) => open({}, { focus });
 
-export function showForm(form: Task): void {
-  shown.value = { run: shown.value.run, form };
+/** A run that met a limit or an error is mostly mended under "More options". */
+export function showForm(form: Task, isUnfolded = false): void {
+  shown.value = { run: shown.value.run, form, isUnfolded };
   showResults();
 }
 
