@@ -126,7 +126,7 @@ impl Serialize for Classes<'_> {
 
 /// The place is null in a message that has none.
 #[derive(Serialize)]
-struct Message<'a> {
+pub struct Message<'a> {
     file: Option<&'a str>,
     line: Option<usize>,
     column: Option<usize>,
@@ -136,7 +136,7 @@ struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
+    pub fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
         let place = diagnostic.span().map(|span| sources.locate(span));
         Message {
             file: place.as_ref().map(|place| place.file),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use karri_formats::Output;
-use karri_source::Diagnostic;
+use karri_source::{Diagnostic, Sources};
 
 use crate::draft::Draft;
 use crate::evidence_file::EvidenceFile;
@@ -33,6 +33,14 @@ pub(crate) struct OutputRules {
     pub spelling_of_i: Option<String>,
     /// How many formulas are verified.
     pub formulas: usize,
+}
+
+impl OutputRules {
+    /// The inputs, and the user's files among those that they import.
+    pub fn inputs_with(&self, sources: &Sources) -> Vec<PathBuf> {
+        let own = sources.files().filter(|&file| !sources.is_built_in(file));
+        own.map(|file| sources.name(file).into()).chain(self.inputs.clone()).collect()
+    }
 }
 
 impl<'a> Outputs<'a> {

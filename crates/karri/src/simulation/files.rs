@@ -76,8 +76,7 @@ impl Simulation {
 
     /// The files that the model was read from. No output may replace them.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let own = self.sources().files().filter(|&file| !self.sources().is_built_in(file));
-        own.map(|file| self.sources().name(file).into()).chain(self.rules.inputs.clone()).collect()
+        self.rules.inputs_with(self.sources())
     }
 
     /// Adds the paths of a saved session, as far as they fit the model, and goes to its current point.
