@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import type { WebSocketRoute } from "playwright-core";
 import { button, command, editorOf, focusOn, moveCursor, open, press, save, tab } from "./frame.ts";
-import { journey } from "./harness.ts";
+import { type Journey, journey } from "./harness.ts";
 
 const COLOURS = `module colours is
 -- Not <img src=x onerror="alert(1)"> but **text**.
@@ -13,6 +13,22 @@ end module
 const LAMP = `module lamp (colours) is
 channel Light is (Colour) end channel
 process MAIN [SHOW: Light] is SHOW (red) end process
+end module
+`;
+const SPECIFICATION =
+  "specification S [Knock] : noexit library BOOLEAN endlib behaviour \nendspec\n";
+const TYPED = `module typed is
+
+process MAIN [A: none] is
+   loop
+      alt
+         A
+      []
+         i
+      end alt
+   end loop
+end process
+
 end module
 `;
 
@@ -40,9 +56,7 @@ journey("an example is opened, broken and fixed", {}, async ({ page, read, scree
   assert.equal(read("bank.lnt"), original);
 });
 
-const modules = { files: { "colours.lnt": COLOURS, "lamp.lnt": LAMP } };
-
-journey("a name is described, followed and renamed", modules, async ({ page, read }) => {
+async function followAndRename({ page, read }: Journey): Promise<void> {
   const editor = await open(page, "lamp.lnt");
   await editor.getByText("Colour", { exact: true }).hover();
   await page
@@ -72,35 +86,38 @@ journey("a name is described, followed and renamed", modules, async ({ page, rea
   await Promise.all([tab(page, "colours.lnt").waitFor(), tab(page, "lamp.lnt").waitFor()]);
   assert.equal(read("colours.lnt"), COLOURS.replace("red", "amber"));
   assert.equal(read("lamp.lnt"), LAMP.replace("red", "amber"));
-});
+}
 
-const SPECIFICATION =
-  "specification S [Knock] : noexit library BOOLEAN endlib behaviour \nendspec\n";
+async function completeAndFormat({ page, read }: Journey): Promise<void> {
+  await open(page, "s.lotos");
+  await press(page, "End");
+  await page.keyboard.type("Kn");
+  await page.getByRole("option", { name: /^Knock/ }).waitFor();
+  await press(page, "Tab");
+  await page.keyboard.type(" !true; stop");
+  await moveCursor(page, 1, 44);
+  await press(page, "F12");
+  await editorOf(page, "BOOLEAN.lib").getByText("endtype").waitFor();
+  await page.getByText("Read-only").waitFor();
 
-journey(
-  "a text is completed and formatted, and its library is read",
-  { files: { "s.lotos": SPECIFICATION } },
-  async ({ page, read }) => {
-    await open(page, "s.lotos");
-    await press(page, "End");
-    await page.keyboard.type("Kn");
-    await page.getByRole("option", { name: /^Knock/ }).waitFor();
-    await press(page, "Tab");
-    await page.keyboard.type(" !true; stop");
-    await moveCursor(page, 1, 44);
-    await press(page, "F12");
-    await editorOf(page, "BOOLEAN.lib").getByText("endtype").waitFor();
-    await page.getByText("Read-only").waitFor();
+  const editor = await open(page, "s.lotos");
+  await command(page, "format the text");
+  await editor.locator(".cm-line", { hasText: /^behaviour$/ }).waitFor();
+  await save(page, "s.lotos");
+  assert.match(read("s.lotos"), /^behaviour\n +Knock !true; stop\nendspec\n$/m);
+}
 
-    const editor = await open(page, "s.lotos");
-    await command(page, "format the text");
-    await editor.locator(".cm-line", { hasText: /^behaviour$/ }).waitFor();
-    await save(page, "s.lotos");
-    assert.match(read("s.lotos"), /^behaviour\n +Knock !true; stop\nendspec\n$/m);
-  },
-);
+/** The page's indentation is that of the formatter, which then has nothing to do. */
+async function typeWithoutIndenting({ page, read }: Journey): Promise<void> {
+  await open(page, "typed.lnt");
+  await page.keyboard.type(TYPED.replace(/^ +/gm, ""));
+  await save(page, "typed.lnt");
+  assert.equal(read("typed.lnt"), TYPED);
+  await press(page, "Alt+Shift+f");
+  await page.getByText("It is already formatted.").waitFor();
+}
 
-journey("a language server that ends is started again", modules, async ({ page }) => {
+async function endTheLanguageServer({ page }: Journey): Promise<void> {
   const channels: WebSocketRoute[] = [];
   await page.routeWebSocket(/api\/channel/, (socket) => {
     socket.connectToServer();
@@ -116,4 +133,18 @@ journey("a language server that ends is started again", modules, async ({ page }
   await press(page, "Backspace", "Backspace");
   await button(page, "No problems").waitFor();
   assert.equal(channels.length, 2);
+}
+
+const files = {
+  "colours.lnt": COLOURS,
+  "lamp.lnt": LAMP,
+  "s.lotos": SPECIFICATION,
+  "typed.lnt": "",
+};
+
+journey("the language server helps to write, and is started again", { files }, async (it) => {
+  await followAndRename(it);
+  await completeAndFormat(it);
+  await typeWithoutIndenting(it);
+  await endTheLanguageServer(it);
 });

@@ -4,11 +4,23 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import type { WebSocketRoute } from "playwright-core";
 import { button, editorOf, focusOn, open, press, save, tab } from "./frame.ts";
-import { journey } from "./harness.ts";
+import { type Journey, journey } from "./harness.ts";
 
-const notes = { files: { "notes.txt": "first\n" } };
+const files = {
+  "notes.txt": "first\n",
+  "a.txt": "\ufeffone\r\ntwo\r\n",
+  "b.txt": "b\n",
+  "old.txt": Buffer.from("café\n", "latin1"),
+};
 
-journey("a conflict loses neither text", notes, async ({ page, read, write, screenshot }) => {
+journey("no text is lost to a conflict, a reload or the server's end", { files }, async (it) => {
+  await conflict(it);
+  await reload(it);
+  await saveLatin1(it);
+  await loseTheServer(it);
+});
+
+async function conflict({ page, read, write, screenshot }: Journey): Promise<void> {
   const editor = await open(page, "notes.txt");
   write("notes.txt", "second\n");
   await editor.getByText("second").waitFor();
@@ -32,32 +44,38 @@ journey("a conflict loses neither text", notes, async ({ page, read, write, scre
   await button(page, "Take the disk's").click();
   await editor.getByText("fourth").waitFor();
   assert.deepEqual([read("notes.txt"), read("notes-mine.txt")], ["fourth\n", "my own second\n"]);
-});
+}
 
-journey(
-  "unsaved text outlasts a reload, and a save keeps CRLF and the byte-order mark",
-  { files: { "a.txt": "\ufeffone\r\ntwo\r\n", "b.txt": "b\n" } },
-  async ({ page, folder, read, write }) => {
-    await open(page, "b.txt");
-    await page.keyboard.type("my ");
-    await open(page, "a.txt");
-    await page.keyboard.type("zéro\n");
-    write("b.txt", "newer\n");
-    await page.reload();
-    await focusOn(editorOf(page, "a.txt"));
-    await save(page, "a.txt");
-    assert.equal(read("a.txt"), "\ufeffzéro\r\none\r\ntwo\r\n");
+async function reload({ page, folder, read, write }: Journey): Promise<void> {
+  await open(page, "b.txt");
+  await page.keyboard.type("my ");
+  await open(page, "a.txt");
+  await page.keyboard.type("zéro\n");
+  write("b.txt", "newer\n");
+  await page.reload();
+  await focusOn(editorOf(page, "a.txt"));
+  await save(page, "a.txt");
+  assert.equal(read("a.txt"), "\ufeffzéro\r\none\r\ntwo\r\n");
 
-    await tab(page, "b.txt (unsaved)").click();
-    await button(page, "Choose which to keep…").waitFor();
-    rmSync(`${folder}/b.txt`);
-    await button(page, "Save it again").click();
-    await tab(page, "b.txt").waitFor();
-    assert.equal(read("b.txt"), "my b\n");
-  },
-);
+  await tab(page, "b.txt (unsaved)").click();
+  await button(page, "Choose which to keep…").waitFor();
+  rmSync(`${folder}/b.txt`);
+  await button(page, "Save it again").click();
+  await tab(page, "b.txt").waitFor();
+  assert.equal(read("b.txt"), "my b\n");
+}
 
-journey("unsaved text outlasts the server", notes, async ({ page, server, screenshot }) => {
+async function saveLatin1({ page, folder }: Journey): Promise<void> {
+  await (await open(page, "old.txt")).getByText("café").waitFor();
+  await page.keyboard.type("à →");
+  await press(page, "ControlOrMeta+s");
+  await page.getByText(/old\.txt is not saved.*Latin-1/).waitFor();
+  await press(page, "Backspace");
+  await save(page, "old.txt");
+  assert.deepEqual(readFileSync(`${folder}/old.txt`), Buffer.from("à café\n", "latin1"));
+}
+
+async function loseTheServer({ page, server, screenshot }: Journey): Promise<void> {
   const news: WebSocketRoute[] = [];
   await page.routeWebSocket(/api\/news/, (socket) => {
     socket.connectToServer();
@@ -81,5 +99,5 @@ journey("unsaved text outlasts the server", notes, async ({ page, server, screen
     page.waitForEvent("download"),
     button(page, "Download the unsaved text").click(),
   ]);
-  assert.equal(readFileSync(await download.path(), "utf8"), "my first\n");
-});
+  assert.equal(readFileSync(await download.path(), "utf8"), "my fourth\n");
+}

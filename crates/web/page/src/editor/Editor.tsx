@@ -11,7 +11,7 @@ import { isError } from "./assistance.ts";
 import type { Document } from "./document.ts";
 import { editorMenu } from "./keys.ts";
 import { LONGEST_SERVED, legend, restart, stoppage } from "./language-server.ts";
-import { syntaxOf } from "./languages.ts";
+import { isChecked } from "./languages.ts";
 import { mount } from "./mount.ts";
 import { type Problem, Problems, problemsFor, summaryOf } from "./Problems.tsx";
 import { saveDocument } from "./saving.tsx";
@@ -29,13 +29,13 @@ export function Editor({ document }: { document: Document }) {
       cursor.value = `${line.number}:${selection.main.head - line.from + 1}`;
     });
   }, [document]);
-  const problems = syntaxOf(path) ? problemsFor(path) : [];
+  const problems = isChecked(path) ? problemsFor(path) : [];
   return (
     <>
       <div class="editor" ref={host} />
       {showsProblems.value && problems.length > 0 && <Problems problems={problems} />}
       <div class="editor-status">
-        {syntaxOf(path) && (
+        {isChecked(path) && (
           <Health document={document} problems={problems} isOpen={showsProblems} />
         )}
         <span class="spacer" />

@@ -9,6 +9,7 @@ import type { SemanticTokens } from "vscode-languageserver-types";
 import { decorationLayer } from "./decorations.ts";
 import { askAbout, colourEpoch, legend } from "./language-server.ts";
 import { offsetOf, positionOf } from "./positions.ts";
+import "./colours.css";
 
 /** So many characters on each side of what is in sight are coloured too. */
 const MARGIN = 30_000;

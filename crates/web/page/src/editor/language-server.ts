@@ -10,7 +10,7 @@ import { connection, workbench } from "../server/connection.ts";
 import { tree } from "../server/files.ts";
 import { pathFrom } from "../shell/source.ts";
 import { documents } from "./documents.ts";
-import { syntaxOf } from "./languages.ts";
+import { isChecked } from "./languages.ts";
 import { Session } from "./rpc.ts";
 
 /** In characters. A longer text is only checked when the user runs a check. */
@@ -101,7 +101,7 @@ export function restart(): void {
 function servedTexts(): Map<string, string> {
   const served = [...documents.value.values()].filter(
     ({ path, isLoaded, text }) =>
-      isLoaded.value && syntaxOf(path) && text.value.length <= LONGEST_SERVED,
+      isLoaded.value && isChecked(path) && text.value.length <= LONGEST_SERVED,
   );
   return new Map(served.map(({ path, text }) => [path, text.value]));
 }

@@ -7,7 +7,9 @@ import type { Extension } from "@codemirror/state";
 import { kindOf } from "../files/kinds.ts";
 
 interface Syntax {
-  hasBlockComments?: boolean;
+  /** The language server does not read it. */
+  isUnchecked?: boolean;
+  blockComment?: { open: string; close: string };
   lineComment?: string;
   keywords?: string;
   /** Tried first, at the start of a line. */
@@ -17,13 +19,17 @@ interface Syntax {
 const EXP_KEYWORDS = `abstraction all behaviour but cut end gate generation hide in label of par partial
   prio reduction rename sync total using with`;
 const SVL_KEYWORDS = `${EXP_KEYWORDS} check comparison deadlock expected is leaf livelock node property
-  result root smart user verify`;
+  result root smart user verify strong branching divbranching observational safety trace weak tau
+  compression confluence divergence`;
+const C_KEYWORDS = `break case char const continue default do double else enum extern float for goto if
+  int long return short signed sizeof static struct switch typedef union unsigned void while`;
 const XTL_KEYWORDS = `any apply assert def else else_if end_assert end_def end_exists end_for end_forall
   end_if end_let end_library end_macro end_use exists for forall from if in let library macro of on
   then to use where while`;
 
-const BLOCKS = { hasBlockComments: true };
-const BOTH = { hasBlockComments: true, lineComment: "--" };
+const BLOCKS = { blockComment: { open: "(*", close: "*)" } };
+const BOTH = { ...BLOCKS, lineComment: "--" };
+const LIKE_C = { isUnchecked: true, blockComment: { open: "/*", close: "*/" }, lineComment: "//" };
 const SYNTAXES: Record<string, Syntax> = {
   LNT: BOTH,
   LOTOS: BLOCKS,
@@ -34,11 +40,18 @@ const SYNTAXES: Record<string, Syntax> = {
   SEQ: { keywords: "any deadlock until while", lineStarts: [[/^(?!\s*["[<(~]).+/, "comment"]] },
   AUT: { keywords: "des" },
   "Label rules": { keywords: "all but hide rename" },
+  FC2: {
+    isUnchecked: true,
+    keywords: "behav behavs edge edges hook logic net nets struct vertex vertice",
+  },
+  C: { ...LIKE_C, keywords: C_KEYWORDS, lineStarts: [[/^\s*#\s*\w+/, "meta"]] },
+  DOT: { ...LIKE_C, keywords: "digraph edge graph node subgraph" },
 };
 
-/** Nothing for a file that the language server does not read. */
-export function syntaxOf(path: string): Syntax | undefined {
-  return SYNTAXES[kindOf(path).name];
+/** Whether the language server reads it. */
+export function isChecked(path: string): boolean {
+  const syntax = SYNTAXES[kindOf(path).name];
+  return syntax !== undefined && !syntax.isUnchecked;
 }
 
 function classOf(stream: StringStream, syntax: Syntax, keywords: Set<string>): string | null {
@@ -57,16 +70,16 @@ function classOf(stream: StringStream, syntax: Syntax, keywords: Set<string>): s
 }
 
 export function languageOf(path: string): Extension {
-  const syntax = syntaxOf(path);
+  const syntax = SYNTAXES[kindOf(path).name];
   if (!syntax) return [];
   const keywords = new Set(syntax.keywords?.split(/\s+/));
-  const block = syntax.hasBlockComments ? { open: "(*", close: "*)" } : undefined;
+  const block = syntax.blockComment;
   return StreamLanguage.define({
     startState: () => ({ isInComment: false }),
     token(stream, state) {
       if (block && !state.isInComment && stream.match(block.open)) state.isInComment = true;
-      if (!state.isInComment) return classOf(stream, syntax, keywords);
-      if (stream.match(/^.*?\*\)/)) state.isInComment = false;
+      if (!block || !state.isInComment) return classOf(stream, syntax, keywords);
+      if (stream.skipTo(block.close) && stream.match(block.close)) state.isInComment = false;
       else stream.skipToEnd();
       return "comment";
     },

@@ -1,7 +1,7 @@
 // Makes a CodeMirror view of a document, and keeps the two in step.
 
 import { history } from "@codemirror/commands";
-import { bracketMatching, indentUnit } from "@codemirror/language";
+import { bracketMatching } from "@codemirror/language";
 import { lintGutter } from "@codemirror/lint";
 import { highlightSelectionMatches, search } from "@codemirror/search";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
@@ -19,14 +19,13 @@ import { awaitedCursor, marks } from "../shell/source.ts";
 import { assistance, showDiagnostics } from "./assistance.ts";
 import { colours } from "./colours.ts";
 import type { Document } from "./document.ts";
+import { indentation } from "./indentation.ts";
 import { editors, keys, wrapsLines } from "./keys.ts";
 import { findings } from "./language-server.ts";
 import { languageOf } from "./languages.ts";
 import { markLayer, showMarks } from "./marks.ts";
 import { difference, offsetOf, offsetOfColumn } from "./positions.ts";
 
-/** As `karri fmt` indents. */
-const INDENT = "   ";
 /** A revealed line is kept so many pixels from the edges. */
 const SCROLL_MARGIN = 72;
 
@@ -44,11 +43,10 @@ function extensions(path: string): Extension {
       "aria-label": `Text of ${nameOf(path)}`,
       "data-autofocus": "",
     }),
-    indentUnit.of(INDENT),
     [lintGutter(), lineNumbers(), highlightActiveLine(), highlightActiveLineGutter()],
     [drawSelection(), highlightSpecialChars(), highlightSelectionMatches(), bracketMatching()],
     [history(), search({ top: true })],
-    [languageOf(path), colours(path), assistance(path), markLayer, keys(path)],
+    [languageOf(path), indentation(path), colours(path), assistance(path), markLayer, keys(path)],
     wrapping.of([]),
   ];
 }

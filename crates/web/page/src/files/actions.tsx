@@ -8,6 +8,7 @@ import {
   download,
   type Entry,
   renameFile,
+  tree,
 } from "../server/files.ts";
 import { addCommand } from "../shell/commands.ts";
 import { fileOperations } from "../shell/operations.ts";
@@ -41,6 +42,8 @@ behaviour
    PING; PONG; stop
 endspec
 `;
+    case "mcl":
+      return "(* After any sequence of actions, some action is possible. *)\n[ true* ] < true > true\n";
     default:
       return "";
   }
@@ -80,6 +83,9 @@ export async function rename(path: string): Promise<void> {
 }
 
 export async function remove(path: string): Promise<void> {
+  if (tree.value?.entries.some((entry) => folderOf(entry.path) === path)) {
+    throw new Error(`${nameOf(path)} holds files. Only an empty folder can be deleted.`);
+  }
   const isAgreed = await ask({
     title: `Delete ${nameOf(path)}?`,
     body: `${isDirty(path) ? "Its unsaved text goes too. " : ""}This cannot be undone.`,

@@ -15,7 +15,8 @@ const KINDS: [string, Kind][] = [
   ["lotos lot lib", { name: "LOTOS", icon: "model" }],
   ["exp", { name: "EXP", icon: "model" }],
   ["aut", { name: "AUT", icon: "graph" }],
-  ["kg bcg fc2", { name: "Graph", icon: "graph" }],
+  ["fc2", { name: "FC2", icon: "graph" }],
+  ["kg bcg", { name: "Graph", icon: "graph" }],
   ["mcl", { name: "MCL", icon: "formula" }],
   ["xtl", { name: "XTL", icon: "formula" }],
   ["svl", { name: "SVL", icon: "script" }],
@@ -24,7 +25,9 @@ const KINDS: [string, Kind][] = [
   ["svg", { name: "Picture", icon: "picture", mediaType: "image/svg+xml" }],
   ["png", { name: "Picture", icon: "picture", mediaType: "image/png" }],
   ["jpg jpeg", { name: "Picture", icon: "picture", mediaType: "image/jpeg" }],
-  ["pdf ps eps dot", { name: "Drawing", icon: "picture" }],
+  ["dot", { name: "DOT", icon: "picture" }],
+  ["pdf ps eps", { name: "Drawing", icon: "picture" }],
+  ["c h t f tnt fnt", { name: "C", icon: "file" }],
 ];
 
 const BY_EXTENSION = new Map(

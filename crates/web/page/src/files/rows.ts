@@ -3,7 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { type Entry, tree } from "../server/files.ts";
 import { currentFile } from "../shell/views.ts";
-import { folderOf } from "./paths.ts";
+import { folderOf, nameOf } from "./paths.ts";
 
 export type Row = Entry & { level: number; isExpanded?: boolean };
 
@@ -39,15 +39,32 @@ const matching = computed(() => {
   return paths;
 });
 
-const { compare } = new Intl.Collator("en", { numeric: true });
+/** Numbers go by value, and case and accents do not count. A collator takes 10 ms to load. */
+function rankOf({ path, isFolder }: Entry): string {
+  const letters = nameOf(path).normalize("NFD").toLowerCase();
+  const padded = letters.replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+  // With dots first, `abp.lnt` comes before `abp-order.mcl`.
+  return (isFolder ? "0" : "1") + padded.replace(/[\u0300-\u036f]/g, "").replaceAll(".", " ");
+}
+
+const sorted = new WeakMap<Entry[], Entry[]>();
+
+function inOrder(entries: Entry[] = []): Entry[] {
+  const ordered =
+    sorted.get(entries) ??
+    entries
+      .map((entry) => ({ entry, rank: rankOf(entry) }))
+      .sort((a, b) => Number(a.rank > b.rank) - Number(a.rank < b.rank))
+      .map(({ entry }) => entry);
+  sorted.set(entries, ordered);
+  return ordered;
+}
 
 export const rows = computed(() => {
   const shown: Row[] = [];
   const add = (folder: string, level: number) => {
-    const entries = (contents.value.get(folder) ?? [])
-      .filter(({ path }) => matching.value?.has(path) ?? true)
-      .sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || compare(a.path, b.path));
-    for (const entry of entries) {
+    for (const entry of inOrder(contents.value.get(folder))) {
+      if (matching.value?.has(entry.path) === false) continue;
       const isOpen = matching.value !== undefined || expanded.value.has(entry.path);
       shown.push({ ...entry, level, isExpanded: entry.isFolder ? isOpen : undefined });
       if (entry.isFolder && isOpen) add(entry.path, level + 1);

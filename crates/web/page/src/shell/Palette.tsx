@@ -12,7 +12,7 @@ import { stepped } from "../widgets/stepping.ts";
 import { enabledCommands, spelled } from "./commands.ts";
 import { bestMatches } from "./matching.ts";
 import { fileOperations } from "./operations.ts";
-import { currentFile } from "./views.ts";
+import { currentFile, main } from "./views.ts";
 import "./palette.css";
 
 export type Choice = Action & { keys?: string };
@@ -24,10 +24,19 @@ export function showPalette(): Promise<void> {
   const path = currentFile.value;
   const menu = (path && fileOperations.value?.menuOf(path)) || [];
   const operations = menu.filter((item): item is Action => item !== "-" && !item.isDisabled);
-  const files = (tree.value?.entries ?? [])
-    .filter(({ isFolder }) => !isFolder)
-    .map(({ path }) => ({ title: path, icon: iconOf(path), run: () => openFile(path) }));
+  const files = filesByRecency().map((file) => ({
+    title: file,
+    icon: iconOf(file),
+    run: () => openFile(file),
+  }));
   return pick("Find a file or a command", [...operations, ...files, ...enabledCommands()]);
+}
+
+/** The open ones come first, from the one that was seen last. */
+function filesByRecency(): string[] {
+  const pathOf = (visited: string) => main.tabs.value.find(({ id }) => id === visited)?.path ?? [];
+  const all = (tree.value?.entries ?? []).flatMap(({ path, isFolder }) => (isFolder ? [] : path));
+  return [...new Set([...main.visits.value.flatMap(pathOf).reverse(), ...all])];
 }
 
 /** Runs the one that the user picks, if any. */
