@@ -10,10 +10,10 @@ const INDENT = "   ";
 const MOST_LINES = 500;
 
 const OPENS =
-  /(\b(?<!\bend +)(is|in|loop|alt|select|par|then|else|disrupt|by)|->|^\s*(\[\]|\|\|))\s*$/;
-const CLOSES = /^\s*(end\b|else\b|elsif\b|\[\]|\|\|)/;
-const BRANCH = /^\s*(\[\]|\|\|)/;
-const JUST_CLOSED = /^\s*(end |else|elsif |\[\]|\|\|)$/;
+  /(\b(?<!\bend +)(is|in|loop|alt|select|par|then|else|disrupt|by)|->|^\s*(\[\]|\|\|?))\s*$/;
+const CLOSES = /^\s*(end\b|else\b|elsif\b|\[\]|\|\|?)/;
+const BRANCH = /^\s*(\[\]|\|\|?)/;
+const JUST_CLOSED = /^\s*(end |else|elsif |\[\]|\|\|?)$/;
 
 const depthOf = (line: string) => line.length - line.trimStart().length;
 

@@ -12,6 +12,7 @@ import { type Extension, Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { signal } from "@preact/signals";
 import { addCommands, describeKeys, isPressed, spelled } from "../shell/commands.ts";
+import { recall, remember } from "../shell/memory.ts";
 import { reveal } from "../shell/source.ts";
 import { currentFile, focusGroup, main } from "../shell/views.ts";
 import type { MenuItem } from "../widgets/Menu.tsx";
@@ -24,10 +25,11 @@ type Act = (path: string, view: EditorView) => unknown;
 
 /** By path. */
 export const editors = new Map<string, EditorView>();
-export const wrapsLines = signal(false);
+export const wrapsLines = signal(recall<boolean>("wraps") ?? false);
 
 function toggleWrapping(): void {
   wrapsLines.value = !wrapsLines.value;
+  remember("wraps", wrapsLines.value);
 }
 
 async function describeName(path: string, view: EditorView): Promise<void> {

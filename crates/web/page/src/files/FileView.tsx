@@ -9,6 +9,7 @@ import { saveDocument } from "../editor/saving.tsx";
 import { download } from "../server/files.ts";
 import { fileOperations } from "../shell/operations.ts";
 import { Guarded, Waiting } from "../shell/TabGroup.tsx";
+import { side } from "../shell/views.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { Icon } from "../widgets/Icon.tsx";
 import { iconOf, kindOf } from "./kinds.ts";
@@ -35,7 +36,7 @@ function FirstSteps() {
     isDismissed.value = true;
   };
   return (
-    <p class="notice tip" hidden={isDismissed.value}>
+    <p class="notice tip" hidden={isDismissed.value || side.tabs.value.length > 0}>
       <Icon name="info" />
       <span class="spacer">
         This copy is yours. Choose an operation above, or edit the text: errors show as you type.

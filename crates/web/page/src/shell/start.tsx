@@ -60,8 +60,7 @@ export async function start(): Promise<void> {
   addFrameCommands();
   listenForShortcuts();
   render(<Frame />, document.body);
-  const { root } = await greeted;
-  await attempt(() => restoreTabs(root));
+  await attempt(async () => restoreTabs(await greeted));
   if (main.tabs.value.length === 0) {
     const welcome = openWelcome.tabOf({});
     main.put(welcome);

@@ -4,6 +4,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { type ComponentChildren, type ComponentType, createContext, h } from "preact";
 import { useContext } from "preact/hooks";
+import type { Workbench } from "../server/connection.ts";
 import type { IconName } from "../widgets/Icon.tsx";
 import { recall, remember } from "./memory.ts";
 
@@ -147,24 +148,30 @@ interface Kept {
   /** Each kind's props are of the type that it wrote. */
   tabs: { kind: string; props: never; isShown: boolean }[];
   isSideWide: boolean;
+  scratch: string;
 }
 
 /** Opens the tabs that this folder had, and keeps them from now on. */
-export function restoreTabs(root: string): void {
+export function restoreTabs({ root, scratch }: Workbench): void {
   const key = `tabs ${root}`;
   const kept = recall<Kept>(key);
   for (const { kind, props, isShown } of kept?.tabs ?? []) {
+    // What was in an earlier server's scratch folder has gone with it.
+    if (kept?.scratch !== scratch && JSON.stringify(props).includes(`${kept?.scratch}/`)) continue;
     const tab = makers.get(kind)?.(props);
     tab?.group.put(tab);
     if (isShown) tab?.group.show(tab.id);
   }
-  isSideWide.value = kept?.isSideWide ?? false;
+  for (const { tabs, shown, visits } of [main, side]) {
+    if (!shown.value) visits.value = tabs.value.slice(-1).map(({ id }) => id);
+  }
+  isSideWide.value = side.shown.value !== undefined && kept?.isSideWide === true;
   effect(() => {
     const tabs = [...main.tabs.value, ...side.tabs.value].map(({ id, kind, props, group }) => ({
       kind,
       props,
       isShown: id === group.shown.value?.id,
     }));
-    remember(key, { tabs, isSideWide: isSideWide.value });
+    remember(key, { tabs, isSideWide: isSideWide.value, scratch });
   });
 }

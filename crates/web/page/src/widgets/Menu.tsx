@@ -113,7 +113,11 @@ export function OpenMenu() {
             >
               {item.icon ? <Icon name={item.icon} /> : <span class="icon" />}
               <span>{item.title}</span>
-              {item.hint && <span class="menu-hint clipped">{item.hint}</span>}
+              {item.hint && (
+                <span class="menu-hint clipped" title={item.hint}>
+                  {item.hint}
+                </span>
+              )}
             </button>
           ),
         )}
