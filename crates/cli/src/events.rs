@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::monitor::Phase;
 use crate::view::View;
-use crate::{json, machine, text};
+use crate::{exhibits, json, machine, text};
 
 /// A browser takes seconds to read more.
 const MAX_REPORT_BYTES: usize = 32 << 20;
@@ -90,7 +90,7 @@ pub fn tell_report(report: &Report, view: &View, has_text: bool) -> io::Result<(
     let length = out.position() as usize;
     let text = String::from_utf8_lossy(&room[..length]) + if is_cut { THE_REST } else { "" };
     let object = serde_json::to_string(&json::Object::new(report, view))?;
-    tell_result(json!({ "text": text }), object)
+    tell_result(json!({ "text": text, "exhibits": exhibits::Json::new(report) }), object)
 }
 
 /// `object` is that of `--json`.

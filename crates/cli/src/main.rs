@@ -7,6 +7,7 @@ mod compile;
 mod coverage;
 mod draw;
 mod events;
+mod exhibits;
 mod expand;
 mod format;
 mod formulas;

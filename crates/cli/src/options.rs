@@ -35,7 +35,7 @@ pub struct Search {
     #[arg(long = "range", value_name = "SORT=LOW..HIGH")]
     pub ranges: Vec<SortRange>,
     /// Write the evidence, or the trace to a run-time error, to this file: a path as .seq, any
-    /// shape as .aut, .kg, .bcg, .fc2 or .dot
+    /// shape as .aut, .kg, .bcg, .fc2 or .dot, a picture as .svg, .pdf, .ps or .eps
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
     #[command(flatten)]

@@ -12,7 +12,7 @@ use karri::replay::Fitting;
 use karri::{Opened, Report};
 
 pub use self::input::traces;
-pub use self::json::Json;
+pub use self::json::{Json, One};
 pub use self::text::{write, write_explained};
 pub use self::words::{Quote, assignments, heading, numbered, plain};
 use crate::run::Job;
@@ -38,16 +38,21 @@ pub struct Explain {
 impl Replay {
     pub fn run(&self, job: &Job, model: &Path) -> Result<Report, Box<Report>> {
         let path = self.trace.as_deref().expect("this mode has a trace");
-        if job.outputs.evidence.is_some() {
+        if job.outputs.evidence.is_some_and(|it| !karri::charts::is_picture(it)) {
             let error = karri::Diagnostic::error("`--replay` reads evidence, and writes none");
-            return Err(error.help("leave out `--evidence`").into());
+            return Err(error
+                .help("leave out `--evidence`, or name a picture such as `why.svg`")
+                .into());
         }
         let (model, traces) = job.prepare(&[model], || {
             let model = job.loader.open_within(model, job.budget)?;
             traces(path, &model.dialect(), &job.loader, job.budget).map(|traces| (model, traces))
         })?;
         let fitting = if self.exact { Fitting::Exact } else { Fitting::Best };
-        Ok(job.loader.replay(&model, &traces, fitting, job.budget))
+        Ok(match job.outputs.evidence {
+            Some(picture) => job.loader.draw_replay(&model, &traces, fitting, picture, job.budget),
+            None => job.loader.replay(&model, &traces, fitting, job.budget),
+        })
     }
 }
 

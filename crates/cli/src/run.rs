@@ -15,7 +15,7 @@ use crate::monitor::{Monitor, Phase};
 use crate::printer::Printer;
 use crate::replay::Explain;
 use crate::view::View;
-use crate::{format, script};
+use crate::{exhibits, format, script};
 
 /// `matches` are the command's own.
 pub fn run(
@@ -25,7 +25,6 @@ pub fn run(
     view: &View,
     monitor: &Monitor,
 ) -> Report {
-    let loader = loader(command, matches);
     let outputs = Outputs {
         graph: match command {
             Command::Generate { output, .. } | Command::Reduce { output, .. } => {
@@ -36,6 +35,8 @@ pub fn run(
         },
         evidence: command.search().and_then(|search| search.evidence.as_deref()),
     };
+    let exhibiting = exhibits::wanted(outputs, budget);
+    let loader = Loader { exhibiting, ..loader(command, matches) };
     let job = Job { loader, outputs, budget, monitor };
     let report = match command {
         Command::Check { files, tree, .. } => {

@@ -68,6 +68,7 @@ pub(crate) fn start(
 ) -> (OutputRules, Merger, Compared) {
     let mut rules = first.rules.clone();
     rules.inputs.extend_from_slice(&second.rules.inputs);
+    rules.witnesses.extend_from_slice(&second.rules.witnesses);
     let names = [(first, "the first model"), (second, "the second model")]
         .map(|(opened, unnamed)| opened.name.clone().unwrap_or(unnamed.to_string()));
     let compared = Compared { question, names, reason: None, halted: None };

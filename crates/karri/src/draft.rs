@@ -24,7 +24,15 @@ fn cannot_write(path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
 impl<'a> Draft<'a> {
     /// Starts a file in the format of a graph. It must not be any of `taken`, which it then joins.
     pub fn create(path: &'a Path, taken: &mut Vec<PathBuf>) -> Result<Self, Diagnostic> {
-        let formats = Format::EXTENSIONS.map(|(extension, _)| extension);
+        Self::create_as(path, &Format::EXTENSIONS.map(|(extension, _)| extension), taken)
+    }
+
+    /// The same for a file with one of these extensions.
+    pub fn create_as(
+        path: &'a Path,
+        formats: &[&str],
+        taken: &mut Vec<PathBuf>,
+    ) -> Result<Self, Diagnostic> {
         let extension = extension(path);
         if !formats.contains(&extension.as_str()) && !Output::is_null(path) {
             let reason = match extension.as_str() {

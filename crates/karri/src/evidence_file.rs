@@ -1,8 +1,8 @@
-//! Evidence as a file: sequences of labels in `.seq`, and a graph in any other format.
+//! Evidence as a file: sequences of labels in `.seq`, a picture, or a graph in any other format.
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use karri_explore::Rest;
 use karri_formats::{Format, Output, Trace, write_traces};
@@ -12,13 +12,14 @@ use karri_source::Diagnostic;
 use crate::draft::Draft;
 use crate::evidence_graph::graph_of_paths;
 use crate::loader::extension;
-use crate::{End, Evidence, Outcome, Report};
+use crate::{End, Evidence, Outcome, Report, charts};
 
-const ASK_FOR_A_GRAPH: &str = "name an `.aut`, `.kg` or `.dot` file to get all of it";
+pub(crate) const ASK_FOR_A_GRAPH: &str = "name an `.aut`, `.kg` or `.dot` file to get all of it";
 
 /// Whether a file of this name can take evidence that branches.
 pub(crate) fn holds_any_shape(path: &Path) -> bool {
-    Format::of_extension(&extension(path)).is_some_and(|format| format != Format::Seq)
+    let format = Format::of_extension(&extension(path));
+    format.is_some_and(|format| format != Format::Seq) || charts::is_picture(path)
 }
 
 pub(crate) struct EvidenceFile<'a> {
@@ -27,6 +28,12 @@ pub(crate) struct EvidenceFile<'a> {
 }
 
 impl EvidenceFile<'_> {
+    /// As [`Draft::create`], and it may also be a picture.
+    pub fn draft<'a>(path: &'a Path, taken: &mut Vec<PathBuf>) -> Result<Draft<'a>, Diagnostic> {
+        let graphs = Format::EXTENSIONS.map(|(extension, _)| extension);
+        Draft::create_as(path, &[&graphs[..], &charts::EXTENSIONS].concat(), taken)
+    }
+
     /// Writes the evidence of the report's result `index`, or the report's own if it has none.
     /// Whatever a reader of the file could mistake gets a warning.
     pub fn write(&self, report: &mut Report, index: usize) -> Result<(), Halt> {
@@ -49,11 +56,15 @@ impl EvidenceFile<'_> {
                 .unwritten("the evidence is a graph, not a path", true)
                 .map(|warning| warning.help(ASK_FOR_A_GRAPH)),
             _ => {
-                let warning = self.commit(evidence)?;
-                if let Some(verdict) = report.results.get_mut(index) {
+                let (is_written, warnings) = match charts::is_picture(self.path) {
+                    true => self.draw(report, verdict.map(|_| index), evidence.len())?,
+                    false => (true, Vec::from_iter(self.commit(evidence)?)),
+                };
+                if let Some(verdict) = report.results.get_mut(index).filter(|_| is_written) {
                     verdict.file = Some(self.path.into());
                 }
-                warning
+                report.diagnostics.extend(warnings);
+                None
             }
         };
         report.diagnostics.extend(warning);
@@ -65,6 +76,23 @@ impl EvidenceFile<'_> {
         let stale = if is_stale { "; the file of that name is not from this run" } else { "" };
         let message = format!("`{}` was not written, as {reason}{stale}", self.path.display());
         (is_expected || is_stale).then(|| Diagnostic::warning(message))
+    }
+
+    /// Draws the evidence of a result, or else all. Gives whether the file was written, and warnings.
+    fn draw(
+        &self,
+        report: &Report,
+        result: Option<usize>,
+        count: usize,
+    ) -> Result<(bool, Vec<Diagnostic>), Halt> {
+        let own = report.exhibits.iter().filter(|it| it.subject.result == result);
+        let (is_written, mut warnings) =
+            charts::write(self.path, &own.cloned().collect::<Vec<_>>(), count)?;
+        if !is_written {
+            let warning = self.unwritten("the evidence is too large to draw", true);
+            warnings.extend(warning.map(|it| it.help(ASK_FOR_A_GRAPH)));
+        }
+        Ok((is_written, warnings))
     }
 
     /// Gives a warning if the file holds only a part.

@@ -14,6 +14,7 @@ use karri_source::{Diagnostic, Disk, Files};
 
 pub(crate) use self::language::{Language, extension, refuse_other_languages};
 pub(crate) use self::reading::Reading;
+use crate::charts::Exhibiting;
 use crate::opened::{Source, visible_texts};
 use crate::outputs::OutputRules;
 use crate::{Engine, LabelChange, Opened, Outputs, Report, SortRange, changes};
@@ -38,6 +39,9 @@ pub struct Loader<'a> {
     pub keeps_case: bool,
     /// Whether the operands of a network take steps such as `rate 0.5` alone, whatever its operators say.
     pub frees_rates: bool,
+    /// If set, every operation on the models that it opens gives [`Report::exhibits`]. Without it, a
+    /// chart of evidence has one lifeline.
+    pub exhibiting: Option<Exhibiting>,
 }
 
 impl Default for Loader<'_> {
@@ -53,6 +57,7 @@ impl Default for Loader<'_> {
             spelling: ReadOptions::default(),
             keeps_case: false,
             frees_rates: false,
+            exhibiting: None,
         }
     }
 }
@@ -141,7 +146,8 @@ impl Loader<'_> {
 
     fn rules(&self, models: &[&Path]) -> OutputRules {
         let inputs = models.iter().flat_map(|model| self.inputs(model)).collect();
-        OutputRules { inputs, spelling_of_i: self.spelling.internal.clone(), formulas: 0 }
+        let spelling_of_i = self.spelling.internal.clone();
+        OutputRules { inputs, spelling_of_i, ..OutputRules::default() }
     }
 
     /// The files that no output of this model may replace: its own, its rules and its components.
@@ -236,6 +242,7 @@ impl Loader<'_> {
         opened.rules.inputs = self.inputs(path);
         opened.origin = Some((path.into(), self.include.clone()));
         opened.preface = Report { engine, ..preface };
+        opened.keep_witness(self);
         opened
     }
 }

@@ -1,10 +1,12 @@
 //! The files that an operation writes, which are checked before it starts.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use karri_formats::Output;
 use karri_source::{Diagnostic, Sources};
 
+use crate::charts::{self, Witness};
 use crate::draft::Draft;
 use crate::evidence_file::EvidenceFile;
 use crate::{Outcome, Report};
@@ -20,7 +22,7 @@ pub struct Outputs<'a> {
     pub graph: Option<&'a Path>,
     /// The evidence of a verdict, or the trace to a run-time error, in one of the same formats.
     /// `.seq` holds only its path. For several formulas, `why.aut` stands for `why.1.aut`,
-    /// `why.2.aut` and so on.
+    /// `why.2.aut` and so on. `.svg`, `.pdf`, `.ps` and `.eps` get a picture: see [`charts`].
     pub evidence: Option<&'a Path>,
 }
 
@@ -33,6 +35,8 @@ pub(crate) struct OutputRules {
     pub spelling_of_i: Option<String>,
     /// How many formulas are verified.
     pub formulas: usize,
+    /// What tells evidence in the terms of the source, one for each model.
+    pub witnesses: Vec<Arc<Witness>>,
 }
 
 impl OutputRules {
@@ -57,7 +61,7 @@ impl<'a> Outputs<'a> {
         let graph = self.graph.map(|path| Draft::create(path, &mut taken)).transpose()?;
         let evidence = self.evidence.map_or(Vec::new(), |path| numbered(path, rules.formulas));
         // There may be more of them than a process can hold open.
-        evidence.iter().try_for_each(|path| Draft::create(path, &mut taken).map(drop))?;
+        evidence.iter().try_for_each(|path| EvidenceFile::draft(path, &mut taken).map(drop))?;
         Ok((graph, evidence))
     }
 
@@ -74,6 +78,8 @@ impl<'a> Outputs<'a> {
             Ok(finished) => finished,
             Err(error) => return preface.failed(error),
         };
+        let is_drawn = self.evidence.is_some_and(charts::is_picture);
+        charts::exhibit(&mut report, &rules.witnesses, is_drawn);
         for (index, path) in paths.iter().enumerate() {
             let file = EvidenceFile { path, spelling_of_i: rules.spelling_of_i.as_deref() };
             if let Err(halt) = file.write(&mut report, index) {

@@ -14,7 +14,7 @@ use karri_replay::{Guide, Replayer, Trace};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
 
-use self::parts::Parts;
+pub(crate) use self::parts::Parts;
 use self::traces::lasso;
 pub use self::traces::{Dialect, Traces};
 use crate::merger::Merger;
@@ -68,7 +68,12 @@ impl Loader<'_> {
                 ..model.replayer(&*stepper, budget)
             };
             let report = Merger::new([&model.preface, &traces.preface]).report;
-            follow_all(report, traces, |trace| parts.named(replayer.replay(trace)?, budget))
+            let mut report =
+                follow_all(report, traces, |trace| parts.named(replayer.replay(trace)?, budget));
+            if let Some(exhibiting) = &self.exhibiting {
+                report.exhibits = exhibiting.of_replays(&report.replays, model, &*stepper, &parts);
+            }
+            report
         })
     }
 
@@ -112,22 +117,28 @@ impl Loader<'_> {
         let budget = &Budget { max_states: u64::MAX, ..budget.clone() };
         let replayer = model.replayer(&*stepper, budget);
         for evidence in all {
-            let reason = match explained(evidence, &replayer).and_then(|it| parts.named(it, budget))
-            {
-                Ok(replay) if replay.ending.fits() => {
-                    evidence.replay = Some(Arc::new(replay));
-                    continue;
-                }
-                Ok(_) => "it is no run of the whole model".into(),
-                Err(Halt::Fault(error) | Halt::Cut(Limit::Step(error))) => error.message,
-                Err(Halt::Cut(_)) => "a limit came first".into(),
-            };
-            report
-                .diagnostics
-                .push(Diagnostic::warning(format!("the trace is not explained: {reason}")));
+            match fitting(explained(evidence, &replayer), &mut parts, budget) {
+                Ok(replay) => evidence.replay = Some(Arc::new(replay)),
+                Err(warning) => report.diagnostics.push(warning),
+            }
         }
         report.remove_repeated_diagnostics();
     }
+}
+
+/// The replay of some evidence with the names of its parts, or a warning of why there is none.
+pub(crate) fn fitting(
+    replay: Result<Replay, Halt>,
+    parts: &mut Parts,
+    budget: &Budget,
+) -> Result<Replay, Diagnostic> {
+    let reason = match replay.and_then(|it| parts.named(it, budget)) {
+        Ok(replay) if replay.ending.fits() => return Ok(replay),
+        Ok(_) => "it is no run of the whole model".into(),
+        Err(Halt::Fault(error) | Halt::Cut(Limit::Step(error))) => error.message,
+        Err(Halt::Cut(_)) => "a limit came first".into(),
+    };
+    Err(Diagnostic::warning(format!("the trace is not explained: {reason}")))
 }
 
 /// As [`Loader::replay`], for a simulation. It names no part of a network.
@@ -137,7 +148,11 @@ pub(crate) fn fit(replayer: &Replayer, traces: &Traces) -> Report {
 }
 
 impl Opened {
-    fn replayer<'a>(&'a self, stepper: &'a dyn Stepper, budget: &'a Budget) -> Replayer<'a> {
+    pub(crate) fn replayer<'a>(
+        &'a self,
+        stepper: &'a dyn Stepper,
+        budget: &'a Budget,
+    ) -> Replayer<'a> {
         let guide = match self.relabelled.inner().program() {
             Some(_) => Guide::Compiled(self.model()),
             None => Guide::Same(self.model()),
@@ -186,7 +201,7 @@ fn follow_all(
     report
 }
 
-fn explained(evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {
+pub(crate) fn explained(evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {
     let Evidence { trace, cycle, internal, states, end, .. } = evidence;
     let follow = |claim| replayer.follow(&lasso(trace, cycle, internal, claim)?, states);
     match end {

@@ -85,6 +85,8 @@ pub struct Report {
     pub walk_end: Option<crate::WalkEnd>,
     /// Evidence in the terms of the source.
     pub replays: Vec<crate::replay::Replay>,
+    /// Each piece of evidence, ready to be drawn. See [`Loader::exhibiting`](crate::Loader::exhibiting).
+    pub exhibits: Vec<Arc<crate::charts::Exhibit>>,
     pub expansion: Option<Arc<crate::expansion::Expansion>>,
     /// One for each file that was to be formatted.
     pub formatted: Vec<crate::formatting::Formatted>,

@@ -15,7 +15,7 @@ use crate::evidence_graph::{graph_of_paths, with_side_steps};
 use crate::formulas::Compiled;
 use crate::merger::Merger;
 use crate::ready::Ready;
-use crate::{Evidence, Formulas, Opened, Outcome, Outputs, Report, Verdict, VerifyMethod};
+use crate::{Evidence, Formulas, Opened, Outcome, Outputs, Report, Verdict, VerifyMethod, charts};
 
 impl Opened {
     /// Whether each formula is true of the initial state. The model is explored once for all.
@@ -70,9 +70,13 @@ impl Opened {
                 Err(halt) => return Ok(merger.halted(halt)),
             };
             let questions: Vec<_> = formulas.compiled.iter().map(|it| it.1.question()).collect();
-            let options = Options { method, wants_subgraph };
-            let verification = merger
-                .lend(&ready, |subject| karri_logic::verify(subject, &questions, options, budget));
+            let mut verify = |wants_subgraph| {
+                let options = Options { method, wants_subgraph };
+                merger.lend(&ready, |it| karri_logic::verify(it, &questions, options, budget))
+            };
+            let verification = verify(wants_subgraph);
+            let whole = (charts::is_asked(&rules.witnesses) && is_cheap_to_complete(&verification))
+                .then(|| verify(true));
             let names = ready.model().labels();
             let met = || texts(&verification.labels, names);
             merger.add(ready.idle_changes(verification.has_all_labels, met));
@@ -86,9 +90,25 @@ impl Opened {
                     verdict.evidence = Err(limit);
                 }
             }
+            if let Some(whole) = whole {
+                let mut whole = conclude(report.clone(), formulas, whole, names);
+                if whole.results.iter().all(|verdict| verdict.evidence.is_ok()) {
+                    charts::exhibit(&mut whole, &rules.witnesses, false);
+                    report.exhibits = whole.exhibits;
+                }
+            }
             Ok(report)
         })
     }
+}
+
+/// Whether some evidence branches, in so few states that exhibits can have all of it for free.
+fn is_cheap_to_complete(Verification { answers, counts, .. }: &Verification) -> bool {
+    let is_unbuilt = |answer: &Answer| match answer {
+        Answer::Decided { evidence: Ok(Some(found)), .. } => matches!(found.rest, Rest::Unbuilt),
+        _ => false,
+    };
+    counts.states <= 2000 && counts.transitions <= 20_000 && answers.iter().any(is_unbuilt)
 }
 
 /// A run that refutes LTL may do so by what is enabled beside it. Its graph must then show that.

@@ -7,6 +7,7 @@ use karri_lts::{Budget, Halt, Label, Labels, Model, Relabelled, States, Successo
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::charts::{MOST_EXPLAINED, is_picture};
 use crate::opened::Source;
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Opened, Outputs, Report, engine};
@@ -93,6 +94,7 @@ impl Opened {
                 random: walk.seed.map(ChaCha8Rng::seed_from_u64),
                 here: States::default(),
                 kept: outputs.evidence.map(|_| Vec::new()),
+                passed: outputs.evidence.is_some_and(is_picture).then(States::default),
                 budget,
             };
             let (mut report, end) = match self.walk_through_copies(&mut walker, watcher) {
@@ -107,7 +109,10 @@ impl Opened {
                 }
             };
             let names = self.model().labels();
-            report.show(walker.kept.zip(end).map(|(run, end)| Evidence::of_trace(run, end, names)));
+            let evidence =
+                walker.kept.zip(end).map(|(run, end)| Evidence::of_trace(run, end, names));
+            let states = walker.passed.unwrap_or_default();
+            report.show(evidence.map(|it| Evidence { states, ..it }));
             Ok(report)
         })
     }
@@ -137,6 +142,8 @@ struct Walker<'a> {
     /// Empty at the start.
     here: States,
     kept: Option<Vec<Arc<str>>>,
+    /// The states of that run, as far as a chart explains them.
+    passed: Option<States>,
     budget: &'a Budget,
 }
 
@@ -150,7 +157,7 @@ impl Walker<'_> {
     ) -> Result<Option<WalkEnd>, Halt> {
         let initial = model.initial(self.budget)?;
         if self.here.is_empty() {
-            self.here.push(&initial);
+            self.go_to(&initial);
         }
         let (mut expander, mut next) = (model.expander(self.budget), Successors::default());
         let mut known = Vec::<Option<(W::Label, Arc<str>)>>::new();
@@ -165,6 +172,7 @@ impl Walker<'_> {
                     return Ok(Some(WalkEnd::DeadEnd));
                 }
                 self.kept.iter_mut().for_each(Vec::clear);
+                self.passed.iter_mut().for_each(States::clear);
                 self.go_to(&initial);
                 continue;
             }
@@ -206,6 +214,9 @@ impl Walker<'_> {
     fn go_to(&mut self, state: &[u64]) {
         self.here.clear();
         self.here.push(state);
+        if let Some(passed) = self.passed.as_mut().filter(|it| it.len() <= MOST_EXPLAINED) {
+            passed.push(state);
+        }
     }
 }
 

@@ -7,9 +7,12 @@
 //! Tested by playing the token game of random programs against the interpreter.
 
 mod build;
+mod captions;
+mod dot;
 mod meetings;
 mod moves;
 mod net;
+mod scene;
 mod units;
 
 pub use net::{Kind, Net, Part, Place, Transition, Unit};

@@ -18,6 +18,7 @@ mod rules;
 mod settle;
 mod situation;
 mod target;
+mod threads;
 mod tree;
 
 use cranelift_entity::SecondaryMap;
@@ -29,6 +30,7 @@ pub use self::closure::Port;
 pub use self::situation::{
     ChoicePlace, Chooser, Participant, Rendezvous, Situation, Tuples, ValueChoice,
 };
+pub use self::threads::{Casting, Operand, Shape, Shift, Thread};
 pub use self::tree::{Bound, Running, StateTree};
 use crate::{
     Action, Behaviour, BehaviourId, CallGates, Channel, ProcessId, Program, Synchronised, Table,

@@ -15,8 +15,8 @@ pub use calculus::{
 };
 pub use fixed_points::Table;
 pub use interpreter::{
-    Bound, ChoicePlace, Chooser, Interpreter, Participant, Port, Rendezvous, Running, Situation,
-    StateTree, Tuples, ValueChoice,
+    Bound, Casting, ChoicePlace, Chooser, Interpreter, Operand, Participant, Port, Rendezvous,
+    Running, Shape, Shift, Situation, StateTree, Thread, Tuples, ValueChoice,
 };
 pub use needs::{Need, needs_of_term};
 pub use parts::{Parts, received, renamed};

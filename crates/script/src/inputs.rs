@@ -64,7 +64,7 @@ impl Job<'_, '_> {
     fn clear(&mut self, target: &Word, inputs: &[PathBuf]) -> Result<(), Diagnostic> {
         let path = Path::new(&target.text);
         let error = |error| Diagnostic::error(format!("cannot write `{}`: {error}", target.text));
-        if has_extension(path, &["exp"]) {
+        if has_extension(path, &["exp"]) || self.is_drawn {
             karri_formats::Output::create(path).map_err(error)?;
         } else {
             self.runner.loader.check_outputs(&[], Outputs { graph: Some(path), evidence: None })?;

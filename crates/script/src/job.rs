@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use karri::charts::Exhibiting;
 use karri::explore::Counts;
 use karri::{Limit, Loader, Opened, Outcome, Report, Setting};
 use karri_exp::{Behaviour, Cursor, Id, TokenKind, Word};
@@ -44,6 +45,8 @@ pub struct Job<'a, 'sink> {
     pub note: Note,
     /// The inline formula, once it is known.
     pub formula: Option<Filled>,
+    /// Whether its diagnostic is a picture.
+    pub is_drawn: bool,
 }
 
 /// How a property is called in what is printed.
@@ -64,9 +67,18 @@ pub fn run(runner: Runner, request: &Request, transcript: &mut Transcript) -> No
         property: Some((request.variable)(PROPERTY)).filter(|title| !title.is_empty()),
         ..Record::default()
     };
-    let (note, formula) = Default::default();
-    let mut job =
-        Job { runner, request, transcript, sources: sources.clone(), start, record, note, formula };
+    let (note, formula, is_drawn) = Default::default();
+    let mut job = Job {
+        runner,
+        request,
+        transcript,
+        sources: sources.clone(),
+        start,
+        record,
+        note,
+        formula,
+        is_drawn,
+    };
     let mut stop = job.perform(cursor).err();
     if let Some(error) = job.transcript.failure.take() {
         stop = Some(job.refuse(Diagnostic::error(format!("cannot write the output: {error}"))));
@@ -144,7 +156,8 @@ impl<'a> Job<'a, '_> {
             return Err(Stop::Error);
         }
         let (setting, is_shown) = (self.setting(), self.is_shown());
-        let loader = self.loader();
+        let exhibiting = self.is_drawn.then(|| Exhibiting::fully(self.runner.budget));
+        let loader = Loader { exhibiting, ..self.loader() };
         let transcript = Mutex::new(&mut *self.transcript);
         let lock = || transcript.lock().unwrap_or_else(PoisonError::into_inner);
         let on_result = |node: Id, counts: Counts| {

@@ -35,6 +35,8 @@ impl Job<'_, '_> {
             Question::Compare { .. } => Some(Work::Comparing),
             Question::Deadlock | Question::Livelock => None,
         };
+        self.is_drawn =
+            step.target.as_ref().is_some_and(|it| karri::charts::is_picture(it.text.as_ref()));
         let inputs = self.prepare(&step, work)?;
         if let Some(target) = step.target.as_ref().filter(|it| inputs.has(it.text.as_ref())) {
             let error = Diagnostic::error("the diagnostic would replace a model of this statement");

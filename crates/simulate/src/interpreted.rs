@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use karri_data::{Domains, Reader, Signature, SortId, Value};
 use karri_lts::{Action, Budget, Halt, Label, Labels, Model, Relabel, Relabelled};
-use karri_process::{Interpreter, Program, Rendezvous, Situation};
+use karri_process::{Casting, Interpreter, Program, Rendezvous, Shape, Situation};
 use karri_source::Diagnostic;
 
 use self::choices::Unlisted;
@@ -85,6 +85,34 @@ impl<Function: Relabel> Interpreted<Function> {
         let event = self.event(rendezvous, &values)?;
         let target = is_wanted(&event).then(|| situation.target(id, values)).transpose()?;
         Ok(target.map(|target| Step { event, target: target[..].into() }))
+    }
+
+    /// Shows each step that has a label to `pick`, with its rendezvous, until that gives something.
+    fn find_step<T>(
+        &self,
+        state: &State,
+        wanted: Wanted,
+        budget: &Budget,
+        mut pick: impl FnMut(Step, &Situation, usize) -> Option<T>,
+    ) -> Result<Option<T>, Halt> {
+        let (Wanted::Label(text) | Wanted::Unhidden(text)) = wanted;
+        let chooser = &mut |choice| self.choose(state, choice, Unlisted::Guessed(text), budget);
+        let mut situation = self.interpreter().situation(state.words(), chooser, budget)?;
+        let reader = LazyCell::new(|| Reader::new(self.signature()));
+        for (id, rendezvous) in situation.rendezvous().collect::<Vec<_>>().iter().enumerate() {
+            for inputs in self.inputs_for(rendezvous, wanted, &reader, budget)? {
+                let step = match self
+                    .step(&mut situation, (id, rendezvous), &inputs, |it| wanted.is(it))
+                {
+                    Err(Halt::Fault(_)) => None,
+                    step => step?,
+                };
+                if let Some(picked) = step.and_then(|step| pick(step, &situation, id)) {
+                    return Ok(Some(picked));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// The inputs of a rendezvous that are worth trying for a label.
@@ -173,19 +201,11 @@ impl<Function: Relabel + Send> Stepper for Interpreted<Function> {
     }
 
     fn steps(&self, state: &State, wanted: Wanted, budget: &Budget) -> Result<Vec<Step>, Halt> {
-        let (Wanted::Label(text) | Wanted::Unhidden(text)) = wanted;
-        let chooser = &mut |choice| self.choose(state, choice, Unlisted::Guessed(text), budget);
-        let mut situation = self.interpreter().situation(state.words(), chooser, budget)?;
-        let (reader, mut steps) = (LazyCell::new(|| Reader::new(self.signature())), Vec::new());
-        for (id, rendezvous) in situation.rendezvous().collect::<Vec<_>>().iter().enumerate() {
-            for inputs in self.inputs_for(rendezvous, wanted, &reader, budget)? {
-                match self.step(&mut situation, (id, rendezvous), &inputs, |it| wanted.is(it)) {
-                    Ok(step) => steps.extend(step),
-                    Err(Halt::Fault(_)) => {}
-                    Err(halt) => return Err(halt),
-                }
-            }
-        }
+        let mut steps = Vec::new();
+        self.find_step(state, wanted, budget, |step, _, _| {
+            steps.push(step);
+            None::<()>
+        })?;
         Ok(distinct(steps))
     }
 
@@ -206,5 +226,19 @@ impl<Function: Relabel + Send> Stepper for Interpreted<Function> {
 
     fn outline(&self, state: &State) -> Vec<Outline> {
         self.outline_of(&self.interpreter().tree(state.words()))
+    }
+
+    fn shape(&self, state: &State) -> Option<Shape> {
+        Some(self.interpreter().tree(state.words()).shape())
+    }
+
+    fn casting(
+        &self,
+        state: &State,
+        wanted: Wanted,
+        fits: &dyn Fn(&Step) -> bool,
+        budget: &Budget,
+    ) -> Result<Option<Casting>, Halt> {
+        self.find_step(state, wanted, budget, |step, it, id| fits(&step).then(|| it.casting(id)))
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use karri_data::Value;
 use karri_lts::{Budget, Halt, Limit};
-use karri_process::ChoicePlace;
+use karri_process::{Casting, ChoicePlace, Shape};
 use karri_source::{Diagnostic, Span};
 
 /// A model at source level. Each answer depends on the state alone.
@@ -49,6 +49,22 @@ pub trait Stepper: Send + Sync {
     /// The operators that still run, each before its operands. Empty if the model has none to show.
     fn outline(&self, _: &State) -> Vec<Outline> {
         Vec::new()
+    }
+
+    /// What tells the threads of a state's processes. `None` if they always keep their numbers.
+    fn shape(&self, _: &State) -> Option<Shape> {
+        None
+    }
+
+    /// The threads of the first of [`Self::steps`] that `fits`, if the model has a shape.
+    fn casting(
+        &self,
+        _: &State,
+        _: Wanted,
+        _fits: &dyn Fn(&Step) -> bool,
+        _: &Budget,
+    ) -> Result<Option<Casting>, Halt> {
+        Ok(None)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Json<'a> {
     replays: Vec<One<'a>>,
 }
 
-struct One<'a> {
+pub struct One<'a> {
     /// Of the formula that it is evidence for.
     name: Option<&'a str>,
     replay: &'a Replay,
@@ -34,12 +34,7 @@ impl<'a> Json<'a> {
         let explained =
             own.chain(of_formulas).filter_map(|(name, it)| Some((name, it.replay.as_deref()?)));
         let all = report.replays.iter().map(|replay| (None, replay)).chain(explained);
-        let one = |(name, replay): (_, &'a Replay)| One {
-            name,
-            replay,
-            quoter: Quoter::new(&replay.sources).into(),
-        };
-        Json { replays: all.map(one).collect() }
+        Json { replays: all.map(|(name, replay)| One::new(name, replay)).collect() }
     }
 }
 
@@ -57,7 +52,11 @@ fn variables(all: &[(String, String)]) -> Value {
     )
 }
 
-impl One<'_> {
+impl<'a> One<'a> {
+    pub fn new(name: Option<&'a str>, replay: &'a Replay) -> Self {
+        One { name, replay, quoter: Quoter::new(&replay.sources).into() }
+    }
+
     fn placed(&self, mut object: Value, span: Option<Span>) -> Value {
         if let Some(span) = span {
             let quote = self.quoter.borrow_mut().quote(span);

@@ -1,1 +1,226 @@
 //! Charts and pictures of evidence.
+
+use serde_json::Value;
+
+use crate::{Folder, LINK, assert_has, in_checkout};
+
+/// It faults after a rendezvous and a hidden step.
+const FAULTY: &str = "module f is
+    process Down [TICK: any] is var n: Nat in n := 1; loop TICK (n); i; n := n - 1 end loop end var end process
+    process Hear [TICK: any] is var n: Nat in loop TICK (?n) end loop end var end process
+    process MAIN [TICK: any] is par TICK in Down [TICK] || Hear [TICK] end par end process
+    end module";
+
+/// After PUT, both of its ways end in a state without successors.
+const FORK: &str = "des (0, 3, 4)\n(0, PUT, 1)\n(1, A, 2)\n(1, B, 3)\n";
+
+fn folder() -> Folder {
+    let folder = Folder::of(&[("f.lnt", FAULTY), ("link.aut", LINK), ("fork.aut", FORK)]);
+    for entry in std::fs::read_dir(in_checkout("examples")).unwrap().map(Result::unwrap) {
+        if entry.path().is_file() {
+            folder.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
+    }
+    folder
+}
+
+/// The value of each attribute of this name.
+pub fn tags<'a>(svg: &'a str, name: &str) -> Vec<&'a str> {
+    let start = format!(" data-{name}=\"");
+    svg.split(&start).skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
+}
+
+/// The texts that are shown.
+pub fn texts(svg: &str) -> Vec<&str> {
+    let before_ends = svg.split("</text>").filter(|part| part.contains("<text"));
+    before_ends.map(|part| part.rsplit('>').next().unwrap()).collect()
+}
+
+/// The names of the lifelines of each step.
+fn parties(svg: &str) -> Vec<String> {
+    let groups = svg.split(" data-lifeline=\"").skip(1);
+    let names: Vec<_> = groups.map(|group| texts(group)[0]).collect();
+    let named = |all: &str| all.split(' ').map(|it| names[it.parse::<usize>().unwrap()]).collect();
+    tags(svg, "lifelines").into_iter().map(named).map(|it: Vec<_>| it.join(" ")).collect()
+}
+
+fn chart(folder: &Folder, arguments: &str) -> String {
+    let run = folder.run(&format!("{arguments} --evidence why.svg"));
+    assert!(folder.path("why.svg").exists(), "{arguments}: {}", run.err);
+    let svg = folder.read("why.svg");
+    std::fs::remove_file(folder.path("why.svg")).unwrap();
+    svg
+}
+
+#[test]
+fn a_rendezvous_joins_exactly_its_processes() {
+    let svg = chart(&folder(), "deadlock bank.lnt");
+    assert_eq!(parties(&svg), ["Clerk#1", "Clerk#1 Keeper#3", "Clerk#2", "Clerk#2 Keeper#4"]);
+    assert_eq!(
+        (tags(&svg, "step"), tags(&svg, "end")),
+        (vec!["1", "2", "3", "4"], vec!["deadlock"])
+    );
+    for text in ["me = ALICE", "LOCK !BOB !SAVINGS", "UNLOCK !ALICE !CHECKING"] {
+        assert!(texts(&svg).contains(&text), "{text}");
+    }
+}
+
+#[test]
+fn a_lasso_is_framed_and_hidden_steps_have_their_labels() {
+    let svg = chart(&folder(), "livelock abp.lotos");
+    // The sender goes on as `Transmit` and `Await`.
+    assert_eq!(parties(&svg), ["Sender", "Sender DataChannel", "Sender", "DataChannel"]);
+    assert_eq!((tags(&svg, "cycle"), tags(&svg, "end")), (vec!["1"], vec![]));
+    assert!(texts(&svg).contains(&"SEND_DATA !FALSE !RED"));
+}
+
+#[test]
+fn arrows_point_at_those_that_receive() {
+    let folder = Folder::with(
+        "a ?x : Nat; b; stop || a !1; b; stop || a !1; b; stop || a ?y : Nat; b; stop",
+    );
+    let svg = chart(&folder, "deadlock m.lotos");
+    assert_eq!(tags(&svg, "lifelines"), ["0 1 2 3", "0 1 2 3"]);
+    assert_eq!(tags(&svg, "receivers"), ["0 3", ""]);
+}
+
+#[test]
+fn a_process_keeps_its_lifeline_when_others_start_and_end() {
+    let folder = Folder::with(
+        "(Pair [a] >> Pair [a] >> b; stop) |[b]| Last [b] where
+         process Pair [a] : exit := One [a] (1) |[a]| Two [a] endproc
+         process One [a] (n : Nat) : exit := a !n; exit endproc
+         process Two [a] : exit := a ?n : Nat; exit endproc
+         process Last [b] : noexit := b; stop endproc",
+    );
+    folder.write("m.lotos", folder.read("m.lotos").replace("[a, b] : exit", "[a, b] : noexit"));
+    let svg = chart(&folder, "deadlock m.lotos");
+    assert_eq!(parties(&svg), ["One Two", "One Two", "One Two", "One Two", "M Last"]);
+    assert_eq!(tags(&svg, "lifeline").len(), 4);
+}
+
+#[test]
+fn the_end_is_marked() {
+    let end = |folder: &Folder, arguments| tags(&chart(folder, arguments), "end").join("");
+    assert_eq!(end(&Folder::with("a; exit"), "simulate m.lotos --random 5"), "exit");
+    assert_eq!(end(&Folder::with("a; exit"), "simulate m.lotos --random 1"), "");
+    let accepted = Folder::with("a; (exit) >> stop");
+    assert_eq!(end(&accepted, "deadlock m.lotos"), "deadlock");
+    accepted.write("t.seq", "\"A\"\n\"B\"\n");
+    assert_eq!(end(&accepted, "simulate m.lotos --replay t.seq"), "misfit");
+    assert_eq!(end(&folder(), "generate f.lnt"), "error");
+}
+
+#[test]
+fn a_network_has_a_lifeline_for_each_part_and_a_graph_has_one() {
+    let folder = folder();
+    folder.write("n.exp", "hide PUT in \"fork.aut\" |[PUT]| \"link.aut\" end hide");
+    folder.write("t.seq", "\"i\"\n\"A\"\n\"GET\"\n");
+    let svg = chart(&folder, "simulate n.exp --replay t.seq");
+    assert_eq!(parties(&svg), ["fork.aut link.aut", "fork.aut", "link.aut"]);
+    let hidden = chart(&folder, "deadlock fork.aut --hide PUT");
+    assert_eq!(parties(&hidden), ["fork.aut", "fork.aut"]);
+    assert!(texts(&svg).contains(&"PUT") && texts(&hidden).contains(&"PUT"));
+}
+
+#[test]
+fn every_command_draws_its_evidence_and_says_what_it_said() {
+    let folder = folder();
+    folder.write("p.seq", "<until> [LOCK.*]\n");
+    folder.write("q.xtl", "print (1)");
+    folder.write("t.seq", "\"TICK !1\"\n");
+    folder.write("tick.aut", "des (0, 1, 1)\n(0, \"TICK !1\", 0)\n");
+    for arguments in [
+        "deadlock bank.lnt --explain",
+        "deadlock bank.lnt --symbolic",
+        "deadlock bank.lnt --partial-order",
+        "deadlock bank.lnt --bitstate 16",
+        "livelock abp.lnt",
+        "verify bank.lnt -f [true*]<true>true",
+        "verify bank.lnt --ltl G~(!\"LOCK~!BOB~!SAVINGS\")",
+        "find bank.lnt p.seq",
+        "compare -e strong tick.aut f.lnt",
+        "compare -e weak-trace bank.lnt link.aut",
+        "query f.lnt q.xtl",
+        "generate f.lnt",
+        "generate f.lnt --symbolic",
+        "info f.lnt",
+        "convert f.lnt -o f.aut",
+        "reduce -e branching f.lnt",
+        "reduce -e branching f.lnt --compositional --quiet",
+        "simulate bank.lnt --random 6 --seed 1",
+        "simulate f.lnt --replay t.seq",
+    ] {
+        let [plain, drawn] =
+            ["", "--evidence why.svg"].map(|it| folder.run(&format!("{arguments} {it}")));
+        assert_eq!(
+            (plain.status, plain.out, plain.err),
+            (drawn.status, drawn.out, drawn.err),
+            "{arguments}"
+        );
+        assert!(tags(&folder.read("why.svg"), "lifeline").len() >= 2, "{arguments}");
+        std::fs::remove_file(folder.path("why.svg")).unwrap();
+    }
+    folder.write("s.svl", "\"why.svg\" = deadlock of \"bank.lnt\";");
+    assert_eq!(folder.run("run s.svl").status, 0);
+    assert_eq!(tags(&folder.read("why.svg"), "lifeline").len(), 4);
+}
+
+#[test]
+fn evidence_that_branches_is_a_graph_and_each_formula_has_its_file() {
+    let folder = folder();
+    folder
+        .json("verify fork.aut -f [PUT.A]false -f <PUT>(<A>true~and~<B>true) --evidence w.svg", 1);
+    assert_eq!(parties(&folder.read("w.1.svg")).len(), 2);
+    let graph = folder.read("w.2.svg");
+    assert_eq!((tags(&graph, "step").len(), tags(&graph, "lifeline").len()), (3, 0));
+}
+
+#[test]
+fn a_long_run_has_pages_and_shows_what_is_left_out() {
+    let folder = Folder::of(&[("ring.aut", "des (0, 1, 1)\n(0, A, 0)\n")]);
+    let run = folder.run("simulate ring.aut --random 5010 --evidence long.svg");
+    assert_has(&run.err, "shows 5000 of the 5010 steps");
+    let svg = folder.read("long.svg");
+    assert_eq!((tags(&svg, "elided"), tags(&svg, "step")[4999]), (vec!["10"], "5010"));
+    folder.run("simulate ring.aut --random 100 --evidence long.ps");
+    assert!(folder.read("long.ps").matches("%%Page:").count() > 2);
+    folder.run("simulate ring.aut --random 100 --evidence long.PDF");
+    assert!(std::fs::read(folder.path("long.PDF")).unwrap().starts_with(b"%PDF"));
+}
+
+#[test]
+fn labels_stay_text_and_no_input_is_replaced() {
+    let folder = Folder::of(&[("x.aut", "des (0, 1, 2)\n(0, \"<script>&\", 1)\n")]);
+    let svg = chart(&folder, "deadlock x.aut");
+    assert!(texts(&svg).contains(&"&lt;script&gt;&amp;") && !svg.contains("<script"));
+    folder.write("t.svg", "\"<script>&\"\n");
+    assert_has(&folder.error("simulate x.aut --replay t.svg --evidence t.svg"), "already reads");
+}
+
+fn exhibits(folder: &Folder, arguments: &str) -> Vec<Value> {
+    folder.write("events", "");
+    folder.run(&format!("--events events {arguments}"));
+    let last: Value = serde_json::from_str(folder.read("events").lines().last().unwrap()).unwrap();
+    last["result"]["exhibits"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_workbench_gets_steps_with_their_lines_as_a_chart_and_a_graph() {
+    let folder = folder();
+    let [found] = &exhibits(&folder, "deadlock bank.lnt")[..] else { panic!() };
+    assert_eq!(
+        found["steps"],
+        folder.json("deadlock bank.lnt --explain", 1)["replays"][0]["steps"]
+    );
+    for view in ["chart", "graph"] {
+        assert_eq!(tags(found[view].as_str().unwrap(), "step"), ["1", "2", "3", "4"]);
+    }
+    let both = "<\"ORDER~!BOB~!SAVINGS\">true~and~<\"ORDER~!ALICE~!SAVINGS\">true";
+    let [tree] = &exhibits(&folder, &format!("verify bank.lnt -f {both}"))[..] else { panic!() };
+    assert_eq!((&tree["branches"], &tree["steps"][1]["from"]), (&true.into(), &0.into()));
+    assert_eq!(tree["steps"][1]["actors"][0]["process"], "Clerk");
+    let sides = exhibits(&folder, "compare -e trace --preorder fork.aut link.aut");
+    let told = |it: &Value| format!("{} {}", it["model"], it["length"]);
+    assert_eq!(sides.iter().map(told).collect::<Vec<_>>(), ["\"fork.aut\" 2", "\"link.aut\" 1"]);
+}

@@ -107,6 +107,7 @@ impl Loader<'_> {
             self.evaluate(&inventory, setting, reading, budget)
         })?;
         opened.name = Some(format!("{:.80}", behaviour.to_string().replace('\n', " ")));
+        opened.keep_witness(self);
         Ok(opened)
     }
 

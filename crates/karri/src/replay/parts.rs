@@ -14,7 +14,7 @@ use crate::loader::{Language, is_stream};
 use crate::opened::Source;
 use crate::{Loader, Opened};
 
-pub(super) struct Parts<'a> {
+pub(crate) struct Parts<'a> {
     loader: &'a Loader<'a>,
     model: &'a Opened,
     /// By the name of a part: the specification that it was generated from, if any.
@@ -66,6 +66,11 @@ impl<'a> Parts<'a> {
             }
         }
         Ok(replay)
+    }
+
+    /// The model, and the specifications that its parts have been traced to.
+    pub fn models(&self) -> impl Iterator<Item = &Opened> {
+        self.operands.values().flatten().chain([self.model])
     }
 
     fn operand(&mut self, name: &str) -> Option<&Opened> {

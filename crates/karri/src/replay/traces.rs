@@ -1,6 +1,6 @@
 //! The traces in a file of evidence.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
@@ -20,6 +20,8 @@ pub struct Traces {
     pub(super) all: Vec<(Trace, Vec<usize>)>,
     /// The warnings of its file.
     pub(super) preface: Report,
+    /// That file, which no picture may replace.
+    pub(crate) path: Option<PathBuf>,
 }
 
 /// How a model spells its labels, and so how its traces are read.
@@ -103,7 +105,7 @@ impl Loader<'_> {
             .read_traces(path, &options, dialect.is_in_capitals, &mut reading, budget)
             .map_err(|halt| reading.halt(halt));
         match (all, reading.into_report()) {
-            (Ok(all), preface) => Ok(Traces { all, preface }),
+            (Ok(all), preface) => Ok(Traces { all, preface, path: Some(path.into()) }),
             (Err(()), report) => Err(Box::new(report)),
         }
     }

@@ -19,6 +19,8 @@ const MAX_REWRITES: u64 = 200_000;
 pub(super) struct Settler<'r, 'a> {
     rewriter: &'r mut Rewriter<'a>,
     steps: u32,
+    /// The side that has last taken the place of its parallel operator.
+    pub lifted: Option<usize>,
 }
 
 struct GiveUp;
@@ -31,7 +33,7 @@ enum Simplified {
 
 impl<'r, 'a> Settler<'r, 'a> {
     pub fn new(rewriter: &'r mut Rewriter<'a>) -> Self {
-        Settler { rewriter, steps: 0 }
+        Settler { rewriter, steps: 0, lifted: None }
     }
 
     pub fn closure(&mut self, agents: &mut Agents, closure: Closure) -> AgentId {
@@ -50,7 +52,7 @@ impl<'r, 'a> Settler<'r, 'a> {
     }
 
     fn refill(&mut self) {
-        self.steps = 0;
+        (self.steps, self.lifted) = (0, None);
         self.rewriter.refuel(MAX_REWRITES);
     }
 
@@ -116,18 +118,21 @@ impl<'r, 'a> Settler<'r, 'a> {
     fn simplify(&mut self, agents: &mut Agents, agent: Agent) -> Simplified {
         match &agent {
             Agent::Parallel { operator, ports, left, right, copies } => {
-                for (idle, other, count) in [(*left, *right, copies[1]), (*right, *left, copies[0])]
-                {
-                    if count == 1
+                for (idle, other, side) in [(*left, *right, 1), (*right, *left, 0)] {
+                    if copies[side] == 1
                         && is_neutral(agents, idle, agents.exits(other))
                         && !may_synchronise(agents, other, *operator)
                         && !is_worth_showing(agents, idle, other, *operator)
                     {
+                        self.lifted = Some(side);
                         return Simplified::Agent(lift(agents, other, ports));
                     }
                 }
-                if let Some(crowd) = (0..2).find_map(|side| join_copies(agents, &agent, side)) {
-                    return Simplified::Agent(agents.add(crowd));
+                for side in 0..2 {
+                    if let Some(crowd) = join_copies(agents, &agent, side) {
+                        self.lifted = Some(1 - side);
+                        return Simplified::Agent(agents.add(crowd));
+                    }
                 }
             }
             Agent::Sequence { first, rest } => {

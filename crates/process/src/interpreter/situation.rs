@@ -13,6 +13,7 @@ use super::agent::{Agent, AgentId};
 use super::closure::Closure;
 use super::rendezvous::{Move, Slot};
 use super::rules::{Expansion, Frame, Site, Transition, rename};
+use super::threads::{Casting, Shift, thread_in};
 use crate::{BehaviourId, Channel, Offer};
 
 pub type Tuples = Arc<[Vec<Value>]>;
@@ -66,6 +67,8 @@ pub(super) struct Observer<'a> {
     pub offered: Vec<Move>,
     faults: Vec<(Participant, Diagnostic)>,
     units: Vec<AgentId>,
+    /// Those of the last target.
+    pub shifts: Vec<Shift>,
 }
 
 /// What a state can do. Its rendezvous are numbered from 0, in the order of its transitions.
@@ -78,9 +81,9 @@ impl Interpreter {
         chooser: Chooser<'a>,
         budget: &'a Budget,
     ) -> Result<Situation<'a>, Halt> {
-        let (mut expansion, (offered, faults, units)) =
+        let (mut expansion, (offered, faults, units, shifts)) =
             (Expansion::new(self, budget), Default::default());
-        expansion.observer = Some(Observer { chooser, offered, faults, units });
+        expansion.observer = Some(Observer { chooser, offered, faults, units, shifts });
         expansion.derive_state(state)?;
         Ok(Situation(expansion))
     }
@@ -124,8 +127,19 @@ impl Situation<'_> {
     pub fn target(&mut self, rendezvous: usize, values: Vec<Value>) -> Result<Vec<u64>, Halt> {
         let (Move { channel, hidden, party, .. }, mut bits) =
             (self.0.moves[rendezvous].clone(), BitWriter::default());
+        self.0.observer.iter_mut().for_each(|it| it.shifts.clear());
         self.0.target(&Transition { channel, hidden, party, values }, &mut bits)?;
         Ok(bits.finish().to_vec())
+    }
+
+    /// The threads of the rendezvous whose [`Self::target`] was made last.
+    pub fn casting(&self, rendezvous: usize) -> Casting {
+        let Expansion { frames, agents, moves, observer, .. } = &self.0;
+        let actions = self.0.actions(moves[rendezvous].party);
+        Casting {
+            actors: actions.map(|(_, site)| thread_in(site.frame, frames, agents)).collect(),
+            shifts: observer.iter().flat_map(|it| it.shifts.clone()).collect(),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::code::Source;
 use super::rendezvous::{Party, PartyId};
 use super::rules::{Expansion, Frame, FrameId, Transition};
 use super::settle::Settler;
+use super::threads::{Operand, Shift, Thread, thread_in};
 use crate::Channel;
 
 impl Expansion<'_, '_> {
@@ -30,6 +31,7 @@ impl Expansion<'_, '_> {
                 frames: &self.frames,
                 parties: &self.parties,
                 values: &transition.values,
+                shifts: self.observer.as_mut().map(|it| &mut it.shifts),
             };
             builder.after(transition.party, None)
         };
@@ -47,6 +49,8 @@ struct Builder<'b, 'a> {
     frames: &'b PrimaryMap<FrameId, Frame>,
     parties: &'b PrimaryMap<PartyId, Party>,
     values: &'b [Value],
+    /// Only an observer wants them.
+    shifts: Option<&'b mut Vec<Shift>>,
 }
 
 impl Builder<'_, '_> {
@@ -64,7 +68,7 @@ impl Builder<'_, '_> {
                 let Frame { outer, operator, .. } = self.frames[frame];
                 let moved =
                     deep(|| [left, right].map(|side| Some(self.after(side, Some(operator)))));
-                (self.rebuild(operator, moved), outer)
+                (self.rebuild(operator, outer, moved), outer)
             }
             Party::Enabling { frame, .. } => {
                 let Frame { outer, operator, .. } = self.frames[frame];
@@ -81,14 +85,19 @@ impl Builder<'_, '_> {
             && Some(operator) != until
         {
             let moved = if is_right { [None, Some(agent)] } else { [Some(agent), None] };
-            (agent, frame) = (self.rebuild(operator, moved), outer);
+            (agent, frame) = (self.rebuild(operator, outer, moved), outer);
         }
         agent
     }
 
     /// An operator, with new operands for those that moved.
-    fn rebuild(&mut self, operator: AgentId, mut moved: [Option<AgentId>; 2]) -> AgentId {
-        let mut agent = self.agents[operator].clone();
+    fn rebuild(
+        &mut self,
+        operator: AgentId,
+        outer: Option<FrameId>,
+        mut moved: [Option<AgentId>; 2],
+    ) -> AgentId {
+        let (id, mut agent) = (operator, self.agents[operator].clone());
         if let Agent::Parallel { operator, left, right, copies, .. } = &mut agent
             && let Some(side) = (0..2).find(|&side| copies[side] > 1 && moved[side].is_some())
         {
@@ -99,6 +108,10 @@ impl Builder<'_, '_> {
             let others =
                 Agent::Parallel { operator: *operator, ports, left: *left, right: *right, copies };
             moved[1 - side] = Some(self.settler.operator(self.agents, others));
+            self.tell(Shift::Nested, id, outer, &[1 - side]);
+            if let Some(lifted) = self.settler.lifted {
+                self.tell(Shift::Lifted, id, outer, &[1 - side, lifted]);
+            }
         }
         let operands = match &mut agent {
             Agent::Parallel { left, right, .. } => [Some(left), Some(right)],
@@ -108,7 +121,28 @@ impl Builder<'_, '_> {
         for (operand, moved) in operands.into_iter().flatten().zip(moved) {
             *operand = moved.unwrap_or_else(|| self.settled(*operand));
         }
-        self.settler.operator(self.agents, agent)
+        let rebuilt = self.settler.operator(self.agents, agent);
+        if let Some(lifted) = self.settler.lifted {
+            self.tell(Shift::Lifted, id, outer, &[lifted]);
+        }
+        rebuilt
+    }
+
+    /// Of the operand that these sides lead to, from an agent that is a parallel.
+    fn tell(
+        &mut self,
+        shift: fn(Thread) -> Shift,
+        agent: AgentId,
+        outer: Option<FrameId>,
+        sides: &[usize],
+    ) {
+        if let (Some(shifts), &Agent::Parallel { operator, .. }) =
+            (&mut self.shifts, &self.agents[agent])
+        {
+            let mut thread = thread_in(outer, self.frames, self.agents);
+            thread.extend(sides.iter().map(|&side| Operand { operator, is_right: side == 1 }));
+            shifts.push(shift(thread));
+        }
     }
 
     /// An operand that did not move needs settling only if its operator has just started.
