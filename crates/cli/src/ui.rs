@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use karri::{Diagnostic, Report};
 use karri_web::{Server, Setting};
 
-use crate::options;
 use crate::view::View;
+use crate::{machine, options};
 
 #[derive(Args)]
 pub struct Ui {
@@ -37,14 +38,24 @@ impl Ui {
 
     fn serve(self, quiet: bool) -> Result<(), Diagnostic> {
         let Ui { folder, no_open, port, include } = self;
+        let interrupt = Arc::default();
+        machine::catch_signals(&interrupt);
         let server = Server::bind(Setting { folder, port, include, path: options::search_path() })?;
         // The server is of use even if nobody reads these.
         let _ = writeln!(io::stdout(), "{}", server.address());
         let say = |line: &str| drop((!quiet).then(|| writeln!(io::stderr(), "{line}")));
         say("The workbench is at this address until Ctrl-C. Whoever has it can act as you.");
-        if !no_open && open::that_detached(server.invitation()).is_err() {
+        if !no_open && open_browser(&server.invitation()).is_err() {
             say("note: no browser could be started; open the address in one");
         }
-        server.serve()
+        server.serve(&interrupt)
+    }
+}
+
+/// The program that `BROWSER` names, or else the system's.
+fn open_browser(address: &str) -> io::Result<()> {
+    match std::env::var("BROWSER") {
+        Ok(browser) if open::with_detached(address, &browser).is_ok() => Ok(()),
+        _ => open::that_detached(address),
     }
 }

@@ -148,6 +148,7 @@ impl Folder {
         check_size(path, bytes.len() as u64)?;
         let draft = OutputFile::create(&self.resolve(path)?).map_err(cannot("save", path))?;
         let saved = fill(draft.file(), &bytes).map_err(cannot("save", path))?;
+        draft.file().sync_data().map_err(cannot("save", path))?;
         // Another program may have written it meanwhile.
         current()?;
         draft.commit().map_err(cannot("save", path))?;

@@ -3,6 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 use std::{env, io};
 
 use axum::extract::DefaultBodyLimit;
@@ -19,6 +22,8 @@ use crate::{Workbench, channel, examples, files, invitation, news, page, run, tr
 /// JSON may spend six bytes on one of a file.
 const MAX_BODY_BYTES: usize = 6 * files::MAX_EDITED_BYTES + (1 << 16);
 
+const TICK: Duration = Duration::from_millis(100);
+
 pub struct Setting {
     pub folder: PathBuf,
     /// Without one, the system picks a free port.
@@ -31,8 +36,6 @@ pub struct Setting {
 /// It has its port, and answers once it [serves](Self::serve).
 pub struct Server {
     listener: TcpListener,
-    runtime: tokio::runtime::Runtime,
-    ending: Ending,
     workbench: Arc<Workbench>,
 }
 
@@ -44,10 +47,6 @@ impl Server {
     /// The children are runs of this same program.
     pub fn bind(Setting { folder, port, include, path }: Setting) -> Result<Self, Diagnostic> {
         page::check()?;
-        // One thread lives as long as the server, and a child ends with the thread that started it.
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(cannot_start)?;
-        let ending = runtime.block_on(async { Ending::catch() }).map_err(cannot_start)?;
         let folder = Folder::open(&folder)?;
         let port = port.unwrap_or(0);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
@@ -66,7 +65,7 @@ impl Server {
             })
         };
         let workbench = Arc::new(workbench().map_err(cannot_start)?);
-        Ok(Server { listener, runtime, ending, workbench })
+        Ok(Server { listener, workbench })
     }
 
     /// With the token.
@@ -79,10 +78,17 @@ impl Server {
         self.workbench.gate.origin() + &self.workbench.invitation.issue()
     }
 
-    /// Until a signal asks for the end. No child outlives it.
-    pub fn serve(self) -> Result<(), Diagnostic> {
-        let Server { listener, runtime, ending, workbench } = self;
-        let served = runtime.block_on(async {
+    /// Until `interrupt` is set. No child outlives it.
+    pub fn serve(self, interrupt: &AtomicBool) -> Result<(), Diagnostic> {
+        let Server { listener, workbench } = self;
+        let interrupted = async {
+            while !interrupt.load(Relaxed) {
+                tokio::time::sleep(TICK).await;
+            }
+        };
+        // It has only this thread, as a child ends with the thread that started it.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let served = runtime.map_err(cannot_start)?.block_on(async {
             // Small messages must not wait for each other.
             let listener = tokio::net::TcpListener::from_std(listener)?
                 .tap_io(|it| drop(it.set_nodelay(true)));
@@ -90,7 +96,7 @@ impl Server {
             let service = routes(workbench).into_make_service_with_connect_info::<SocketAddr>();
             tokio::select! {
                 served = axum::serve(listener, service) => served,
-                () = ending.wait() => Ok(()),
+                () = interrupted => Ok(()),
             }
         });
         served.map_err(|error| Diagnostic::error(format!("cannot serve the workbench: {error}")))
@@ -120,39 +126,4 @@ fn routes(workbench: Arc<Workbench>) -> Router {
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(workbench.clone(), gate::guard))
         .with_state(workbench)
-}
-
-/// The signals that end the server.
-#[cfg(unix)]
-struct Ending([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Ending {
-    /// A hang-up keeps its usual effect, so that `nohup` works.
-    fn catch() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Ending([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn wait(self) {
-        let Ending([mut interrupt, mut terminate]) = self;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-struct Ending;
-
-#[cfg(not(unix))]
-impl Ending {
-    fn catch() -> io::Result<Self> {
-        Ok(Ending)
-    }
-
-    async fn wait(self) {
-        let _ = tokio::signal::ctrl_c().await;
-    }
 }

@@ -41,6 +41,7 @@ mod script_shell;
 mod searches;
 mod simulate;
 mod symbolic;
+#[cfg(unix)]
 mod ui;
 mod verify;
 mod xref;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use karri_exp::{Alphabet, Behaviour, Id, Kind, LabelSet, Node, Renames, Word};
+use karri_source::fence::{Access, admit};
 use karri_source::{Diagnostic, MAX_MESSAGES, deep, find_entry, folder_of, read_source};
 
 use super::Setting;
@@ -235,6 +236,10 @@ impl<'a, 'b> Finder<'a, 'b> {
         let found = found.into_iter().flatten().next();
         found.or_else(|| folders.iter().flat_map(|it| paths(it)).find_map(in_any_case)).ok_or_else(
             || {
+                if let Err(error) = admit(&folders[0].join(written), Access::Read) {
+                    let message = format!("cannot read `{}`: {error}", name.text);
+                    return Diagnostic::error(message).at(name.span, "");
+                }
                 let shown = folders
                     .iter()
                     .map(|it| Path::new(".").join(it).components().collect::<PathBuf>());
