@@ -75,7 +75,11 @@ pub fn tell_progress(phase: Phase, memory: u64) {
 pub fn tell_work() {
     if are_on() {
         tell_progress(Phase::Finished, machine::resident_memory());
-        let _ = tell(&Event::Files { read: fence::files_read(), written: fence::files_written() });
+        let (mut read, mut written) = (fence::files_read(), fence::files_written());
+        // JSON cannot hold the other names.
+        read.retain(|(path, _)| path.to_str().is_some());
+        written.retain(|path| path.to_str().is_some());
+        let _ = tell(&Event::Files { read, written });
     }
 }
 

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use karri_source::Diagnostic;
+use karri_source::fence::Fence;
 
 use crate::processes::Family;
 use crate::record::Note;
@@ -60,7 +61,9 @@ pub(crate) fn run(
     }
     script.check_shell(&translation)?;
     let mut run = || {
-        let folder = tempfile::Builder::new().prefix("karri-script-").tempdir()?;
+        // Whoever confines a run removes its scratch folder, even if the run is killed.
+        let parent = Fence::folders().and_then(<[_]>::last).cloned().unwrap_or_else(env::temp_dir);
+        let folder = tempfile::Builder::new().prefix("karri-script-").tempdir_in(parent)?;
         let workshop = Workshop(std::path::absolute(folder.path())?);
         let mut command = command(&workshop, script, &translation, runner.options, host)?;
         if !transcript.sink.is_standard() {

@@ -50,6 +50,7 @@ impl Packages {
         if missing.is_empty() {
             return Ok(());
         }
+        ensure!(env::var("CARGO_NET_OFFLINE").as_deref() != Ok("true"), "CARGO_NET_OFFLINE is set");
         let registry = (env::var("npm_config_registry").or(env::var("NPM_CONFIG_REGISTRY")))
             .unwrap_or("https://registry.npmjs.org".into());
         let archive = |package: &Package| self.downloads.join(package.name.replace('/', "+"));
@@ -58,6 +59,8 @@ impl Packages {
         let mut curl = Command::new("curl");
         curl.args(["--silent", "--show-error", "--fail", "--fail-early", "--location"]);
         curl.args(["--parallel", "--retry", "3", "--connect-timeout", "20"]);
+        // A transfer that stalls would otherwise hold the build for ever.
+        curl.args(["--speed-limit", "1", "--speed-time", "60"]);
         for package in &missing {
             curl.arg(package.address(&registry)).arg("--output").arg(archive(package));
         }
@@ -65,7 +68,8 @@ impl Packages {
         let complaints = String::from_utf8_lossy(&output.stderr);
         let complaint = complaints.lines().next().unwrap_or_default();
         ensure!(output.status.success(), "cannot download from {registry}: {complaint}");
-        missing.iter().try_for_each(|package| package.unpack(&fs::read(archive(package))?))
+        missing.iter().try_for_each(|package| package.unpack(&fs::read(archive(package))?))?;
+        Ok(fs::remove_dir_all(&self.downloads)?)
     }
 
     pub fn esbuild(&self) -> Result<PathBuf> {

@@ -1,4 +1,4 @@
-//! A child karri, confined to the folder, in a process group of its own.
+//! A child karri, confined to the folder, in a session of its own.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{self, PathBuf};
@@ -13,6 +13,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::folder::Folder;
 use crate::refusal::{Cause, Refusal};
+#[cfg(unix)]
+use crate::session::Session;
 use crate::{MAX_TEXT_BYTES, THE_REST};
 
 const MAX_CHILDREN: usize = 64;
@@ -39,7 +41,7 @@ pub struct Order {
 pub struct Child {
     pub process: tokio::process::Child,
     #[cfg(unix)]
-    group: Option<rustix::process::Pid>,
+    session: Option<Session>,
     _place: OwnedSemaphorePermit,
 }
 
@@ -82,22 +84,13 @@ impl Launcher {
         command.current_dir(folder.resolve(order.folder.as_deref().unwrap_or(""))?);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
-        command.process_group(0);
-        #[cfg(target_os = "linux")]
-        // SAFETY: it makes one system call, and allocates nothing.
-        unsafe {
-            use rustix::process::{Signal, set_parent_process_death_signal};
-            command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
-        }
+        Session::prepare(&mut command);
         let process = (command.kill_on_drop(true).spawn()).map_err(|error| {
             Cause::Other.refusal(format!("cannot start `karri {name}`: {error}"))
         })?;
-        // If memory runs out, the system should end the job, not the server or the browser.
-        #[cfg(target_os = "linux")]
-        process.id().map(|id| std::fs::write(format!("/proc/{id}/oom_score_adj"), "1000"));
         Ok(Child {
             #[cfg(unix)]
-            group: process.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)),
+            session: Session::led_by(&process, name == "run"),
             process,
             _place: place,
         })
@@ -108,18 +101,17 @@ impl Child {
     /// As Ctrl-C in a terminal. Only Unix has a way to.
     pub fn interrupt(&self) {
         #[cfg(unix)]
-        self.signal(rustix::process::Signal::INT);
+        if let Some(session) = &self.session {
+            session.interrupt();
+        }
     }
 
     pub fn kill(&mut self) {
         #[cfg(unix)]
-        self.signal(rustix::process::Signal::KILL);
+        if let Some(session) = self.session.take() {
+            session.kill();
+        }
         let _ = self.process.start_kill();
-    }
-
-    #[cfg(unix)]
-    fn signal(&self, signal: rustix::process::Signal) {
-        self.group.map(|group| rustix::process::kill_process_group(group, signal));
     }
 }
 

@@ -52,15 +52,24 @@ fn private_folder() -> io::Result<TempDir> {
     builder.prefix(".karri-ui-").tempdir()
 }
 
+/// Without links. The page must be able to name it.
+fn real_name(folder: &Path) -> io::Result<PathBuf> {
+    let real = folder.canonicalize()?;
+    match real.to_str() {
+        Some(_) => Ok(real),
+        None => Err(io::Error::other(format!("the name `{}` is not in UTF-8", real.display()))),
+    }
+}
+
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let root = fs::read_dir(path).and_then(|_| path.canonicalize()).map_err(|error| {
+        let root = fs::read_dir(path).and_then(|_| real_name(path)).map_err(|error| {
             Diagnostic::error(format!("cannot serve `{}`: {error}", path.display()))
                 .help("name a folder that you may read")
         })?;
         let furnish = || {
             let removal = private_folder()?;
-            let private = removal.path().canonicalize()?;
+            let private = real_name(removal.path())?;
             let scratch = private.join("scratch");
             fs::create_dir(&scratch)?;
             let fence = Fence::new(&[root.clone(), scratch.clone()], &[])?;
@@ -147,6 +156,8 @@ impl Folder {
         })?;
         check_size(path, bytes.len() as u64)?;
         let draft = OutputFile::create(&self.resolve(path)?).map_err(cannot("save", path))?;
+        #[cfg(unix)]
+        keep_owners(&draft);
         let saved = fill(draft.file(), &bytes).map_err(cannot("save", path))?;
         draft.file().sync_data().map_err(cannot("save", path))?;
         // Another program may have written it meanwhile.
@@ -207,6 +218,16 @@ fn check_size(path: &str, size: u64) -> Result<(), Refusal> {
     }
     let most = MAX_EDITED_BYTES >> 20;
     Err(Cause::TooLarge.refusal(format!("`{path}` is larger than the editor's {most} MiB")))
+}
+
+/// As far as this user may. Else the others of a file's group could lose their rights to it.
+#[cfg(unix)]
+fn keep_owners(draft: &OutputFile) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    if let Ok(old) = draft.target().metadata() {
+        let _ = fchown(draft.file(), None, Some(old.gid()));
+        let _ = fchown(draft.file(), Some(old.uid()), None);
+    }
 }
 
 fn make_parent(path: &Path) -> io::Result<()> {

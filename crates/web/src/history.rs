@@ -93,6 +93,13 @@ impl History {
         lock(&self.runs).by_id.get(&id).inspect(|record| record.cancellation.notify_one());
     }
 
+    /// Gives how many have yet to end.
+    pub fn cancel_all(&self) -> usize {
+        let runs = lock(&self.runs);
+        let running = runs.by_id.values().filter(|record| !record.has_ended);
+        running.inspect(|record| record.cancellation.notify_one()).count()
+    }
+
     pub fn forget(&self, id: u64) {
         self.remove(&mut lock(&self.runs), id);
     }

@@ -14,11 +14,14 @@ mod folder;
 mod gate;
 mod history;
 mod invitation;
+mod listing;
 mod news;
 mod page;
 mod refusal;
 mod run;
 mod server;
+#[cfg(unix)]
+mod session;
 mod tree;
 
 pub use event::{Event, MAX_LABELS, MAX_TEXT_BYTES, Sample, THE_REST};

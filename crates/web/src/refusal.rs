@@ -25,6 +25,9 @@ pub struct Refusal {
     pub message: String,
 }
 
+/// Ends the page's name for a file whose own it cannot hold, so that it offers no operation on it.
+pub const NOT_UTF_8: &str = " (name not in UTF-8)";
+
 pub type Answer<T> = Result<Json<T>, Refusal>;
 
 impl Cause {
@@ -37,6 +40,10 @@ impl Cause {
 pub fn cannot(verb: &str, path: &str) -> impl Fn(io::Error) -> Refusal {
     move |error| {
         let (cause, reason) = match error.kind() {
+            io::ErrorKind::NotFound if path.ends_with(NOT_UTF_8) => (
+                Cause::Other,
+                "the workbench cannot use such a name; rename it in a terminal".into(),
+            ),
             io::ErrorKind::NotFound => (Cause::Missing, "it does not exist".into()),
             io::ErrorKind::AlreadyExists => (Cause::Exists, "the name is taken".into()),
             io::ErrorKind::DirectoryNotEmpty => (Cause::Other, "the folder is not empty".into()),

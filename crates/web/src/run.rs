@@ -30,7 +30,7 @@ const TICK: Duration = Duration::from_millis(100);
 /// How long a cancelled run may take to report what it has. Then it is killed.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// How long what has left a child's process group may keep its pipes open.
+/// How long what has left a child's session may keep its pipes open.
 const LINGERING: Duration = Duration::from_secs(1);
 
 /// How long the result of an unlisted run is kept, for a page that has lost its connection.
@@ -83,6 +83,16 @@ pub async fn cancel(State(workbench): Shared, Json(Chosen { id }): Json<Chosen>)
 pub async fn forget(State(workbench): Shared, Json(Chosen { id }): Json<Chosen>) -> Json<()> {
     workbench.history.forget(id);
     Json(())
+}
+
+/// Gives scripts the time to run their traps and to remove their temporary files.
+pub async fn cancel_all(workbench: &Workbench) {
+    let ended = async {
+        while workbench.history.cancel_all() > 0 {
+            time::sleep(TICK / 10).await;
+        }
+    };
+    let _ = time::timeout(GRACE, ended).await;
 }
 
 struct Run {

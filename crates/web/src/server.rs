@@ -93,11 +93,14 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(listener)?
                 .tap_io(|it| drop(it.set_nodelay(true)));
             tokio::spawn(tree::watch(workbench.clone()));
-            let service = routes(workbench).into_make_service_with_connect_info::<SocketAddr>();
-            tokio::select! {
+            let service =
+                routes(workbench.clone()).into_make_service_with_connect_info::<SocketAddr>();
+            let served = tokio::select! {
                 served = axum::serve(listener, service) => served,
                 () = interrupted => Ok(()),
-            }
+            };
+            run::cancel_all(&workbench).await;
+            served
         });
         served.map_err(|error| Diagnostic::error(format!("cannot serve the workbench: {error}")))
     }

@@ -125,6 +125,13 @@ impl Workbench {
         self.result(&self.begin(arguments))
     }
 
+    /// Begins `s.svl`, with the agreement that it asks for.
+    fn begin_script(&self) -> Value {
+        let agreement = self.run("run s.svl")["shell"]["agreement"].take();
+        let request = json!({ "args": ["run", "s.svl"], "agreement": agreement });
+        self.post("runs", request).json()["id"].take()
+    }
+
     fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.server), signal).unwrap();
     }

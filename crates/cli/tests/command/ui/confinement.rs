@@ -172,10 +172,8 @@ fn no_file_leads_a_run_out_of_the_folder() {
     assert_refused(&it, "run read.svl --translation own.aut", "does not take `--translation`");
 
     // The steps that a shell starts are confined too.
-    it.folder.write("in/shell.svl", "% true\n\"door/m.aut\" = \"own.aut\";");
-    let agreement = it.run("run shell.svl")["shell"]["agreement"].take();
-    let run = it.post("runs", json!({ "args": ["run", "shell.svl"], "agreement": agreement }));
-    assert_has(text_of(&it.result(&run.json()["id"])["messages"]), OUTSIDE);
+    it.folder.write("in/s.svl", "% true\n\"door/m.aut\" = \"own.aut\";");
+    assert_has(text_of(&it.result(&it.begin_script())["messages"]), OUTSIDE);
     assert_untouched(&it);
 }
 

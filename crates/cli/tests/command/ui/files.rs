@@ -98,6 +98,27 @@ fn the_tree_follows_the_disk_and_shows_nothing_outside() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn an_odd_name_works_or_is_refused_by_name() {
+    use std::os::unix::ffi::OsStrExt;
+    let (folder, odd) = (Folder::new(), "-<script> é&%41#?'\"\\\n.aut");
+    folder.write(&format!("in/{odd}"), crate::LINK);
+    fs::write(folder.path("in").join(std::ffi::OsStr::from_bytes(b"caf\xe9.aut")), "").unwrap();
+    let it = Workbench::serving(folder);
+    let tree = it.socket("news").until(|news| news["news"] == "tree");
+    assert_eq!(paths(&tree), [odd, "caf\u{fffd}.aut (name not in UTF-8)"]);
+    let read = |path: &str| {
+        let escaped: String = path.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        it.get(&format!("file?path={escaped}"))
+    };
+    assert_eq!(read(odd).json()["text"], crate::LINK);
+    crate::assert_has(read(paths(&tree)[1]).text(), "rename it");
+    let run = it.post("runs", json!({ "args": ["info", format!("./{odd}")] })).json();
+    let result = it.result(&run["id"]);
+    assert_eq!([&result["status"], &result["read"][0]["path"]], [&json!(0), &json!(odd)]);
+}
+
+#[test]
 fn every_example_comes_with_what_it_needs_and_overwrites_nothing() {
     let it = Workbench::of(&[("in/floors.lnt", "mine"), ("in/lift/notes", "")]);
     for example in it.get("examples").json().as_array().unwrap() {

@@ -62,19 +62,38 @@ fn a_run_that_does_not_heed_its_cancellation_is_killed() {
 }
 
 #[test]
-fn a_channel_ends_with_its_page_and_a_shell_with_its_run() {
-    let it =
-        Workbench::of(&[("in/m.aut", LINK), ("in/s.svl", "% sh -c 'sleep 600 & echo $! > pid'\n")]);
+fn a_channel_ends_with_its_page() {
+    let it = Workbench::of(&[("in/m.aut", LINK)]);
     let simulator = it.channel("simulate m.aut");
     children(&it, 1);
     drop(simulator);
     children(&it, 0);
+}
 
-    let agreement = it.run("run s.svl")["shell"]["agreement"].take();
-    let run = it.post("runs", json!({ "args": ["run", "s.svl"], "agreement": agreement })).json();
-    assert_eq!(it.result(&run["id"])["status"], 0);
-    let sleeper = it.folder.read("in/pid").trim().parse().unwrap();
-    wait_for(|| living_parent(sleeper).is_none().then_some(()));
+#[test]
+fn what_a_script_starts_ends_with_its_run() {
+    // `timeout` leaves the process group, and `setsid` the session.
+    const SLEEPER: &str = "sh -c 'echo $$ > pid; exec sleep 600'";
+    let orphan = format!("% (timeout 600 {SLEEPER} &); until [ -s pid ]; do sleep 0.01; done\n");
+    let waiting = format!("% trap 'touch tidied' EXIT\n% setsid -w {SLEEPER}\n");
+    for (script, ending) in [(&orphan, "own"), (&waiting, "cancel"), (&waiting, "Ctrl-C")] {
+        let mut it = Workbench::of(&[("in/s.svl", script)]);
+        let id = it.begin_script();
+        let sleeper =
+            wait_for(|| fs::read_to_string(it.folder.path("in/pid")).ok()?.trim().parse().ok());
+        if ending == "cancel" {
+            it.post("runs/cancel", json!({ "id": id })).json();
+        }
+        if ending != "Ctrl-C" {
+            assert_eq!(it.result(&id)["status"], if ending == "own" { 0 } else { 3 });
+            wait_for(|| living_parent(sleeper).is_none().then_some(()));
+        }
+        it.signal(Signal::INT);
+        assert!(it.server.wait().unwrap().success());
+        wait_for(|| living_parent(sleeper).is_none().then_some(()));
+        assert_eq!(it.folder.path("in/tidied").exists(), ending != "own");
+        assert_eq!(fs::read_dir(it.folder.path("tmp")).unwrap().count(), 0);
+    }
 }
 
 #[test]

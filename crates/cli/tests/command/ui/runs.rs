@@ -154,11 +154,7 @@ fn shell_lines_run_only_with_agreement_to_that_very_script() {
 #[test]
 fn long_output_is_cut_and_the_run_goes_on() {
     let it = Workbench::of(&[("in/s.svl", "% yes é | head -n 1000000; exit 7\n")]);
-    let agreement = it.run("run s.svl")["shell"]["agreement"].take();
-    let id =
-        it.post("runs", json!({ "args": ["run", "s.svl"], "agreement": agreement })).json()["id"]
-            .take();
-    let story = it.story(&id);
+    let story = it.story(&it.begin_script());
     let output = output(&story);
     assert!(output.starts_with(&"é\n".repeat((1 << 20) / 3)));
     assert!(output.ends_with(karri_web::THE_REST) && output.len() < (1 << 20) + 100);

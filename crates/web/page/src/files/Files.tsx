@@ -110,7 +110,7 @@ export function Files() {
         {(item) => <FileRow row={item} />}
       </List>
       {tree.value?.isCut && (
-        <p class="notice warn">There are too many files to list. The deepest are left out.</p>
+        <p class="notice warn">There are too many files to list. Some are left out.</p>
       )}
     </nav>
   );

@@ -15,7 +15,7 @@ export interface Entry {
 export interface Tree {
   /** By path, a folder before what it holds. Hidden files are left out. */
   entries: Entry[];
-  /** Whether there are more than the server lists; the deepest are left out. */
+  /** Whether there are more than the server lists. */
   isCut: boolean;
 }
 
