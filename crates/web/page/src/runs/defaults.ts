@@ -26,6 +26,8 @@ export function candidatesFor(field: Field, path: string, files: readonly string
     return [
       Number(folderOf(file) === folderOf(path)),
       Number(file !== path),
+      // A `.seq` file is seldom meant as a model, and mostly meant as a trace.
+      Number((extensionOf(file) === "seq") !== ["model", "second"].includes(field.key)),
       sharedParts(file, path),
       Number(isSameType && !isTwin && field.key !== "model"),
       Number(SOURCES.includes(extensionOf(file))),
