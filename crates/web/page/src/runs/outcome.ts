@@ -44,12 +44,15 @@ function wordsOf(run: Run, { results = [], verdict }: Report): Words {
   );
 }
 
-function errorOf({ status }: RunResult, report: Report): Outcome {
+function errorOf({ status, messages }: RunResult, report: Report): Outcome {
   const error = (headline: string): Outcome => ({ kind: "error", headline });
   const count = report.errors?.length ?? 0;
   if (report.status) return error(`Error: the script ended with status ${report.status}`);
   if (report.trace && count > 0) return error("Error while the model runs");
   if (count > 1) return error(`${count} errors`);
+  // A wrong option ends the command before it has a report.
+  const [, misuse] = count === 0 ? (/^error: (.*)/.exec(messages) ?? []) : [];
+  if (misuse) return { ...error("Error in the options"), advice: misuse };
   return error(status === 2 ? "Error" : `Error: status ${status}`);
 }
 
