@@ -44,12 +44,16 @@ impl Drawing {
                 attributes => writeln!(out, "  {} [{attributes}];", state.number)?,
             }
         }
-        for (step, is_lit) in self.figure.steps.iter().zip(accents.lights(self.figure.steps.len()))
-        {
+        let (steps, palette) = (&self.figure.steps, self.palette(accents));
+        let mut colours = vec![None; steps.len()];
+        for (index, arrow) in self.arrows.iter().enumerate() {
+            arrow.steps.iter().for_each(|&step| colours[step] = palette.colour(index));
+        }
+        for ((step, is_lit), colour) in steps.iter().zip(accents.lights(steps.len())).zip(colours) {
             let [from, to] = [step.from, step.to].map(|state| self.figure.states[state].number);
             write!(out, "  {from} -> {to} [label = {}", quoted(&step.label))?;
-            if step.hidden || is_lit {
-                let look = StepLook::of(step.hidden, is_lit);
+            if step.hidden || is_lit || colour.is_some() {
+                let look = StepLook::of(step.hidden, is_lit).in_colour(colour);
                 write!(out, ", {}, penwidth = {}", step_colours(look), look.width)?;
             }
             writeln!(out, "{}];", if step.hidden { ", style = dashed" } else { "" })?;

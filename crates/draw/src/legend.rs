@@ -3,6 +3,7 @@
 use karri_picture::{Colour, Font, Pen, Point, Rect, Scene};
 
 use crate::looks::{StateLook, StepLook};
+use crate::palette::Palette;
 use crate::{Figure, Kind};
 
 const FONT: Font = Font::regular(9.0);
@@ -17,7 +18,7 @@ enum Sample {
     Step(StepLook),
 }
 
-fn entries(figure: &Figure, has_path: bool) -> Vec<(Sample, &'static str)> {
+fn entries<'a>(figure: &Figure, palette: &'a Palette, has_path: bool) -> Vec<(Sample, &'a str)> {
     let mut entries = Vec::new();
     if figure.initial.is_some_and(|initial| figure.states[initial].kind == Kind::Plain) {
         entries.push((Sample::State(StateLook::of(Kind::Plain, true)), "initial"));
@@ -29,6 +30,9 @@ fn entries(figure: &Figure, has_path: bool) -> Vec<(Sample, &'static str)> {
     if figure.steps.iter().any(|step| step.hidden) {
         entries.push((Sample::Step(StepLook::of(true, false)), "hidden step"));
     }
+    for (gate, colour) in &palette.key {
+        entries.push((Sample::Step(StepLook::of(false, false).in_colour(Some(*colour))), gate));
+    }
     if has_path {
         entries.push((Sample::Step(StepLook::of(false, true)), "trace"));
     }
@@ -36,11 +40,11 @@ fn entries(figure: &Figure, has_path: bool) -> Vec<(Sample, &'static str)> {
 }
 
 /// Paints it under the scene's bounds, and extends them.
-pub(crate) fn add(scene: &mut Scene, figure: &Figure, has_path: bool) {
+pub(crate) fn add(scene: &mut Scene, figure: &Figure, palette: &Palette, has_path: bool) {
     let Rect { min, max } = scene.bounds;
     let right = max.x.max(min.x + LEAST_WIDTH);
     let mut at = Point::new(min.x, max.y + ROW + 6.0);
-    for (sample, text) in entries(figure, has_path) {
+    for (sample, text) in entries(figure, palette, has_path) {
         let mark = if matches!(sample, Sample::State(_)) { 12.0 } else { 26.0 };
         let width = mark + 5.0 + FONT.width(text);
         if at.x + width > right {

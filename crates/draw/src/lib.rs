@@ -9,6 +9,7 @@ mod drawing;
 mod figure;
 mod legend;
 mod looks;
+mod palette;
 mod saved;
 mod scene;
 

@@ -84,6 +84,10 @@ impl StepLook {
         StepLook { line, width, hidden }
     }
 
+    pub(crate) fn in_colour(self, colour: Option<Colour>) -> Self {
+        colour.map_or(self, |line| StepLook { line, width: 1.3, ..self })
+    }
+
     /// `path` holds Bézier curves, and ends at the base of the head.
     pub(crate) fn paint(self, scene: &mut Scene, path: &[Point], tip: Point) {
         let paint = Paint::stroke(self.line, self.width);

@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_4;
 use karri_picture::{Colour, Pen, Point, Rect, Scene, Size, Tag};
 
 use crate::looks::{ENTRY, STATE_FONT, StateLook, StepLook};
+use crate::palette::Palette;
 use crate::{Arrow, Drawing, legend};
 
 const MARGIN: f64 = 14.0;
@@ -19,6 +20,8 @@ pub struct Accents {
     pub tags: Vec<Tag>,
     /// Whether states are blank, as their numbers mean nothing.
     pub unnumbered: bool,
+    /// A larger page of PDF or PostScript shrinks to this.
+    pub fit: Option<Size>,
 }
 
 impl Accents {
@@ -33,23 +36,26 @@ impl Accents {
 impl Drawing {
     pub fn scene(&self, accents: &Accents) -> Scene {
         let mut scene = Scene::new(&accents.title, self.extent());
-        let lights = accents.lights(self.figure.steps.len());
-        let look =
-            |arrow: &Arrow| StepLook::of(arrow.hidden, arrow.steps.iter().any(|&s| lights[s]));
+        scene.fit = accents.fit;
+        let (palette, lights) = (self.palette(accents), accents.lights(self.figure.steps.len()));
+        let look = |index: usize| {
+            let Arrow { hidden, steps, .. } = &self.arrows[index];
+            StepLook::of(*hidden, steps.iter().any(|&s| lights[s])).in_colour(palette.colour(index))
+        };
         let arrows = || self.arrows.iter().zip(&self.layout.routes).enumerate();
         let is_tagged = !accents.tags.is_empty();
         for (index, (arrow, route)) in arrows().filter(|_| !is_tagged) {
             let tag = Tag::new("arrow", index).tooltip(self.tooltip(arrow));
-            scene.group(tag, |scene| look(arrow).paint(scene, &route.path, route.tip));
+            scene.group(tag, |scene| look(index).paint(scene, &route.path, route.tip));
         }
         for (index, (arrow, route)) in arrows() {
             let tags = arrow.steps.iter().rev().filter_map(|&step| accents.tags.get(step).cloned());
             let own = (!is_tagged).then(|| Tag::new("label", index).tooltip(self.tooltip(arrow)));
             scene.groups(tags.chain(own), |scene| {
                 if is_tagged {
-                    look(arrow).paint(scene, &route.path, route.tip);
+                    look(index).paint(scene, &route.path, route.tip);
                 }
-                scene.lines(route.label, &arrow.lines, look(arrow).pen().haloed());
+                scene.lines(route.label, &arrow.lines, look(index).pen().haloed());
             });
         }
         if let Some([from, tip]) = self.entry() {
@@ -61,9 +67,16 @@ impl Drawing {
             self.paint_state(&mut scene, state, accents);
         }
         let has_path = !accents.lit.is_empty();
-        scene.group(Tag::new("legend", ""), |scene| legend::add(scene, &self.figure, has_path));
+        scene.group(Tag::new("legend", ""), |scene| {
+            legend::add(scene, &self.figure, &palette, has_path)
+        });
         scene.bounds = scene.bounds.grown(MARGIN);
         scene
+    }
+
+    /// A path stands out only among plain steps.
+    pub(crate) fn palette(&self, accents: &Accents) -> Palette {
+        if accents.lit.is_empty() { Palette::of(self) } else { Palette::default() }
     }
 
     /// A label may have been moved since the layout was measured.

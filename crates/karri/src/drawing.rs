@@ -1,12 +1,18 @@
 //! Draws a model's graph, or a part of it.
 
+mod job;
+mod request;
+mod selection;
+
 use std::path::{Path, PathBuf};
 
 pub use karri_draw::*;
 use karri_formats::Output;
-use karri_picture::Format;
+pub use karri_picture::{Format, Size, is_own_svg};
 use karri_source::Diagnostic;
 
+pub use self::request::{Placing, Request};
+pub use self::selection::Around;
 use crate::loader::extension;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,8 @@ pub enum Colour {
     Blue,
     Purple,
     Orange,
+    Pink,
+    Sky,
     /// Invisible, but the pointer hits it.
     Clear,
 }
@@ -44,6 +46,8 @@ impl Colour {
             Colour::Blue => ("blue", 0x1c5bb8, 0x86b7ff),
             Colour::Purple => ("purple", 0x7d35b2, 0xcda4f7),
             Colour::Orange => ("orange", 0xc25400, 0xf5a970),
+            Colour::Pink => ("pink", 0xc2187a, 0xff9ccb),
+            Colour::Sky => ("sky", 0x0480a8, 0x6fd6f7),
             Colour::Clear => ("clear", 0, 0),
         }
     }

@@ -177,6 +177,11 @@ fn natural_break(text: &str, end: usize) -> usize {
     after(&[' ']).or_else(|| after(&[',', ';', '(', '_', '.', '/'])).unwrap_or(end)
 }
 
+/// Whether PDF and PostScript show it as it is, and not as an escape.
+pub fn is_printable(character: char) -> bool {
+    Face::Regular.glyph(character).is_some()
+}
+
 /// The text with escapes for the characters that do not show, or that would reorder the others.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let hides = |character: char| {

@@ -14,9 +14,10 @@ mod scene;
 mod svg;
 
 pub use colour::Colour;
-pub use font::{Face, Font, visible};
+pub use font::{Face, Font, is_printable, visible};
 pub use karri_arrange::{Point, Rect, Size};
 pub use scene::{Anchor, Dash, Paint, Pen, Scene, Tag};
+pub use svg::is_own_svg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -25,7 +25,9 @@ impl Page {
     /// Paints scenes one under the other, and adds the alphabets that they use.
     pub(crate) fn paint(scenes: &[Scene], alphabets: &mut BTreeSet<Alphabet>) -> Page {
         let (Size { width, height }, shifts) = stack(scenes);
-        let scale = (LONGEST_SIDE / width.max(height)).min(1.0);
+        let fits = scenes.iter().flat_map(|scene| scene.fit);
+        let scales = fits.flat_map(|fit| [fit.width / width, fit.height / height]);
+        let scale = scales.fold(LONGEST_SIDE / width.max(height), f64::min).min(1.0);
         let mut content = Content::new();
         content.save_state().set_line_join(LineJoinStyle::RoundJoin);
         content.transform([scale as f32, 0.0, 0.0, scale as f32, 0.0, 0.0]);
@@ -47,7 +49,7 @@ impl Page {
             }
         }
         painter.content.restore_state();
-        let side = |length: f64| (length * scale).ceil().clamp(3.0, LONGEST_SIDE);
+        let side = |length: f64| (length * scale - 1e-6).ceil().clamp(3.0, LONGEST_SIDE);
         let size = Size { width: side(width), height: side(height) };
         Page { size, content: painter.content.finish().into_vec() }
     }

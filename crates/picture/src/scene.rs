@@ -141,12 +141,14 @@ pub struct Scene {
     pub title: String,
     /// The part of the plane that shows, with its margins.
     pub bounds: Rect,
+    /// A larger page of PDF or PostScript shrinks to this.
+    pub fit: Option<Size>,
     pub(crate) items: Vec<Item>,
 }
 
 impl Scene {
     pub fn new(title: &str, bounds: Rect) -> Scene {
-        Scene { title: title.to_owned(), bounds, items: Vec::new() }
+        Scene { title: title.to_owned(), bounds, fit: None, items: Vec::new() }
     }
 
     pub fn line(&mut self, points: &[Point], paint: Paint) {

@@ -10,6 +10,14 @@ use crate::decimal::Decimal;
 use crate::scene::{Item, Shape, stack};
 use crate::{Anchor, Colour, Face, Paint, Pen, Point, Rect, Scene, Tag, visible};
 
+const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+const ROOT: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" class="karri-picture""#;
+
+/// Whether a file starts as ours do. An editor of pictures rewrites that start.
+pub fn is_own_svg(start: &[u8]) -> bool {
+    start.starts_with([DECLARATION, ROOT].concat().as_bytes())
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Use {
     /// It has its own styles for a dark viewer.
@@ -36,9 +44,9 @@ impl Svg {
         let (width, height) = (Decimal(size.width), Decimal(size.height));
         let title = escaped(pages.first().map_or("", |page| &page.title));
         if purpose == Use::File {
-            writeln!(self.out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+            self.out += DECLARATION;
         }
-        write!(self.out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="karri-picture""#)?;
+        self.out += ROOT;
         write!(self.out, r#" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#)?;
         write!(self.out, r#" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif""#)?;
         writeln!(self.out, r#" fill="none" stroke-linejoin="round" aria-label="{title}">"#)?;

@@ -5,6 +5,7 @@
 
 mod aldebaran;
 mod conversion;
+mod drawing;
 mod flags;
 mod generation;
 mod information;

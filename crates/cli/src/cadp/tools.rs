@@ -8,7 +8,9 @@ use super::flags::{ALL_MODELS, BCG, CAESAR, EXP, Flag, LABELS, LNT, NO_NUMBERS, 
 use super::job::{Job, Ran};
 use super::line::Line;
 use super::opening::Subject;
-use super::{aldebaran, conversion, generation, information, sequences, shapes, sources, verdicts};
+use super::{
+    aldebaran, conversion, drawing, generation, information, sequences, shapes, sources, verdicts,
+};
 use Action::{Command, Open, Program, Whole};
 
 pub struct Tool {
@@ -43,7 +45,7 @@ pub enum Place {
 
 const OPEN: &str = "[FLAGS] MODEL [C OPTIONS] PROGRAM [ARGUMENTS]";
 const ANY: &str = "the one of PROGRAM";
-const DRAW: &str = "write `bcg_io x.bcg x.dot`, and draw that with Graphviz";
+const EDIT: &str = "move states and bend edges in the graph view of `karri ui`";
 const SIMULATE: &str = "use `simulator`, which runs in the terminal";
 const TEST: &str = "to find a run that fits a purpose, use `exhibitor` or `evaluator4 -diag`";
 const EXPORT: &str =
@@ -58,6 +60,7 @@ pub const TOOLS: &[Tool] = &[
     tool("bcg_cmp", "[FLAGS] GRAPH GRAPH", "compare", &[verdicts::COMPARING, NO_NUMBERS, BCG], Command(verdicts::compare_graphs)),
     tool("bcg_labels", "ACTIONS INPUT [OUTPUT]", "convert --hide --rename", &[conversion::EDITS, LABELS, BCG], Command(conversion::edit_labels)),
     tool("bcg_graph", "SHAPE LABELS OUTPUT", "chaos, fifo, bag in a script", &[shapes::FLAGS, BCG], Command(shapes::write)),
+    tool("bcg_draw", "[FLAGS] GRAPH", "draw", &[drawing::FLAGS, BCG], Command(drawing::draw)),
     tool("bcg_open", OPEN, ANY, &[BCG, ALL_MODELS], Open("bcg")),
     tool("lnt.open", OPEN, ANY, &[LNT, CAESAR, ALL_MODELS], Open("lnt")),
     tool("lotos.open", OPEN, ANY, &[CAESAR, ALL_MODELS], Open("lotos")),
@@ -87,8 +90,7 @@ pub const TOOLS: &[Tool] = &[
     missing("caesar.adt", Place::Path, "leave it out: karri compiles data types with the model"),
     missing("caesar.bdd", Place::Path, "karri reads no Petri nets; use `karri generate --symbolic` on the model"),
     missing("caesar.indent", Place::Path, "leave it out: karri reads LOTOS in any layout"),
-    missing("bcg_draw", Place::Path, DRAW),
-    missing("bcg_edit", Place::Path, DRAW),
+    missing("bcg_edit", Place::Path, EDIT),
     missing("bcg_steady", Place::Path, "write `bcg_io x.bcg x.aut`, and give that to a solver of Markov chains"),
     missing("bcg_transient", Place::Path, "write `bcg_io x.bcg x.aut`, and give that to a solver of Markov chains"),
     missing("bcg_merge", Place::Path, "generate with `generator`, which uses all cores and writes one file"),
