@@ -25,6 +25,8 @@ journey(
     const picture = page.getByRole("img", { name: "p.svg" });
     const widthOf = (image: HTMLImageElement) => image.decode().then(() => image.naturalWidth);
     assert.equal(await picture.evaluate(widthOf), 30);
+    await button(page, "Zoom in").click();
+    assert.equal((await picture.boundingBox())?.height, 30);
 
     await treeItem(page, "g.kg").click();
     await page
@@ -62,6 +64,11 @@ journey("files are made, renamed and deleted by keyboard", {}, async ({ page, fo
   await press(page, "Tab", "Enter");
   await tab(page, "ping.lnt").waitFor({ state: "detached" });
   assert(!existsSync(`${folder}/old/ping.lnt`));
+
+  await press(page, "Alt+2");
+  await focusOn(button(page, "Try a first example"));
+  await press(page, "Alt+w");
+  await focusOn(button(page, "Start from an example"));
 
   await press(page, "F1");
   await page.getByRole("tabpanel", { name: "Keys" }).getByText("Leave the editor").waitFor();

@@ -81,7 +81,7 @@ export function journey(name: string, setting: Setting, body: (it: Journey) => P
   });
 }
 
-async function addressOf(server: ChildProcess): Promise<string> {
+export async function addressOf(server: ChildProcess): Promise<string> {
   assert(server.stdout && server.stderr);
   let complaints = "";
   server.stderr.on("data", (bytes) => {

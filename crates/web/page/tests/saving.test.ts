@@ -1,10 +1,12 @@
 // No text is lost: neither the user's nor the disk's.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import type { WebSocketRoute } from "playwright-core";
 import { button, editorOf, focusOn, open, press, save, tab } from "./frame.ts";
-import { type Journey, journey } from "./harness.ts";
+import { addressOf, type Journey, journey } from "./harness.ts";
 
 const files = {
   "notes.txt": "first\n",
@@ -75,7 +77,7 @@ async function saveLatin1({ page, folder }: Journey): Promise<void> {
   assert.deepEqual(readFileSync(`${folder}/old.txt`), Buffer.from("à café\n", "latin1"));
 }
 
-async function loseTheServer({ page, server, screenshot }: Journey): Promise<void> {
+async function loseTheServer({ page, server, read, screenshot }: Journey): Promise<void> {
   const news: WebSocketRoute[] = [];
   await page.routeWebSocket(/api\/news/, (socket) => {
     socket.connectToServer();
@@ -90,7 +92,7 @@ async function loseTheServer({ page, server, screenshot }: Journey): Promise<voi
 
   await page.reload();
   await focusOn(editorOf(page, "notes.txt"));
-  server.kill();
+  await Promise.all([once(server, "close"), server.kill()]);
   await warning.waitFor();
   await press(page, "ControlOrMeta+s");
   await page.getByText("notes.txt is not saved").waitFor();
@@ -100,4 +102,15 @@ async function loseTheServer({ page, server, screenshot }: Journey): Promise<voi
     button(page, "Download the unsaved text").click(),
   ]);
   assert.equal(readFileSync(await download.path(), "utf8"), "my fourth\n");
+
+  const words = [...server.spawnargs.slice(1), "--port", new URL(page.url()).port];
+  const next = spawn(server.spawnfile, words);
+  try {
+    await page.goto(await addressOf(next));
+    await focusOn(editorOf(page, "notes.txt"));
+    await save(page, "notes.txt");
+    assert.equal(read("notes.txt"), "my fourth\n");
+  } finally {
+    next.kill();
+  }
 }

@@ -14,7 +14,7 @@ import { LONGEST_SERVED, legend, restart, stoppage } from "./language-server.ts"
 import { isChecked } from "./languages.ts";
 import { mount } from "./mount.ts";
 import { type Problem, Problems, problemsFor, summaryOf } from "./Problems.tsx";
-import { saveDocument } from "./saving.tsx";
+import { saveAndWriteOn } from "./saving.tsx";
 import "./editor.css";
 
 export function Editor({ document }: { document: Document }) {
@@ -84,7 +84,7 @@ function Saving({ document }: { document: Document }) {
       kind="quiet"
       icon="save"
       title={spelled("Mod-s")}
-      onClick={() => saveDocument(document)}
+      onClick={() => saveAndWriteOn(document)}
     >
       Save
     </Button>

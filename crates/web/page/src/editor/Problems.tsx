@@ -6,6 +6,7 @@ import { nameOf } from "../files/paths.ts";
 import { goTo } from "../shell/source.ts";
 import { Icon } from "../widgets/Icon.tsx";
 import { List } from "../widgets/List.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { isError, textOf } from "./assistance.ts";
 import { findings } from "./language-server.ts";
 
@@ -56,15 +57,22 @@ export function Problems({ problems }: { problems: Problem[] }) {
 }
 
 function row({ file, diagnostic }: Problem) {
-  const [message, ...notes] = textOf(diagnostic).split("\n");
+  const [message = "", ...notes] = textOf(diagnostic).split("\n");
   const { line, character } = diagnostic.range.start;
   const place = `${nameOf(file)}:${line + 1}:${character + 1}`;
   return (
     <>
       <Icon name={isError(diagnostic) ? "error" : "warning"} />
       <div class="spacer clipped" title={textOf(diagnostic)}>
-        <div class="clipped">{message}</div>
-        <div class="clipped muted">{[place, ...notes].join(" · ")}</div>
+        <div class="clipped">
+          <Prose text={message} />
+        </div>
+        <div class="clipped muted">
+          {place}
+          {notes.map((note) => (
+            <Prose key={note} text={` · ${note}`} />
+          ))}
+        </div>
       </div>
     </>
   );

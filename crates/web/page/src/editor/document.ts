@@ -32,6 +32,8 @@ export class Document {
   /** Why it is not loaded. */
   readonly refusal = signal<Refusal | undefined>(undefined);
   readonly conflict = signal<"changed" | "missing" | undefined>(undefined);
+  /** The browser's storage has no room for the unsaved text. */
+  readonly isDraftRefused = signal(false);
   private turn: Promise<unknown> = Promise.resolve();
   private readonly stopDrafting: () => void;
 
@@ -57,8 +59,9 @@ export class Document {
 
   keepDraft(): void {
     const version = this.base.peek()?.version;
-    if (this.isDirty.peek()) remember(draftKey(this.path), { text: this.text.peek(), version });
-    else forget(draftKey(this.path));
+    const [key, isDirty] = [draftKey(this.path), this.isDirty.peek()];
+    this.isDraftRefused.value = isDirty && !remember(key, { text: this.text.peek(), version });
+    if (!isDirty) forget(key);
   }
 
   /** Its unsaved text is forgotten. */

@@ -3,6 +3,7 @@
 import { nameOf } from "../files/paths.ts";
 import { createFile, readFile } from "../server/files.ts";
 import { Refusal } from "../server/requests.ts";
+import { focusGroup, main } from "../shell/views.ts";
 import { ask } from "../widgets/dialogs.tsx";
 import { messageOf, toast, toastError } from "../widgets/toasts.tsx";
 import type { Document } from "./document.ts";
@@ -15,6 +16,11 @@ export async function saveDocument(document: Document): Promise<boolean> {
     toastError(`${nameOf(document.path)} is not saved: ${messageOf(error)}`);
     return false;
   }
+}
+
+/** For a button that goes once the text is saved, and so cannot keep the focus. */
+export async function saveAndWriteOn(document: Document): Promise<void> {
+  if (await saveDocument(document)) focusGroup(main);
 }
 
 async function settleConflict(document: Document): Promise<boolean> {

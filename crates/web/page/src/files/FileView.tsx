@@ -5,27 +5,28 @@ import { useMemo } from "preact/hooks";
 import type { Document } from "../editor/document.ts";
 import { documentOf } from "../editor/documents.ts";
 import { Editor } from "../editor/Editor.tsx";
-import { saveDocument } from "../editor/saving.tsx";
+import { saveAndWriteOn } from "../editor/saving.tsx";
 import { download } from "../server/files.ts";
 import { fileOperations } from "../shell/operations.ts";
 import { Guarded, Waiting } from "../shell/TabGroup.tsx";
-import { side } from "../shell/views.ts";
+import { focusGroup, main, side } from "../shell/views.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { Icon } from "../widgets/Icon.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { iconOf, kindOf } from "./kinds.ts";
 import type { FileProps } from "./open.ts";
 import { Picture } from "./Picture.tsx";
 import { isOutside } from "./paths.ts";
 
 export function FileView({ path, isExample }: FileProps) {
-  const { mediaType } = kindOf(path);
+  const { mediaType, whyNoText } = kindOf(path);
   const Bar = fileOperations.value?.Bar;
   if (mediaType) return <Picture path={path} mediaType={mediaType} />;
   return (
     <>
       <Guarded>{Bar && !isOutside(path) && <Bar path={path} />}</Guarded>
       {isExample && <FirstSteps />}
-      <Contents path={path} />
+      {whyNoText ? <Unshown path={path} reason={whyNoText} /> : <Contents path={path} />}
     </>
   );
 }
@@ -34,6 +35,7 @@ function FirstSteps() {
   const isDismissed = useSignal(false);
   const dismiss = () => {
     isDismissed.value = true;
+    focusGroup(main);
   };
   return (
     <p class="notice tip" hidden={isDismissed.value || side.tabs.value.length > 0}>
@@ -53,21 +55,39 @@ function Contents({ path }: { path: string }) {
     return (
       <>
         <Conflict document={document} />
+        {document.isDraftRefused.value && (
+          <p class="notice warn" role="alert">
+            The browser has no room for this unsaved text. Save it before you reload the page.
+          </p>
+        )}
         <Editor document={document} />
       </>
     );
   }
   if (!refusal) return <Waiting />;
-  const exists = refusal.cause === "binary" || refusal.cause === "too-large";
+  if (refusal.cause === "binary" || refusal.cause === "too-large") {
+    return <Unshown path={path} reason={refusal.message} />;
+  }
   return (
     <div class="empty">
-      <Icon name={exists ? iconOf(path) : "warning"} />
-      <p>{refusal.message}</p>
-      {exists && (
-        <Button icon="download" onClick={() => download(path)}>
-          Download
-        </Button>
-      )}
+      <Icon name="warning" />
+      <p>
+        <Prose text={refusal.message} />
+      </p>
+    </div>
+  );
+}
+
+function Unshown({ path, reason }: { path: string; reason: string }) {
+  return (
+    <div class="empty">
+      <Icon name={iconOf(path)} />
+      <p>
+        <Prose text={reason} />
+      </p>
+      <Button icon="download" onClick={() => download(path)}>
+        Download
+      </Button>
     </div>
   );
 }
@@ -83,7 +103,7 @@ function Conflict({ document }: { document: Document }) {
     <p class="notice warn" role="alert">
       <Icon name="warning" />
       <span class="spacer">{news}</span>
-      <Button onClick={() => saveDocument(document)}>{way}</Button>
+      <Button onClick={() => saveAndWriteOn(document)}>{way}</Button>
     </p>
   );
 }

@@ -12,7 +12,7 @@ import {
 } from "../server/files.ts";
 import { addCommand } from "../shell/commands.ts";
 import { fileOperations } from "../shell/operations.ts";
-import { currentFile } from "../shell/views.ts";
+import { currentFile, focusGroup, main } from "../shell/views.ts";
 import { ask, askText } from "../widgets/dialogs.tsx";
 import type { MenuItem } from "../widgets/Menu.tsx";
 import { closeFile, followRenaming, openFile } from "./open.ts";
@@ -80,6 +80,7 @@ export async function rename(path: string): Promise<void> {
       followRenaming(path, to);
     },
   });
+  keepFocus();
 }
 
 export async function remove(path: string): Promise<void> {
@@ -94,6 +95,12 @@ export async function remove(path: string): Promise<void> {
   if (!isAgreed) return;
   await deleteFile(path);
   closeFile(path);
+  keepFocus();
+}
+
+/** The tab that had the focus may have gone. */
+function keepFocus(): void {
+  if (!document.activeElement?.closest(".files, .group.side")) focusGroup(main);
 }
 
 export function menuOf({ path, isFolder }: Entry): MenuItem[] {

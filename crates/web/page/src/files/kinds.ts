@@ -8,7 +8,11 @@ export interface Kind {
   icon: IconName;
   /** Of a picture that the browser can show. */
   mediaType?: string;
+  /** Said in place of the text of a file that the editor would spoil. */
+  whyNoText?: string;
 }
+
+const BINARY_GRAPH = "This graph is a binary file. The operations above show what is in it.";
 
 const KINDS: [string, Kind][] = [
   ["lnt", { name: "LNT", icon: "model" }],
@@ -16,7 +20,7 @@ const KINDS: [string, Kind][] = [
   ["exp", { name: "EXP", icon: "model" }],
   ["aut", { name: "AUT", icon: "graph" }],
   ["fc2", { name: "FC2", icon: "graph" }],
-  ["kg bcg", { name: "Graph", icon: "graph" }],
+  ["kg bcg", { name: "Graph", icon: "graph", whyNoText: BINARY_GRAPH }],
   ["mcl", { name: "MCL", icon: "formula" }],
   ["xtl", { name: "XTL", icon: "formula" }],
   ["svl", { name: "SVL", icon: "script" }],
@@ -26,7 +30,8 @@ const KINDS: [string, Kind][] = [
   ["png", { name: "Picture", icon: "picture", mediaType: "image/png" }],
   ["jpg jpeg", { name: "Picture", icon: "picture", mediaType: "image/jpeg" }],
   ["dot", { name: "DOT", icon: "picture" }],
-  ["pdf ps eps", { name: "Drawing", icon: "picture" }],
+  ["ps eps", { name: "PostScript", icon: "picture" }],
+  ["pdf", { name: "PDF", icon: "picture", whyNoText: "A PDF opens in a viewer of your own." }],
   ["c h t f tnt fnt", { name: "C", icon: "file" }],
 ];
 

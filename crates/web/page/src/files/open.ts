@@ -41,7 +41,10 @@ function openPaths(): string[] {
 
 // A restored tab may have unsaved text before it is ever shown.
 effect(() => {
-  for (const path of openPaths()) if (!kindOf(path).mediaType) untracked(() => documentOf(path));
+  for (const path of openPaths()) {
+    const { mediaType, whyNoText } = kindOf(path);
+    if (!mediaType && !whyNoText) untracked(() => documentOf(path));
+  }
 });
 
 function titleOf(path: string): string {

@@ -1,5 +1,6 @@
 // The page: a bar on top, then the files, the main group of tabs, and the one at its side.
 
+import { useEffect, useRef } from "preact/hooks";
 import { downloadUnsaved, hasUnsaved } from "../editor/documents.ts";
 import { Files } from "../files/Files.tsx";
 import { connection, workbench } from "../server/connection.ts";
@@ -12,7 +13,7 @@ import { Toasts } from "../widgets/toasts.tsx";
 import { spelled } from "./commands.ts";
 import { showPalette } from "./Palette.tsx";
 import { openHelp, openWelcome } from "./pages.ts";
-import { isNarrow, showsFiles, toggleFiles } from "./panes.ts";
+import { isNarrow, showsFiles, shutDrawer, toggleFiles } from "./panes.ts";
 import { scheme, toggleScheme } from "./scheme.ts";
 import { Guarded, TabGroup } from "./TabGroup.tsx";
 import { isSideWide, main, side, toggleSideWidth } from "./views.ts";
@@ -95,7 +96,7 @@ function Groups() {
   const hasSide = side.tabs.value.length > 0;
   const isWide = hasSide && isSideWide.value;
   return (
-    <main class="groups">
+    <main class="groups" onFocusIn={shutDrawer}>
       <Split
         name="groups"
         label="Share of the editor"
@@ -117,8 +118,12 @@ function Groups() {
 }
 
 function NoFile() {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (document.activeElement === document.body) box.current?.querySelector("button")?.focus();
+  }, []);
   return (
-    <div class="empty">
+    <div class="empty" ref={box}>
       <Icon name="file" />
       <p>No file is open.</p>
       <Button onClick={() => openWelcome({})}>Start from an example</Button>

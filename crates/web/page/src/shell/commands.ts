@@ -73,9 +73,11 @@ export function listenForShortcuts(): void {
   const onKeyDown = (event: KeyboardEvent) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey || /^F\d/.test(event.key);
     if (!isShortcut || document.querySelector("dialog[open], .menu")) return;
-    const command = enabledCommands().find(
+    const meant = enabledCommands().filter(
       (it) => it.keys && !it.isLocal && isPressed(it.keys, event),
     );
+    // One that is for this moment only goes before one that always is.
+    const command = meant.find(({ isEnabled }) => isEnabled) ?? meant[0];
     if (!command) return;
     event.preventDefault();
     event.stopPropagation();

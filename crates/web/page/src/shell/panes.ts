@@ -12,8 +12,12 @@ effect(() => {
   showsFiles.value = !isNarrow.value;
 });
 effect(() => {
-  if (awaitingFocus.value && isNarrow.peek()) showsFiles.value = false;
+  if (awaitingFocus.value) shutDrawer();
 });
+
+export function shutDrawer(): void {
+  if (isNarrow.peek()) showsFiles.value = false;
+}
 
 /** The tree takes the focus when this is set, and clears it. */
 export const filesAwaitFocus = signal(false);

@@ -35,6 +35,12 @@ function closeShownTab(): Promise<void> | undefined {
   return tab && closeTab(tab);
 }
 
+async function closeOtherTabs(): Promise<void> {
+  const group = focusedGroup();
+  const kept = group.shown.value;
+  for (const tab of group.tabs.value) if (tab !== kept) await closeTab(tab);
+}
+
 function addFrameCommands(): void {
   const isEnabled = () => side.shown.value !== undefined;
   const commands = [
@@ -46,6 +52,7 @@ function addFrameCommands(): void {
     { title: "Go to the next tab", keys: "Alt-PageDown", run: () => cycleTabs(1) },
     { title: "Go to the previous tab", keys: "Alt-PageUp", run: () => cycleTabs(-1) },
     { title: "Close the tab", keys: "Alt-w", run: closeShownTab },
+    { title: "Close the other tabs", run: closeOtherTabs },
     { title: "Show or hide the files", keys: "Mod-b", run: toggleFiles },
     { title: "Widen or narrow the side pane", keys: "Alt-m", run: toggleSideWidth, isEnabled },
     { title: "Switch between light and dark", run: toggleScheme },

@@ -5,6 +5,7 @@ import { type ComponentChildren, Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, type ButtonKind } from "./Button.tsx";
 import { TextField } from "./fields.tsx";
+import { Prose } from "./Prose.tsx";
 import { messageOf } from "./toasts.tsx";
 import "./overlays.css";
 
@@ -132,7 +133,9 @@ function TextForm(props: TextQuestion & { answer: Answer<string> }) {
       />
       {fault.value && (
         <p class="notice bad" role="alert">
-          {fault.value}
+          <span>
+            <Prose text={fault.value} />
+          </span>
         </p>
       )}
       <footer>

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { IconButton } from "./Button.tsx";
 import { Icon } from "./Icon.tsx";
+import { Prose } from "./Prose.tsx";
 import "./overlays.css";
 
 interface Toast {
@@ -53,7 +54,9 @@ export function Toasts() {
       {shown.value.map((each) => (
         <div key={each.text} class="toast" role={each.isError ? "alert" : undefined}>
           <Icon name={each.isError ? "error" : "info"} />
-          <span>{each.text}</span>
+          <span>
+            <Prose text={each.text} />
+          </span>
           <IconButton icon="close" label="Dismiss" onClick={() => dismiss(each)} />
         </div>
       ))}
