@@ -24,6 +24,7 @@
 //! assert_eq!(simulation.tree().count(), 4);
 //! ```
 
+mod chart;
 mod expressions;
 mod files;
 
@@ -60,6 +61,8 @@ pub struct Simulation {
     engine: Shared,
     /// Of a program. It fits a trace much faster than the source does.
     compiled: Option<Opened>,
+    name: String,
+    castings: chart::Castings,
     dialect: Dialect,
     rules: OutputRules,
     preface: Report,
@@ -107,10 +110,20 @@ impl Opened {
             (self.rules.clone(), Report { engine: None, ..self.preface.clone() });
         let (compiled, dialect) =
             (self.relabelled.inner().program().map(|_| self.copy()), self.dialect());
+        let (name, castings) = (self.name.clone().unwrap_or_default(), Default::default());
         let engine = self.into_engine(Some(parts_that_move));
         let (stepper, engine) = (engine.stepper(), Shared(Some(engine)));
         match Session::new(stepper, seed, budget) {
-            Ok(session) => Ok(Simulation { session, engine, compiled, dialect, rules, preface }),
+            Ok(session) => Ok(Simulation {
+                session,
+                engine,
+                compiled,
+                name,
+                castings,
+                dialect,
+                rules,
+                preface,
+            }),
             Err(halt) => Err(Box::new(preface.halted(halt))),
         }
     }

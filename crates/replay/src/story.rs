@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use karri_lts::{Halt, Label, States};
-use karri_simulate::{Process, State, Wanted};
+use karri_simulate::{Process, SourceAction, State, Wanted};
 use karri_source::{Sources, Span};
 
 use crate::run::{Fit, is_line};
@@ -108,6 +108,12 @@ impl Replay {
     }
 }
 
+impl From<SourceAction> for Actor {
+    fn from(SourceAction { process, unit, span }: SourceAction) -> Self {
+        Actor { process, unit, span, ..Actor::default() }
+    }
+}
+
 impl From<Process> for Waiting {
     fn from(Process { name, span, is_stopped, variables, offers }: Process) -> Self {
         Waiting { process: name, span, is_stopped, variables, offers, inner: Vec::new() }
@@ -144,14 +150,8 @@ impl<'a> Narrator<'a> {
         let mut step =
             Step { label: text.clone(), unhidden: text, actors: Vec::new(), started: Vec::new() };
         if let Some(event) = event {
-            let actor = |it: karri_simulate::SourceAction| Actor {
-                process: it.process,
-                unit: it.unit,
-                span: it.span,
-                ..Actor::default()
-            };
             (step.label, step.unhidden) = (event.label, event.unhidden);
-            step.actors = event.actions.into_iter().map(actor).collect();
+            step.actors = event.actions.into_iter().map(Actor::from).collect();
             step.add_changes(&before, &after);
         }
         self.last = Some((to, after));

@@ -36,10 +36,11 @@ enum Request {
         number: usize,
         values: Vec<String>,
     },
-    /// The first moves that hold a text, or all.
+    /// Some of the moves that hold a text.
     List {
         filter: String,
-        all: bool,
+        skipped: usize,
+        most: Option<usize>,
     },
     /// The nearest label that holds a text, or else the nearest deadlock.
     Search {
@@ -51,6 +52,8 @@ enum Request {
     },
     /// As `resume`, from the `record` of earlier answers. The answer says if it `is_whole`.
     Restore(String),
+    /// So many of the last steps, as a `chart` in SVG.
+    Chart(usize),
     Save(PathBuf),
     Resume(PathBuf),
     Load(PathBuf),
@@ -115,9 +118,9 @@ impl Dialogue<'_> {
                 let entry = it.named(&number.to_string())?;
                 it.give_each(&entry, &values, Asked::Take)
             }),
-            Request::List { filter, all } => self.answer(|it| {
+            Request::List { filter, skipped, most } => self.answer(|it| {
                 it.filter = filter.to_lowercase();
-                it.list_moves(0, if all { usize::MAX } else { FIRST_MOVES })
+                it.list_moves(skipped, most.unwrap_or(FIRST_MOVES))
             }),
             Request::Search { label } => self.answer(|it| it.search(label.as_deref())),
             Request::Follow { trace, cycle } => self.answer(|it| {
@@ -129,6 +132,10 @@ impl Dialogue<'_> {
                 let resumed = it.simulation.resume_text(("", &record), &it.budget);
                 more = json!({ "is_whole": resumed.as_ref().is_ok_and(|it| it.0.dropped == 0) });
                 it.show_resumed(resumed)
+            }),
+            Request::Chart(most) => self.answer(|it| {
+                more = json!({ "chart": it.simulation.exhibit(most, &it.budget)?.chart_svg() });
+                Ok(())
             }),
             Request::Save(path) => self.answer(|it| it.save(&path)),
             Request::Resume(path) => self.answer(|it| it.resume(&path)),

@@ -27,7 +27,7 @@ pub const COMMANDS: &[(&str, &str, &str, Run)] = &[
     ("trace", "[all]", "Show the path from the start, with its source lines", |it, words| it.trace(words)),
     ("tree", "[all]", "Show every path tried", |it, words| it.tree(words)),
     ("goto", "NODE", "Jump to a node of that tree; 0 is the start", |it, words| it.go_to(words)),
-    ("save", "FILE", "Save the tree and the current point; to a .seq or .aut, the path", |it, words| it.save(&file(words)?)),
+    ("save", "FILE", "Save the tree and the current point; to a .seq, .aut or .svg, the path", |it, words| it.save(&file(words)?)),
     ("resume", "FILE", "Read a saved tree, as far as it fits the model", |it, words| it.resume(&file(words)?)),
     ("load", "TRACE", "Follow a trace from the start, such as any evidence", |it, words| it.load(&file(words)?)),
     ("expand", "[DEPTH [WIDTH]] [FILE]", "Show the symbolic tree from here, or write it as LOTOS", |it, words| it.expand(words)),

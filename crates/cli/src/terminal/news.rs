@@ -7,13 +7,13 @@ use karri::simulation::{Move, NodeId};
 use serde_json::{Value, json};
 
 use super::dialogue::Dialogue;
-use super::reply::{Branch, kind_name};
+use super::reply::{Branch, Part, Place, kind_name};
 use super::{as_json, extend};
 
 /// How many moves come with a point. The rest must be asked for.
 pub const FIRST_MOVES: usize = 100;
-/// How many offers of each process do.
-const FIRST_OFFERS: usize = 24;
+/// How many offers of each process do, beside the first at each place of the source.
+const FIRST_OFFERS: usize = 12;
 
 #[derive(Default)]
 pub struct News {
@@ -71,6 +71,17 @@ fn end(moves: &[Move], is_exit: bool) -> Option<&'static str> {
     }
 }
 
+/// Gives how many are left out.
+fn cut_offers(part: &mut Part) -> usize {
+    let (count, mut kept, mut places) = (part.offers.len(), 0, HashSet::new());
+    part.offers.retain(|offer| {
+        let is_kept = places.insert(offer.place.as_ref().map(Place::end)) || kept < FIRST_OFFERS;
+        kept += usize::from(is_kept);
+        is_kept
+    });
+    count - kept
+}
+
 /// The replies of `state` and `menu` in one.
 fn point(dialogue: &mut Dialogue) -> Value {
     let here = dialogue.simulation.here();
@@ -82,11 +93,7 @@ fn point(dialogue: &mut Dialogue) -> Value {
         it.filter.clear();
         it.list_moves(0, FIRST_MOVES)
     });
-    let cut = reply
-        .behaviour
-        .iter_mut()
-        .map(|it| it.offers.drain(it.offers.len().min(FIRST_OFFERS)..).len());
-    fields["more_offers"] = cut.collect();
+    fields["more_offers"] = reply.behaviour.iter_mut().map(cut_offers).collect();
     let mut object = as_json(&reply, dialogue.view);
     extend(&mut object, fields);
     object

@@ -168,6 +168,12 @@ fn as_variables<S: Serializer>(pairs: &[(String, String)], out: S) -> Result<S::
     )
 }
 
+impl Place {
+    pub fn end(&self) -> (usize, usize) {
+        (self.end_line, self.end_column)
+    }
+}
+
 impl Suggested {
     pub fn new(entry: &Move, Values { tuples, is_all }: Values) -> Self {
         let inputs = entry.inputs.iter().map(|it| format!("{}:{}", it.name, it.sort)).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use karri_chart::{Moment, Role, Run};
 use karri_lts::{Action, Budget};
-use karri_process::{Behaviour, Offer};
+use karri_process::{Behaviour, Casting, Offer};
 use karri_replay::{Replay, Waiting};
 use karri_simulate::{Item, State, Step, Stepper, Wanted};
 use karri_source::Span;
@@ -20,6 +20,8 @@ pub(super) struct Cast<'a> {
     pub stepper: Option<&'a dyn Stepper>,
     /// The model, and those that its parts come from.
     pub programs: Vec<&'a Opened>,
+    /// Of the first steps, if they are known.
+    pub castings: &'a [Option<Casting>],
     pub most_drawn: usize,
 }
 
@@ -37,7 +39,7 @@ impl Cast<'_> {
         let has_actors =
             replay.steps.is_empty() || replay.steps.iter().any(|it| !it.actors.is_empty());
         let moment = |point| match self.stepper.filter(|_| has_actors) {
-            Some(stepper) => moment(stepper, &replay, point, &budget),
+            Some(stepper) => moment(stepper, (&replay, self.castings), point, &budget),
             None => Moment::default(),
         };
         let role = |span: Span| {
@@ -92,7 +94,12 @@ impl Cast<'_> {
 }
 
 /// After so many steps of a path or a lasso.
-fn moment(stepper: &dyn Stepper, replay: &Replay, point: usize, budget: &Budget) -> Moment {
+fn moment(
+    stepper: &dyn Stepper,
+    (replay, castings): (&Replay, &[Option<Casting>]),
+    point: usize,
+    budget: &Budget,
+) -> Moment {
     let state = State::from(replay.states.get(point));
     let Some(shape) = stepper.shape(&state) else {
         let parts = stepper.places(&State::from(replay.states.get(0)), budget).unwrap_or_default();
@@ -102,6 +109,9 @@ fn moment(stepper: &dyn Stepper, replay: &Replay, point: usize, budget: &Budget)
         };
     };
     let casting = point.checked_sub(1).and_then(|before| {
+        if let Some(known) = castings.get(before) {
+            return known.clone();
+        }
         let (from, told) = (State::from(replay.states.get(before)), &replay.steps[before]);
         let fits = |step: &Step| {
             let actions = step.event.actions.iter().map(|it| (it.unit, it.span));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use karri_explore::Rest;
 use karri_lts::{Budget, Halt, Label, States};
+use karri_process::Casting;
 use karri_replay::{Ending, Replay, Replayer, Trace};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
@@ -136,6 +137,7 @@ impl Teller<'_> {
             internal: evidence.internal.clone(),
             stepper: None,
             programs: Vec::new(),
+            castings: &[],
             most_drawn: most_drawn(self.is_brief),
         };
         let mut replay = match (told, graph) {
@@ -195,6 +197,7 @@ impl Exhibiting {
             internal: stepper.internal(),
             stepper: Some(stepper),
             programs: parts.models().collect(),
+            castings: &[],
             most_drawn: most_drawn(self.is_brief),
         };
         let exhibit = |(number, replay): (usize, &Replay)| {
@@ -215,8 +218,8 @@ impl Exhibiting {
 
 impl Exhibit {
     /// Of a replay whose states are the stepper's. `program` is the model, if it is a program.
-    pub fn of(
-        replay: Replay,
+    pub(crate) fn of(
+        (replay, castings): (Replay, &[Option<Casting>]),
         title: &str,
         stepper: &dyn Stepper,
         program: Option<&Opened>,
@@ -226,6 +229,7 @@ impl Exhibit {
             internal: stepper.internal(),
             stepper: Some(stepper),
             programs: program.into_iter().collect(),
+            castings,
             most_drawn: MOST_DRAWN,
         };
         let extent = (replay.steps.len(), replay.cycle_start());

@@ -16,14 +16,14 @@ use crate::evidence_file::EvidenceFile;
 use crate::loader::extension;
 use crate::replay::{Ending, Replay, Traces, fit};
 use crate::stack::on_large_stack;
-use crate::{End, Evidence, Outcome, Report, text_file};
+use crate::{End, Evidence, Outcome, Report, charts, text_file};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
 
 impl Simulation {
-    /// Writes the tree and the current point, for [`Self::resume`]. A name such as `.seq` or `.aut`
-    /// gets the path to the current point instead. No file of the model is ever replaced, and a
-    /// session replaces only another.
+    /// Writes the tree and the current point, for [`Self::resume`]. A name such as `.seq`, `.aut`
+    /// or `.svg` gets the path to the current point instead. No file of the model is ever replaced,
+    /// and a session replaces only another.
     ///
     /// ```
     /// use karri::{Budget, Disk, Loader};
@@ -45,7 +45,11 @@ impl Simulation {
     pub fn save(&self, path: &Path, budget: &Budget) -> Result<(), Refusal> {
         let mut taken: Vec<_> = self.inputs().iter().flat_map(|path| path.canonicalize()).collect();
         let draft = Draft::create_any(path, &mut taken)?;
-        if Self::holds_only_the_path(path) {
+        if charts::is_picture(path) {
+            // The chart itself tells of any steps that it leaves out.
+            charts::write(path, &[self.exhibit(usize::MAX, budget)?.into()], 1)?;
+            return Ok(());
+        } else if Self::holds_only_the_path(path) {
             let is_over = self.moves(budget).is_ok_and(|moves| moves.is_empty());
             let end = if is_over { End::DeadEnd } else { End::Ordinary };
             let names = Labels::with_internal(&self.stepper().internal());
@@ -69,9 +73,9 @@ impl Simulation {
         Ok(committed?)
     }
 
-    /// Whether [`Self::save`] takes this for the name of a trace or a graph.
+    /// Whether [`Self::save`] takes this for the name of a trace, a graph or a picture.
     pub fn holds_only_the_path(path: &Path) -> bool {
-        Format::of_extension(&extension(path)).is_some()
+        Format::of_extension(&extension(path)).is_some() || charts::is_picture(path)
     }
 
     /// The files that the model was read from. No output may replace them.

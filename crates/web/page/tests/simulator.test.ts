@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { leadsTo, Paths } from "../src/simulator/paths.ts";
+import { command, editorOf } from "./frame.ts";
 import { journey } from "./harness.ts";
 
 const lnt = (body: string) =>
   `module m is\nprocess MAIN [A, B: any] is\nvar n: Nat in\n${body}\nend var\nend process\nend module\n`;
 
 async function simulate(page: Page, file: string) {
-  await page.getByRole("treeitem", { name: file }).click();
-  await page.getByRole("button", { name: "Simulate", exact: true }).click();
+  await page.getByRole("tab", { name: "Welcome" }).waitFor();
+  await command(page, file);
+  await page.getByRole("tabpanel", { name: file, exact: true }).waitFor();
+  await command(page, "Simulate");
+  await page.getByRole("region", { name: "Simulator" }).getByText("At the start").waitFor();
   return partsOf(page);
 }
 
@@ -75,6 +80,25 @@ journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, asy
   await isAt("At the start");
   await press(page, "ArrowRight ArrowRight");
   await isAt("Step 2");
+
+  await press(page, "d");
+  await shows("reached a deadlock in 2 steps");
+  await view.getByRole("tab", { name: "Processes" }).press("ArrowRight");
+  const chart = view.getByRole("application", { name: "Chart" });
+  await chart.locator("[data-end=deadlock]").waitFor();
+  const lifelines = await chart.locator("[data-step]").evaluateAll((steps) => {
+    return steps.map((step) => step.getAttribute("data-lifelines"));
+  });
+  assert.deepEqual(lifelines, ["0", "1", "0 2", "1 3"]);
+  await chart.press("ArrowUp");
+  await isAt("Step 3");
+  assert.deepEqual(await texts(view.getByRole("list", { name: "Source" }).getByRole("listitem")), [
+    "Clerk#1 LOCK (me, target) bank.lnt:30",
+    "Keeper#4 LOCK (?holder, account) bank.lnt:42",
+  ]);
+  await press(page, "s");
+  await page.getByText("42:10", { exact: true }).waitFor();
+  await screenshot("simulator-chart");
 });
 
 journey(
@@ -96,7 +120,8 @@ journey(
     const whole = ["start", "1 A !42", "2 B !43", "3 exit exit"];
     assert.deepEqual(await texts(nodes), whole);
 
-    write("m.lnt", lnt("A (?n) where n > 2; B (n + )"));
+    await editorOf(page, "m.lnt").fill(lnt("A (?n) where n > 2; B (n + )"));
+    await view.getByRole("button", { name: "Save and simulate" }).click();
     await shows("The model cannot be simulated");
     await screenshot("simulator-broken");
     write("m.lnt", lnt("A (?n) where n > 2; B (n + 20)"));
@@ -108,13 +133,16 @@ journey(
 
     const children = execFileSync("pgrep", ["-P", `${server.pid}`, "-f", "simulate"]);
     process.kill(Number(children), "SIGKILL");
-    await view.getByRole("button", { name: "Start again" }).click();
+    await view.getByRole("button", { name: "Try again" }).click();
     await nodes.nth(2).click();
     await isAt("Step 2");
     await page.reload();
     await isAt("Step 2");
     assert.deepEqual(await texts(nodes), whole);
 
+    const download = page.waitForEvent("download");
+    await choose("Save and load", "Download the chart as SVG");
+    assert.match(readFileSync(await (await download).path(), "utf8"), /A !42.*B !43/s);
     for (const item of ["Save the path", "Save the simulation"]) {
       await choose("Save and load", item);
       await page.getByRole("button", { name: "Save", exact: true }).last().click();
@@ -125,7 +153,7 @@ journey(
     await page.getByRole("button", { name: "Forget them" }).click();
     await isAt("At the start");
     await choose("Save and load", "Resume a simulation");
-    await press(page, "Enter");
+    await page.getByRole("option", { name: "m.sim" }).click();
     await isAt("Step 2");
     assert.deepEqual(await texts(nodes), whole);
   },
@@ -135,10 +163,16 @@ const HOSTILE = "<script>alert(1)</script>";
 const fan = Array.from({ length: 3000 }, (_, index) => `(1, "OUT !${index + 1}", 0)\n`);
 
 journey(
-  "a graph's labels stay text, and thousands of moves can be filtered",
-  { files: { "g.aut": `des (0, 3001, 2)\n(0, "${HOSTILE}", 1)\n${fan.join("")}` } },
-  async ({ page }) => {
-    const { view, moves, nodes, isAt } = await simulate(page, "g.aut");
+  "in a narrow window: labels that stay text, thousands of moves, and a search without end",
+  {
+    files: {
+      "g.aut": `des (0, 3001, 2)\n(0, "${HOSTILE}", 1)\n${fan.join("")}`,
+      "m.lnt": lnt("n := 0; loop A; B (n); n := n + 1 end loop"),
+    },
+    width: 420,
+  },
+  async ({ page, screenshot }) => {
+    const { view, moves, nodes, isAt, shows, choose } = await simulate(page, "g.aut");
     await moves.click();
     await isAt("Step 1");
     await press(page, "/ 2 9 9 9 Enter");
@@ -148,23 +182,16 @@ journey(
     assert.deepEqual(await texts(nodes), [
       "start",
       `1 ${HOSTILE}`,
-      "2 OUT !2999 = the start",
-      `3 ${HOSTILE} = step 1`,
-      "4 OUT !2500 = the start",
+      "2 OUT !2999 same state as the start",
+      `3 ${HOSTILE} same state as step 1`,
+      "4 OUT !2500 same state as the start",
     ]);
     await view.getByRole("tab", { name: "Chart" }).click();
-    await view.locator("[data-step='3'] text", { hasText: HOSTILE }).dblclick();
+    await view.locator("[data-step='3'] text", { hasText: HOSTILE }).click();
     await isAt("Step 3");
     assert.equal(await view.locator("script").count(), 0);
-  },
-);
 
-journey(
-  "a search without end is stopped, and random steps go on",
-  { files: { "m.lnt": lnt("n := 0; loop A; B (n); n := n + 1 end loop") }, width: 420 },
-  async ({ page, screenshot }) => {
-    const { view, isAt, shows, choose } = await simulate(page, "m.lnt");
-    await isAt("At the start");
+    await simulate(page, "m.lnt");
     await choose("Explore", "Go to the nearest deadlock");
     await view.getByRole("button", { name: "Stop" }).click();
     await shows("interrupted; no step is lost");

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{ECHO, texts};
+use crate::charts::tags;
 use crate::{Folder, assert_has};
 
 const FORK: &str = "a; (b; exit [] b; a; stop)";
@@ -93,4 +94,19 @@ fn a_search_takes_a_shortest_way_and_says_how_sure_a_miss_is() {
     let echo = Folder::with(ECHO);
     assert_eq!(labels(search(&echo, Some("a !123456"))), ["A !123456"]);
     assert_has(complaint(&search(&echo, Some("b !123456"))), "there may be one");
+}
+
+#[test]
+fn a_chart_has_the_branch_that_was_taken_and_its_last_steps_keep_their_numbers() {
+    // Both processes can do the first `a`, so labels alone do not tell who did.
+    let folder = exiting("a; b; stop |[b]| a; b; stop");
+    let chart = |most: usize| json!({ "chart": most });
+    let [first, second] = [1, 2].map(|number| take(number, &[]));
+    let save = json!({ "save": "path.svg" });
+    let all = answers(&folder, &[second, chart(9), first.clone(), first, chart(2), save]);
+    let [early, late] = [2, 5].map(|at| all[at]["chart"].as_str().unwrap());
+    assert_eq!((tags(early, "lifelines"), tags(early, "end")), (vec!["1"], vec![]));
+    assert_eq!((tags(late, "elided"), tags(late, "step")), (vec!["1"], vec!["2", "3"]));
+    assert_eq!((tags(late, "lifelines"), tags(late, "end")), (vec!["0", "0 1"], vec!["deadlock"]));
+    assert_eq!(tags(&folder.read("path.svg"), "lifelines"), ["1", "0", "0 1"]);
 }

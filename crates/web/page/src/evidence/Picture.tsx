@@ -2,6 +2,7 @@
 
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { IconButton } from "../widgets/Button.tsx";
+import { pinnedHeads } from "./heads.ts";
 import { parsePicture } from "./svg.ts";
 import "../picture.css";
 
@@ -33,7 +34,8 @@ export function Picture({ label, text, last, stepCount, selected, onSelect, onAc
   };
 
   useLayoutEffect(() => {
-    if (svg) box.current?.replaceChildren(svg);
+    const heads = svg && pinnedHeads(svg);
+    if (svg) box.current?.replaceChildren(...(heads ? [heads, svg] : [svg]));
   }, [svg]);
 
   useLayoutEffect(() => {
@@ -41,7 +43,7 @@ export function Picture({ label, text, last, stepCount, selected, onSelect, onAc
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = box.current;
     const before = svg.getBoundingClientRect().width;
     const fit = `clamp(${width * LEAST_FIT}px, 100%, ${width * MOST_FIT}px)`;
-    svg.style.width = zoom ? `${width * zoom}px` : fit;
+    box.current.style.setProperty("--width", zoom ? `${width * zoom}px` : fit);
     svg.style.aspectRatio = `${width} / ${height}`;
     if (!zoom) return;
     // What was in the middle stays there.

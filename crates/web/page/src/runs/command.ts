@@ -90,8 +90,8 @@ export function lineOf({ folder, words }: Command, include: readonly string[] = 
 }
 
 /** The options under which another command sees the same model, each as one word. */
-export function readingWords(values: Values): string[] {
-  const fields = READING.filter((field) => field.when?.(values) ?? true);
+export function readingWords(values: Values, options: readonly Field[] = READING): string[] {
+  const fields = options.filter((field) => field.when?.(values) ?? true);
   return wordsOfFields(
     fields.map((field) => ({ ...field, kind: "word" })),
     values,

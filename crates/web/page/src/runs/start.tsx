@@ -11,7 +11,7 @@ import { openSimulator } from "../simulator/open.ts";
 import { ask } from "../widgets/dialogs.tsx";
 import { toastError } from "../widgets/toasts.tsx";
 import { allFiles, answersFor, hasAnswers, keepAnswers } from "./answers.ts";
-import { filesOf, lackOf, readingWords, subjectOf } from "./command.ts";
+import { filesOf, isOption, lackOf, readingWords, subjectOf } from "./command.ts";
 import { COMPANIONS, first, PROGRAMS } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 import { showForm, shown, showRun } from "./pane.ts";
@@ -41,7 +41,8 @@ async function perform(task: Task): Promise<void> {
   keepAnswers(operation, path, values);
   if (operation.view) {
     shown.value = { run: shown.value.run };
-    return VIEWS[operation.view](first(values, "model"), readingWords(values));
+    const options = readingWords(values, operation.fields.filter(isOption));
+    return VIEWS[operation.view](first(values, "model"), options);
   }
   const { folder, words } = commandOfTask(task);
   const note: Note = { operation: operation.id, path, values, stamps: [] };

@@ -2,6 +2,7 @@
 
 import { type Signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useTab } from "../shell/views.ts";
 import { Messages } from "./Messages.tsx";
 import type { Remarks } from "./protocol.ts";
 import type { Session } from "./session.ts";
@@ -26,6 +27,7 @@ export async function type(session: Session, log: Signal<Exchange[]>, line: stri
 
 export function Console({ session, log }: { session: Session; log: Signal<Exchange[]> }) {
   const line = useSignal("");
+  const { close } = useTab();
   const recalled = useRef(0);
   const output = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -38,7 +40,8 @@ export function Console({ session, log }: { session: Session; log: Signal<Exchan
       recalled.current = Math.max(0, Math.min(log.value.length, recalled.current + way));
       line.value = log.value[log.value.length - recalled.current]?.line ?? "";
     } else if (event.key === "Enter") {
-      type(session, log, line.value);
+      if (line.value.trim() === "quit") close();
+      else type(session, log, line.value);
       [line.value, recalled.current] = ["", 0];
     } else return;
     event.preventDefault();

@@ -1,6 +1,7 @@
 // Errors, warnings and notes, each with a way to its place.
 
 import { reveal } from "../shell/source.ts";
+import { Prose } from "../widgets/Prose.tsx";
 import type { Message, Remarks } from "./protocol.ts";
 
 export function Messages({ remarks }: { remarks: Remarks }) {
@@ -8,7 +9,7 @@ export function Messages({ remarks }: { remarks: Remarks }) {
     <p class={`notice ${look}`}>
       <span>
         <Source {...it} />
-        <Quoted text={it.help ? `${it.message}; ${it.help}` : it.message} />
+        <Prose text={it.help ? `${it.message}; ${it.help}` : it.message} />
       </span>
     </p>
   );
@@ -16,7 +17,9 @@ export function Messages({ remarks }: { remarks: Remarks }) {
     <div class="sim-messages">
       {remarks.notes?.length ? (
         <p class="notice">
-          <Quoted text={remarks.notes.join("; ")} />
+          <span>
+            <Prose text={remarks.notes.join("; ")} />
+          </span>
         </p>
       ) : null}
       {remarks.errors?.map(line("bad"))}
@@ -35,10 +38,4 @@ function Source({ file, line, column }: Message) {
       </button>{" "}
     </>
   );
-}
-
-/** What karri puts between backquotes is code. */
-function Quoted({ text }: { text: string }) {
-  const pieces = text.split(/`([^`]*)`/);
-  return <span>{pieces.map((it, index) => (index % 2 ? <code key={index}>{it}</code> : it))}</span>;
 }

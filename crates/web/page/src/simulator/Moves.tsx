@@ -3,15 +3,18 @@
 import { useEffect, useRef } from "preact/hooks";
 import { Icon } from "../widgets/Icon.tsx";
 import { List } from "../widgets/List.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { list, take } from "./actions.ts";
 import { Label } from "./Label.tsx";
 import { Messages } from "./Messages.tsx";
+import { Partners } from "./Partners.tsx";
 import { type Move, nameOfProcess } from "./protocol.ts";
 import type { Session } from "./session.ts";
 import { ValueForm } from "./ValueForm.tsx";
 
 /** How many partners of a move are named in its row. */
 const MOST_NAMED = 8;
+const GROWTH = 5;
 
 export function Moves({ session }: { session: Session }) {
   const pane = useRef<HTMLElement>(null);
@@ -23,6 +26,7 @@ export function Moves({ session }: { session: Session }) {
   const select = (index: number) => {
     session.selected.value = index;
     session.hovered.value = undefined;
+    session.partner.value = { index: 0 };
     if (session.asking.peek() !== moves[index]) session.asking.value = undefined;
   };
   // A click means the move that was seen, and Enter the one that is selected when its turn comes.
@@ -44,7 +48,7 @@ export function Moves({ session }: { session: Session }) {
   };
   const setFilter = (text: string) => {
     session.filter.value = text;
-    list(session, false);
+    list(session);
   };
   const hover = ({ target }: PointerEvent) => {
     const row = target instanceof Element ? target.closest("[aria-posinset]") : null;
@@ -84,11 +88,17 @@ export function Moves({ session }: { session: Session }) {
         {(move, index) => (
           <>
             <Row move={move} />
-            {menu?.more && index === moves.length - 1 ? <Rest session={session} /> : null}
+            {menu?.more && index === moves.length - 1 ? (
+              <Rest session={session} count={moves.length} />
+            ) : null}
           </>
         )}
       </List>
-      {asking && <ValueForm key={asking} session={session} move={asking} onEnd={focusList} />}
+      {asking ? (
+        <ValueForm key={asking} session={session} move={asking} onEnd={focusList} />
+      ) : (
+        <Partners session={session} />
+      )}
     </section>
   );
 }
@@ -103,7 +113,7 @@ function Row({ move }: { move: Move }) {
       <span class="sim-number">{move.number}</span> <Label step={move} />{" "}
       {detail && (
         <span class={`sim-detail clipped ${move.error ? "bad" : ""}`} title={detail}>
-          {detail}
+          {move.error ? <Prose text={detail} /> : detail}
         </span>
       )}{" "}
       <span class="sim-actors clipped" title={names.join(", ")}>
@@ -113,9 +123,9 @@ function Row({ move }: { move: Move }) {
   );
 }
 
-/** Once the last of the first moves is in sight, the others are fetched. */
-function Rest({ session }: { session: Session }) {
-  useEffect(() => void list(session, true), [session.menu.peek()]);
+/** Once the last of the first moves is in sight, more are fetched. */
+function Rest({ session, count }: { session: Session; count: number }) {
+  useEffect(() => void list(session, GROWTH * count), [session.menu.peek()]);
   return null;
 }
 

@@ -1,6 +1,7 @@
 // The current behaviour: its processes with their variables and offers, under their operators.
 
 import { useSignal } from "@preact/signals";
+import { nameOf } from "../files/paths.ts";
 import { reveal } from "../shell/source.ts";
 import { placeOf } from "./places.ts";
 import { nameOfProcess, type Part } from "./protocol.ts";
@@ -18,7 +19,7 @@ export function Processes({ session }: { session: Session }) {
   if (behaviour.length === 0) {
     return <p class="empty">{notes?.[0] && `The graph is in ${notes[0]}. It has no processes.`}</p>;
   }
-  const move = session.menu.value?.moves[session.hovered.value ?? session.selected.value];
+  const move = session.pointedAt.value;
   const shown = showsAll.value ? behaviour : behaviour.slice(0, FIRST_PARTS);
   const showAll = () => {
     showsAll.value = true;
@@ -92,13 +93,18 @@ function Process(props: {
         })}
         {places.length > 0 && (
           <button type="button" class="sim-link" title={part.text} onClick={() => reveal(places)}>
-            {part.file}:{part.line}
+            {nameOf(part.file ?? "")}:{part.line}
           </button>
         )}
       </div>
       {offers.length > 0 && (
         <div class="sim-offers">
-          offers <span class="code">{offers.join("  |  ")}</span>
+          offers
+          {offers.map((offer) => (
+            <span key={offer} class="code clipped" title={offer}>
+              {offer}
+            </span>
+          ))}
         </div>
       )}
     </div>

@@ -3,7 +3,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useTab } from "../shell/views.ts";
-import { Button } from "../widgets/Button.tsx";
 import { Split } from "../widgets/Split.tsx";
 import { Tabs } from "../widgets/Tabs.tsx";
 import { Chart } from "./Chart.tsx";
@@ -11,6 +10,7 @@ import { Console, type Exchange, type } from "./Console.tsx";
 import { keyHandler } from "./keys.ts";
 import { Messages } from "./Messages.tsx";
 import { Moves } from "./Moves.tsx";
+import { Failure, Unsaved } from "./Notices.tsx";
 import type { Subject } from "./open.ts";
 import { Processes } from "./Processes.tsx";
 import type { Session } from "./session.ts";
@@ -54,6 +54,7 @@ export function Simulator(subject: Subject) {
   return (
     <section class="simulator" aria-label="Simulator" ref={view} onKeyDown={onKeyDown}>
       <Toolbar session={session} type={typeLine} />
+      <Unsaved session={session} />
       <Failure session={session} />
       <Split
         name={`simulator ${shape.value}`}
@@ -99,27 +100,6 @@ function Remarks({ session }: { session: Session }) {
   return (
     <div role="status" aria-label="Messages">
       <Messages remarks={session.remarks.value} />
-    </div>
-  );
-}
-
-function Failure({ session }: { session: Session }) {
-  const failure = session.failure.value;
-  if (!failure) return null;
-  const hasEnded = typeof failure === "string";
-  return (
-    <div class="sim-failure" role="alert">
-      <p class="notice bad">
-        <b>{hasEnded ? "The simulator has stopped." : "The model cannot be simulated."}</b>
-        {session.point.value && "Your paths are kept."}
-        <span class="spacer" />
-        <Button onClick={() => session.start()}>Start again</Button>
-      </p>
-      {hasEnded ? (
-        <pre class="notice bad sim-messages">{failure}</pre>
-      ) : (
-        <Messages remarks={{ errors: failure.errors }} />
-      )}
     </div>
   );
 }

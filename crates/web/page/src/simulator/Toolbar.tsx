@@ -4,7 +4,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { MenuButton, type MenuItem } from "../widgets/Menu.tsx";
-import { askToSearch, askToWalk, goTo, shift, walk } from "./actions.ts";
+import { askForOptions, askToSearch, askToWalk, goTo, shift, walk } from "./actions.ts";
 import { fileItems } from "./files.ts";
 import type { Session } from "./session.ts";
 
@@ -14,7 +14,7 @@ const PATIENCE_MS = 300;
 export function Toolbar(props: { session: Session; type: (line: string) => void }) {
   const { session } = props;
   const point = session.point.value;
-  const goesOn = session.tried.value.paths.nodes[point?.node ?? 0]?.children.length;
+  const goesOn = session.here.value?.children.length;
   const explore = (): MenuItem[] => {
     const move = session.menu.peek()?.moves[session.selected.peek()];
     return [
@@ -36,6 +36,8 @@ export function Toolbar(props: { session: Session; type: (line: string) => void 
         run: () => props.type(`preview ${move?.number}`),
       },
       { title: "Expand the symbolic tree", hint: "E", run: () => props.type("expand") },
+      "-",
+      { title: "Options…", hint: "root, hiding, seed", run: () => askForOptions(session) },
     ];
   };
   return (
@@ -64,9 +66,10 @@ export function Toolbar(props: { session: Session; type: (line: string) => void 
       <Stop session={session} />
       <span class="muted sim-position" role="status" aria-label="Position">
         {point && (point.steps ? `Step ${point.steps.toLocaleString("en")}` : "At the start")}
+        {!point && !session.failure.value && "Reading the model…"}
         {point?.end && <span class="unseen">, {point.end}</span>}
       </span>
-      <MenuButton label="Save and load" isIconOnly items={() => fileItems(session)} />
+      <MenuButton label="Save and load" icon="save" isIconOnly items={() => fileItems(session)} />
     </div>
   );
 }

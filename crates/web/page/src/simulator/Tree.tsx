@@ -1,7 +1,7 @@
 // The tree of the paths tried. To select a node is to go there.
 
-import { useSignal } from "@preact/signals";
 import { List } from "../widgets/List.tsx";
+import { visit } from "./actions.ts";
 import { Label } from "./Label.tsx";
 import { leadsTo, type Paths, type Row } from "./paths.ts";
 import type { Session } from "./session.ts";
@@ -16,18 +16,8 @@ const ENDS = {
 
 export function Tree({ session }: { session: Session }) {
   const { paths } = session.tried.value;
-  // The keys may run ahead of the answers.
-  const wanted = useSignal<Row | undefined>(undefined);
-  const here = paths.nodes[session.point.value?.node ?? 0];
-  const select = (row: Row | undefined) => {
-    wanted.value = row;
-    session.enqueue(async () => {
-      if (!row || wanted.peek() !== row) return;
-      const isCurrent = session.tried.peek().paths === paths;
-      if (isCurrent) session.show(await session.ask({ run: `goto ${row.node}` }));
-      if (wanted.peek() === row) wanted.value = undefined;
-    });
-  };
+  const here = session.here.value;
+  const select = (row: Row | undefined) => visit(session, row);
   const onKeyDown = ({ key }: KeyboardEvent) => {
     if (key === "=" && here?.same_state != null) select(paths.nodes[here.same_state]);
   };
@@ -36,7 +26,7 @@ export function Tree({ session }: { session: Session }) {
       label="Paths tried"
       items={paths.rows}
       keyOf={(row) => row.node}
-      selected={(wanted.value ?? here)?.index ?? -1}
+      selected={(session.wanted.value ?? here)?.index ?? -1}
       onSelect={(index) => select(paths.rows[index])}
       onKeyDown={onKeyDown}
       rowHeight={HEIGHT}
@@ -55,13 +45,13 @@ function Node({ paths, row, here }: { paths: Paths; row: Row; here: Row }) {
       <Rails paths={paths} row={row} here={here} />
       <span class="sim-number">{row.node > 0 && row.kind !== "choice" && row.steps}</span>{" "}
       {row.node > 0 ? <Label step={row} /> : <span>start</span>}{" "}
+      {end && <span class={`badge ${look}`}>{end}</span>}{" "}
       {same && (
         <span class="sim-same" title={`The same state as node ${same.node}; the = key goes there`}>
-          = {sameName}
+          same state as {sameName}
           {!leadsTo(same, row) && " of another path"}
         </span>
       )}{" "}
-      {end && <span class={`badge ${look}`}>{end}</span>}
     </span>
   );
 }

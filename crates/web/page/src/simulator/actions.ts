@@ -1,7 +1,10 @@
 // What the user can do with a simulation.
 
 import { batch } from "@preact/signals";
+import { operationNamed } from "../runs/operations.ts";
+import { openForm } from "../runs/start.tsx";
 import { askText } from "../widgets/dialogs.tsx";
+import type { Row } from "./paths.ts";
 import type { Move } from "./protocol.ts";
 import type { Session } from "./session.ts";
 
@@ -19,14 +22,19 @@ export function take(session: Session, choose: () => Move | undefined): Promise<
   });
 }
 
-export function list(session: Session, all: boolean): Promise<void> {
+/** Lists the moves that hold the filter from the first, or else adds those up to a `count`. */
+export function list(session: Session, count?: number): Promise<void> {
   const [filter, point] = [session.filter.peek(), session.point.peek()];
   return session.enqueue(async () => {
     if (filter !== session.filter.peek() || point !== session.point.peek()) return;
-    const answer = await session.ask({ list: { filter, all } });
+    const known = count ? (session.menu.peek()?.moves ?? []) : [];
+    const most = count && count - known.length;
+    if (most !== undefined && most <= 0) return;
+    const { menu } = (await session.ask({ list: { filter, skipped: known.length, most } })) ?? {};
+    if (!menu) return;
     batch(() => {
-      session.menu.value = answer?.menu ?? session.menu.value;
-      if (!all) session.selected.value = 0;
+      session.menu.value = { ...menu, moves: [...known, ...menu.moves] };
+      if (!count) session.selected.value = 0;
     });
   });
 }
@@ -34,7 +42,7 @@ export function list(session: Session, all: boolean): Promise<void> {
 /** At either end of a path, nothing happens. */
 export function shift(session: Session, way: "back" | "forward"): Promise<void> {
   return session.enqueue(async () => {
-    const node = session.tried.peek().paths.nodes[session.point.peek()?.node ?? 0];
+    const node = session.here.peek();
     const can = way === "back" ? node?.node : node?.children.length;
     if (can) session.show(await session.ask({ run: way }));
   });
@@ -42,6 +50,18 @@ export function shift(session: Session, way: "back" | "forward"): Promise<void> 
 
 export function goTo(session: Session, node: number): Promise<unknown> {
   return session.command({ run: `goto ${node}` });
+}
+
+/** Of several that wait their turn, only the last is gone to. */
+export function visit(session: Session, row: Row | undefined): Promise<void> {
+  const { paths } = session.tried.peek();
+  session.wanted.value = row;
+  return session.enqueue(async () => {
+    if (!row || session.wanted.peek() !== row) return;
+    const isCurrent = session.tried.peek().paths === paths;
+    if (isCurrent) session.show(await session.ask({ run: `goto ${row.node}` }));
+    if (session.wanted.peek() === row) session.wanted.value = undefined;
+  });
 }
 
 export function walk(session: Session, count: number): Promise<void> {
@@ -58,6 +78,12 @@ export function walk(session: Session, count: number): Promise<void> {
       if (performance.now() - began < BATCH_MS) size *= 2;
     }
   });
+}
+
+/** The form of `--root`, `--hide` and the others. Other options make another simulation. */
+export function askForOptions({ subject }: Session): void {
+  const operation = operationNamed("simulator");
+  if (operation) openForm(operation, subject.path);
 }
 
 export async function askToWalk(session: Session): Promise<void> {

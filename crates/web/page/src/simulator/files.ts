@@ -1,7 +1,9 @@
 // Saving, loading and exporting.
 
+import { iconOf } from "../files/kinds.ts";
 import { extensionOf, nameOf } from "../files/paths.ts";
 import { download, scratchPath, tree } from "../server/files.ts";
+import { pick } from "../shell/Palette.tsx";
 import { ask, askText } from "../widgets/dialogs.tsx";
 import type { MenuItem } from "../widgets/Menu.tsx";
 import type { Answer } from "./protocol.ts";
@@ -35,13 +37,17 @@ async function exportAs(session: Session, extension: string): Promise<void> {
   if (answer?.notes) download(path);
 }
 
-/** It suggests a file of that extension, the model's own if there is one. */
-async function open(session: Session, title: string, extension: "sim" | "seq"): Promise<void> {
-  const files = (tree.peek()?.entries ?? []).map(({ path }) => path);
-  const fitting = files.filter((path) => extensionOf(path) === extension);
-  const value = fitting.find((path) => path.startsWith(stemOf(session))) ?? fitting[0];
-  const path = await askText({ title, label: "File", value, action: "Open" });
-  if (path) await session.command(extension === "sim" ? { resume: path } : { load: path });
+/** A file may have any name. Those of the usual extension come first, and of them the model's own. */
+function open(session: Session, title: string, extension: "sim" | "seq"): Promise<void> {
+  const rank = (path: string) =>
+    extensionOf(path) === extension ? 1 + Number(path.startsWith(stemOf(session))) : 0;
+  const files = (tree.peek()?.entries ?? []).filter((it) => !it.isFolder).map((it) => it.path);
+  const choice = (path: string) => ({
+    title: path,
+    icon: iconOf(path),
+    run: () => session.command(extension === "sim" ? { resume: path } : { load: path }),
+  });
+  return pick(title, files.sort((one, other) => rank(other) - rank(one)).map(choice));
 }
 
 async function clear(session: Session): Promise<void> {

@@ -15,6 +15,7 @@ describeKeys("Simulator", [
   ["→", "Step forward"],
   ["0", "Back to the start"],
   ["/", "Filter the moves"],
+  ["S", "Show the source of the move's next partner"],
   ["R", "Take a random step; with Shift, many"],
   ["G D", "Go to a label, or to the nearest deadlock"],
   ["P E", "Preview the move, or expand the symbolic tree"],
@@ -35,7 +36,7 @@ export function keyHandler(session: Session, type: (line: string) => void) {
       const isWhole = 10 * number > (menu?.count ?? 0);
       typed = { number: isWhole ? 0 : number, at, point };
       if (number === 0) goTo(session, 0);
-      if (!isWhole && menu?.more && 10 * number + 9 > menu.moves.length) list(session, true);
+      if (!isWhole && menu?.more) list(session, 10 * number + 9);
       const index = menu?.moves.findIndex((move) => move.number === number) ?? -1;
       if (index >= 0) session.selected.value = index;
       return isWhole ? menu?.moves[index] : undefined;
@@ -59,6 +60,9 @@ export function keyHandler(session: Session, type: (line: string) => void) {
       d: () => session.command({ search: {} }),
       p: () => selected() && type(`preview ${selected()?.number}`),
       e: () => type("expand"),
+      s: () => {
+        session.partner.value = { index: session.partner.peek().index + 1 };
+      },
       m: focus(".sim-moves .list"),
       t: focus("[aria-label='Paths tried']"),
       "/": focus(".sim-moves input"),

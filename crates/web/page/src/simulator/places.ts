@@ -7,8 +7,11 @@ export function placeOf({ file, line, column, end_line, end_column }: Quote): Pl
   return file && line ? [{ file, line, column, endLine: end_line, endColumn: end_column }] : [];
 }
 
-/** The move's actions come first, and are the only strong ones. Without a move, all are. */
-export function litPlaces(point: Point | undefined, move: Move | undefined): Place[] {
+/**
+ * The move's actions are the only strong ones, and without a move all are. The editor shows the first
+ * place, which is that of the `leading` action, or process.
+ */
+export function litPlaces(point: Point | undefined, move: Move | undefined, leading: number) {
   const places = new Map<string, Place>();
   const add = (quote: Quote, name: string, isFaint: boolean) => {
     for (const place of placeOf(quote)) {
@@ -16,9 +19,12 @@ export function litPlaces(point: Point | undefined, move: Move | undefined): Pla
       if (!places.has(key)) places.set(key, { ...place, note: name, isFaint });
     }
   };
-  for (const actor of move?.actions ?? []) add(actor, nameOfProcess(actor), false);
-  for (const part of point?.behaviour ?? []) {
-    if (part.unit === undefined) continue;
+  const turned = <Item>(items: Item[] = []) => {
+    const first = leading % items.length;
+    return [...items.slice(first), ...items.slice(0, first)];
+  };
+  for (const actor of turned(move?.actions)) add(actor, nameOfProcess(actor), false);
+  for (const part of turned(point?.behaviour?.filter(({ unit }) => unit !== undefined))) {
     for (const it of part.offers ?? [part]) add(it, nameOfProcess(part), move !== undefined);
   }
   return [...places.values()];

@@ -4,14 +4,14 @@ export type Request =
   | { run: string }
   | { type: string }
   | { take: { number: number; values: string[] } }
-  | { list: { filter: string; all: boolean } }
+  | { list: { filter: string; skipped: number; most?: number } }
   | { search: { label?: string } }
   | { follow: { trace: string[]; cycle: string[] } }
   | { restore: string }
   | { save: string }
   | { resume: string }
   | { load: string }
-  | "chart";
+  | { chart: number };
 
 /** A graph, or a part of a network, has no source. */
 export interface Quote {
@@ -111,6 +111,7 @@ export interface Node extends Labelled {
 export interface Answer extends Remarks {
   /** Only in the first, if the model could be opened. */
   files?: string[];
+  limit?: string;
   /** Those that are new. */
   nodes?: Node[];
   /** Only if it is another. */

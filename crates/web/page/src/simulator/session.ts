@@ -1,12 +1,12 @@
 // A simulation as the page knows it. It outlasts its child: each answer adds to a record of the
 // paths, which a new child is given after an edit of the model, a crash or a reload of the page.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { tree } from "../server/files.ts";
 import { pathFrom } from "../shell/source.ts";
 import { Child } from "./child.ts";
 import type { Subject } from "./open.ts";
-import { Paths } from "./paths.ts";
+import { Paths, type Row } from "./paths.ts";
 import type { Answer, Menu, Move, Point, Remarks, Request } from "./protocol.ts";
 
 /** How many records are kept that an edit has cut short, in case it is undone. */
@@ -16,18 +16,28 @@ export class Session {
   /** It changes in place, and is then wrapped anew. */
   readonly tried = signal({ paths: new Paths() });
   readonly point = signal<Point | undefined>(undefined);
+  readonly here = computed(() => this.tried.value.paths.nodes[this.point.value?.node ?? -1]);
+  /** The node that the keys have run ahead to, until the answer comes. */
+  readonly wanted = signal<Row | undefined>(undefined);
+  /** Those that the model was read from. */
+  readonly files = signal<string[]>([]);
   /** The point's moves that hold the filter. */
   readonly menu = signal<Menu | undefined>(undefined);
   readonly filter = signal("");
   /** Indices in the menu. */
   readonly selected = signal(0);
   readonly hovered = signal<number | undefined>(undefined);
+  readonly pointedAt = computed(
+    () => this.menu.value?.moves[this.hovered.value ?? this.selected.value],
+  );
+  /** Which of that move's actions the editor shows. Set anew, it is shown again. */
+  readonly partner = signal({ index: 0 });
   /** The move that waits for its values. */
   readonly asking = signal<Move | undefined>(undefined);
   /** Of the last command. */
   readonly remarks = signal<Remarks>({});
   /** Why there is no child: the model's errors, or the cause of its end. */
-  readonly failure = signal<Remarks | string | undefined>(undefined);
+  readonly failure = signal<Answer | string | undefined>(undefined);
   /** How many tasks are running or waiting. */
   readonly tasks = signal(0);
   /** Set by `stop`, for a task of several requests. */
@@ -107,6 +117,7 @@ export class Session {
         return;
       }
       const files = first.files.map((file) => pathFrom("", file));
+      this.files.value = files;
       this.stamps = new Map(files.map((file) => [file, stamps.get(file)]));
       await this.restore(child, first, keepsPaths ? this.records() : []);
     });
@@ -153,6 +164,7 @@ export class Session {
       this.menu.value = point.menu;
       this.filter.value = "";
       this.selected.value = 0;
+      this.partner.value = { index: 0 };
       this.hovered.value = this.asking.value = undefined;
     });
   }

@@ -1,11 +1,12 @@
 // Ties a session to its tab, to the model's files and to the marks in the editor.
 
-import { effect, untracked } from "@preact/signals";
+import { computed, effect, untracked } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { isDirty } from "../editor/documents.ts";
 import { connection, workbench } from "../server/connection.ts";
 import { tree } from "../server/files.ts";
-import { marks, reveal } from "../shell/source.ts";
+import { marks, pathFrom, reveal } from "../shell/source.ts";
 import { isSideWide } from "../shell/views.ts";
 import { awaitedTrace, keyOf, type Subject } from "./open.ts";
 import { litPlaces } from "./places.ts";
@@ -66,11 +67,16 @@ export function useMarks(session: Session, view: RefObject<HTMLElement | null>, 
   useEffect(() => {
     if (!isShown) return;
     let own = marks.peek().slice();
+    // As one text, so that the opening of another file is no change, and the editor stays there.
+    const unsaved = computed(() => session.files.value.filter(isDirty).join("\n"));
     const end = effect(() => {
-      const hovered = session.hovered.value;
-      const move = session.menu.value?.moves[hovered ?? session.selected.value];
-      const places = session.failure.value ? [] : litPlaces(session.point.value, move);
-      const isInUse = hovered !== undefined || view.current?.contains(document.activeElement);
+      const [move, { index }] = [session.pointedAt.value, session.partner.value];
+      const all = session.failure.value ? [] : litPlaces(session.point.value, move, index);
+      // Unsaved edits may have moved the lines.
+      const edited = unsaved.value.split("\n");
+      const places = all.filter(({ file }) => !edited.includes(pathFrom("", file)));
+      const isHovered = session.hovered.value !== undefined;
+      const isInUse = isHovered || view.current?.contains(document.activeElement);
       const isPassive = !isInUse || isSideWide.peek();
       untracked(() => reveal(places, { isPassive }));
       own = marks.peek();

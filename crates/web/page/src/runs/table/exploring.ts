@@ -29,6 +29,13 @@ const trace = (key: string): Field => ({
   isRequired: true,
 });
 
+const SEED: Field = {
+  key: "--seed",
+  label: "Seed",
+  hint: "The same number gives the same random steps",
+  kind: "text",
+};
+
 export const EXPLORING: Operation[] = [
   {
     id: "simulator",
@@ -39,7 +46,7 @@ export const EXPLORING: Operation[] = [
     command: ["simulate"],
     commonFor: PROGRAMS,
     view: "simulator",
-    fields: [model(), ...READING],
+    fields: [model(), SEED, ...READING],
   },
   {
     id: "graph",
@@ -76,7 +83,7 @@ export const EXPLORING: Operation[] = [
     fields: [
       model(),
       { key: "--random", label: "Steps", kind: "text", initial: "50", isRequired: true },
-      { key: "--seed", label: "Seed", hint: "The same number gives the same run", kind: "text" },
+      SEED,
       { key: "--restart", label: "Start again where the model is stuck", kind: "switch" },
       ...SEARCH,
     ],
