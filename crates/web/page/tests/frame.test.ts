@@ -71,7 +71,10 @@ journey("files are made, renamed and deleted by keyboard", {}, async ({ page, fo
   await focusOn(button(page, "Start from an example"));
 
   await press(page, "F1");
-  await page.getByRole("tabpanel", { name: "Keys" }).getByText("Leave the editor").waitFor();
+  const sections = page.getByRole("tabpanel", { name: "Keys" }).getByRole("heading");
+  await sections.first().waitFor();
+  const views = ["Editor", "Everywhere", "Evidence", "Files", "Graph", "Simulator"];
+  assert.deepEqual((await sections.allTextContents()).sort(), views);
 });
 
 const many = Array.from({ length: 2000 }, (_, index) => [`f${index}.txt`, `text ${index}`]);

@@ -30,6 +30,7 @@ const KINDS: [string, Kind][] = [
   ["png", { name: "Picture", icon: "picture", mediaType: "image/png" }],
   ["jpg jpeg", { name: "Picture", icon: "picture", mediaType: "image/jpeg" }],
   ["dot", { name: "DOT", icon: "picture" }],
+  ["layout", { name: "Layout", icon: "options" }],
   ["ps eps", { name: "PostScript", icon: "picture" }],
   ["pdf", { name: "PDF", icon: "picture", whyNoText: "A PDF opens in a viewer of your own." }],
   ["c h t f tnt fnt", { name: "C", icon: "file" }],

@@ -3,8 +3,10 @@
 import { workbench } from "../server/connection.ts";
 import { address } from "../server/requests.ts";
 import { allCommands, spelled, viewKeys } from "./commands.ts";
-// It describes its keys when it loads.
+// Each describes its keys when it loads.
 import "../editor/keys.ts";
+import "../evidence/Evidence.tsx";
+import "../simulator/keys.ts";
 import "./pages.css";
 
 export function Help() {
