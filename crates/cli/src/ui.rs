@@ -19,7 +19,7 @@ pub struct Ui {
     /// Only print the address
     #[arg(long)]
     no_open: bool,
-    /// Listen on this port of 127.0.0.1 [default: a free one]
+    /// Listen on this port of 127.0.0.1 [default: the same for each start in a folder, if free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Look for modules and libraries in this folder, before those of KARRI_PATH; repeatable

@@ -57,7 +57,7 @@ impl Packages {
         empty_folder(&self.downloads)?;
         // curl knows this machine's proxies and certificates, and spares the build a TLS stack.
         let mut curl = Command::new("curl");
-        curl.args(["--silent", "--show-error", "--fail", "--fail-early", "--location"]);
+        curl.args(["--no-progress-meter", "--fail", "--fail-early", "--location"]);
         curl.args(["--parallel", "--retry", "3", "--connect-timeout", "20"]);
         // A transfer that stalls would otherwise hold the build for ever.
         curl.args(["--speed-limit", "1", "--speed-time", "60"]);
@@ -66,7 +66,8 @@ impl Packages {
         }
         let output = curl.output().context("cannot run `curl`")?;
         let complaints = String::from_utf8_lossy(&output.stderr);
-        let complaint = complaints.lines().next().unwrap_or_default();
+        let complaint =
+            complaints.lines().find(|it| it.starts_with("curl: (")).unwrap_or("curl failed");
         ensure!(output.status.success(), "cannot download from {registry}: {complaint}");
         missing.iter().try_for_each(|package| package.unpack(&fs::read(archive(package))?))?;
         Ok(fs::remove_dir_all(&self.downloads)?)

@@ -13,6 +13,7 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use karri::Diagnostic;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::child::Launcher;
 use crate::folder::Folder;
@@ -26,7 +27,7 @@ const TICK: Duration = Duration::from_millis(100);
 
 pub struct Setting {
     pub folder: PathBuf,
-    /// Without one, the system picks a free port.
+    /// Without one, it is the folder's usual port, or else any that is free.
     pub port: Option<u16>,
     /// The folders of `-I`. Children may read them, and those of `path`, which is `KARRI_PATH`.
     pub include: Vec<PathBuf>,
@@ -43,16 +44,28 @@ fn cannot_start(error: io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot start the workbench: {error}"))
 }
 
+fn listen(port: u16) -> Result<TcpListener, Diagnostic> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+        Diagnostic::error(format!("cannot listen on port {port}: {error}"))
+            .help("choose another with `--port`, or leave that out for a free one")
+    })
+}
+
+/// The same at each start, since a browser keeps the page's unsaved text by port.
+fn usual_port(folder: &Folder) -> u16 {
+    // Systems hand out higher ones.
+    20_000 + (xxh3_64(folder.root.as_os_str().as_encoded_bytes()) % 10_000) as u16
+}
+
 impl Server {
     /// The children are runs of this same program.
     pub fn bind(Setting { folder, port, include, path }: Setting) -> Result<Self, Diagnostic> {
         page::check()?;
         let folder = Folder::open(&folder)?;
-        let port = port.unwrap_or(0);
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
-            Diagnostic::error(format!("cannot listen on port {port}: {error}"))
-                .help("choose another with `--port`, or leave that out for a free one")
-        })?;
+        let listener = match port {
+            Some(port) => listen(port)?,
+            None => listen(usual_port(&folder)).or_else(|_| listen(0))?,
+        };
         let workbench = || {
             listener.set_nonblocking(true)?;
             Ok(Workbench {

@@ -106,6 +106,7 @@ fn no_argument_of_a_run_leaves_the_folder() {
         "compare -e strong own.aut door/m.aut",
         "compile a.lnt --emit lotos -o door/new.lotos",
         "convert own.aut -o new.aut",
+        "deadlock a.lnt --evidence door/new.svg",
         "eval door/secret.lnt 1",
         "expand a.lnt --depth 1 -o door/new.lotos",
         "find own.aut door/m.seq",
@@ -186,6 +187,24 @@ fn no_channel_leaves_the_folder() {
     }
     assert_eq!(simulator.cause().matches(OUTSIDE).count(), 3);
     assert_has(&it.channel("simulate door/m.aut").cause(), OUTSIDE);
+
+    let mut simulator = it.channel("simulate own.aut --channel");
+    simulator.until(|_| true);
+    for request in ["save", "resume", "load"] {
+        simulator.send(json!({ request: "door/m.seq" }));
+        assert_has(&simulator.until(|_| true).to_string(), OUTSIDE);
+    }
+
+    assert_has(&it.channel("browse door/m.aut").until(|_| true).to_string(), OUTSIDE);
+    let mut browser = it.channel("browse own.aut");
+    for request in [json!({ "do": "open" }), json!({ "do": "trace", "state": 1 })] {
+        browser.send(request);
+        browser.until(|_| true);
+    }
+    for (request, path) in [("export", "door/new.svg"), ("export-trace", "door/m.seq")] {
+        browser.send(json!({ "do": request, "path": path, "withTrace": true }));
+        assert_has(&browser.until(|_| true).to_string(), OUTSIDE);
+    }
 
     let mut editor = it.channel("lsp");
     editor.send(json!({ "id": 1, "method": "initialize", "params": {} }));

@@ -106,6 +106,20 @@ fn it_listens_on_loopback_alone() {
 }
 
 #[test]
+fn a_folder_keeps_its_port_but_not_its_token() {
+    let folder = Folder::of(&[("m.aut", LINK)]);
+    let start = || Workbench::start(Folder::new(), folder.command("ui --no-open"));
+    let (first, second) = (start(), start());
+    let (host, token) = (first.host.clone(), first.token.clone());
+    assert_ne!(second.host, host);
+    drop(first);
+    let third = start();
+    // Another program may have had the usual port.
+    assert!(third.host == host || !host.starts_with("127.0.0.1:2"));
+    assert_ne!(third.token, token);
+}
+
+#[test]
 fn a_bad_folder_or_port_is_an_error() {
     let it = Workbench::of(&[("file", "")]);
     let port = it.host.strip_prefix("127.0.0.1:").unwrap();
