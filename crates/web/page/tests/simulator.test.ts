@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { leadsTo, Paths } from "../src/simulator/paths.ts";
-import { command, editorOf } from "./frame.ts";
+import { button, command, editorOf } from "./frame.ts";
 import { journey } from "./harness.ts";
 
 const lnt = (body: string) =>
@@ -15,6 +15,7 @@ async function simulate(page: Page, file: string) {
   await command(page, file);
   await page.getByRole("tabpanel", { name: file, exact: true }).waitFor();
   await command(page, "Simulate");
+  if (file.endsWith(".aut")) await button(page, "Open").click();
   await page.getByRole("region", { name: "Simulator" }).getByText("At the start").waitFor();
   return partsOf(page);
 }

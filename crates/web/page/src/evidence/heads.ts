@@ -14,6 +14,7 @@ export function pinnedHeads(chart: SVGSVGElement): HTMLElement | undefined {
   const height = head.height.baseVal.value + 2 * PADDING;
   const picture = chart.cloneNode() as SVGSVGElement;
   picture.setAttribute("viewBox", `0 ${top} ${width} ${height}`);
+  picture.setAttribute("height", `${height}`);
   picture.append(...chart.querySelectorAll("[data-lifeline] > :is(rect, text)"));
   const strip = Object.assign(document.createElement("div"), { className: "evidence-heads" });
   const scaled = (length: number) => `calc(var(--width) * ${length / width})`;

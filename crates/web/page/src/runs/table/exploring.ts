@@ -2,6 +2,7 @@
 
 import {
   type Field,
+  folded,
   GRAPHS,
   has,
   LIMITS,
@@ -46,7 +47,7 @@ export const EXPLORING: Operation[] = [
     command: ["simulate"],
     commonFor: PROGRAMS,
     view: "simulator",
-    fields: [model(), SEED, ...READING],
+    fields: [model(), ...READING, folded(SEED)],
   },
   {
     id: "graph",
