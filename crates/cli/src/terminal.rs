@@ -12,7 +12,7 @@ mod input;
 mod listing;
 mod news;
 mod picking;
-mod reply;
+pub mod reply;
 mod text;
 
 use std::io::{self, BufWriter, Write};

@@ -178,6 +178,16 @@ impl Saved {
         format!("{{\n{}\n}}\n", fields.join(",\n"))
     }
 
+    /// Names a state whose successors were all in the layout, and are not all in this figure of it.
+    pub fn outgrown(&self, figure: &Figure) -> Option<String> {
+        self.arrows.as_ref()?;
+        let complete = self.states.iter().filter(|state| !state.unexplored);
+        let complete: HashSet<_> = complete.map(|state| state.number).collect();
+        let mut open = figure.states.iter().filter(|state| state.kind == Kind::Unexplored);
+        let grown = open.find(|state| complete.contains(&state.number))?;
+        Some(format!("state {} has a new successor", grown.number))
+    }
+
     /// Why this is the layout of another graph, if the states that both have are joined otherwise.
     /// Labels may differ, so a layout outlasts hiding and renaming.
     pub fn misfit(&self, figure: &Figure) -> Option<String> {

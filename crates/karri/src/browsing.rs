@@ -37,7 +37,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use karri_lts::{Halt, Limit, UnitState};
-use karri_source::{Diagnostic, Sources};
+use karri_source::{Diagnostic, Sources, Span};
 
 use self::atlas::Atlas;
 pub use self::atlas::Id;
@@ -138,6 +138,17 @@ impl Browser<'_> {
             beyond: beyond.collect(),
             fault: atlas.fault(state).cloned(),
         })
+    }
+
+    /// The actions in the source that make a transition, each with the name of its process.
+    pub fn locate(&mut self, transition: &Transition) -> Result<Vec<(String, Span)>, Diagnostic> {
+        self.check_transition(transition)?;
+        self.searching(|atlas| atlas.actions(transition))
+    }
+
+    fn check_transition(&self, Transition { from, to, .. }: &Transition) -> Result<(), Diagnostic> {
+        let exists = self.atlas.arrows(*from).iter().any(|arrow| arrow.target == *to);
+        if exists { Ok(()) } else { Err(Diagnostic::error("there is no such transition")) }
     }
 
     pub fn can_undo(&self) -> bool {

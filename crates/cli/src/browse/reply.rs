@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::scene::{Patch, Scene};
 use crate::json::Message;
+use crate::terminal::reply::Place;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +26,8 @@ pub struct Reply {
     pub trace: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,12 +60,17 @@ impl Reply {
         });
     }
 
+    pub fn locate(&mut self, step: &Transition, browser: &mut Browser) -> Result<(), Diagnostic> {
+        let (actions, sources) = (browser.locate(step)?, browser.sources());
+        let action = |(name, span)| json!({ "name": name, "place": Place::new(span, sources) });
+        self.actions = Some(actions.into_iter().map(action).collect());
+        Ok(())
+    }
+
     pub fn describe(&mut self, state: Id, browser: &Browser) -> Result<(), Diagnostic> {
         let (description, sources) = (browser.describe(state)?, browser.sources());
         let unit = |UnitState { name, span, variables }: &UnitState| {
-            let place = span.map(|span| sources.locate(span));
-            let place =
-                place.map(|it| json!({ "file": it.file, "line": it.line, "column": it.column }));
+            let place = span.map(|span| Place::new(span, sources));
             json!({ "name": name, "place": place, "variables": variables })
         };
         self.details = Some(json!({
@@ -76,7 +84,10 @@ impl Reply {
 }
 
 fn steps(transitions: &[Transition], browser: &Browser) -> Value {
-    let step = |Transition { from, label, to }: &Transition| json!({ "from": from, "label": &**label, "to": to, "name": browser.name(*to) });
+    let step = |Transition { from, label, to }: &Transition| {
+        let name = browser.name(*to);
+        json!({ "from": from, "label": &**label, "to": to, "name": name })
+    };
     transitions.iter().map(step).collect()
 }
 

@@ -27,6 +27,7 @@ pub enum Open {
 #[serde(tag = "do", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Request {
     Describe { state: Id },
+    Locate { step: Step },
     Unfold { state: Id },
     Take { step: Step },
     Fold { state: Id },
@@ -77,8 +78,9 @@ impl Request {
         let mut reply = Reply::default();
         match self {
             Request::Describe { state } => reply.describe(state, browser)?,
+            Request::Locate { step } => reply.locate(&step.into(), browser)?,
             Request::Unfold { state } => browser.unfold(state)?,
-            Request::Take { step } => browser.unfold_one(step.into())?,
+            Request::Take { step } => browser.unfold_one(&step.into())?,
             Request::Fold { state } => browser.fold(state)?,
             Request::Around { state } => browser.show_around(state)?,
             Request::Whole => browser.show_all()?,

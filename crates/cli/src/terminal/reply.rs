@@ -37,6 +37,13 @@ pub struct Place {
     end_column: usize,
 }
 
+impl Place {
+    pub fn new(span: Span, sources: &Sources) -> Self {
+        let end = sources.locate(Span { start: span.end, ..span });
+        Place { quote: Quote::new(span, sources), end_line: end.line, end_column: end.column }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Actor {
     pub process: String,
@@ -224,10 +231,7 @@ impl<'a> Describer<'a> {
     }
 
     fn place(&self, span: Option<Span>) -> Option<Place> {
-        let span = span?;
-        let end = self.sources.locate(Span { start: span.end, ..span });
-        let quote = Quote::new(span, self.sources);
-        Some(Place { quote, end_line: end.line, end_column: end.column })
+        span.map(|span| Place::new(span, self.sources))
     }
 
     /// Of a state in which these processes are `running`.

@@ -8,9 +8,12 @@ use std::sync::Arc;
 
 use karri_draw::Kind;
 use karri_explore::shown;
-use karri_lts::{Action, Budget, Expander, Graph, Halt, Label, Limit, States, Successors};
-use karri_source::Diagnostic;
+use karri_lts::{
+    Action, Budget, Expander, Explanation, Graph, Halt, Label, Limit, States, Successors,
+};
+use karri_source::{Diagnostic, Span};
 
+use super::Transition;
 use super::sweep::{Effort, Sweep};
 use crate::Opened;
 use crate::opened::Source;
@@ -127,7 +130,22 @@ impl<'a> Atlas<'a> {
 
     /// The transitions of a state that was expanded, and else none.
     pub fn arrows(&self, state: Id) -> &[Arrow] {
-        self.met[state as usize].arrows.as_deref().unwrap_or_default()
+        self.met.get(state as usize).and_then(|met| met.arrows.as_deref()).unwrap_or_default()
+    }
+
+    /// By process, the actions of the first step of the source that makes this transition.
+    pub fn actions(&mut self, transition: &Transition) -> Result<Vec<(String, Span)>, Halt> {
+        let (source, target) = (self.words(transition.from), self.words(transition.to));
+        let Explanation { units, steps } = self.opened.source().explain(&source, self.budget)?;
+        for step in steps.iter().filter(|step| *step.target == *target) {
+            let (label, _) = self.renamed(step.label)?;
+            if self.text(label) == transition.label {
+                let name = |unit: usize| units.get(unit).map(|it| it.name.clone());
+                let named = |&(unit, span): &_| (name(unit).unwrap_or_default(), span);
+                return Ok(step.actions.iter().map(named).collect());
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub fn text(&self, label: Label) -> Arc<str> {

@@ -100,7 +100,7 @@ fn shown(ids: &[Id], figure: &Figure, part: &Part, atlas: &Atlas) -> Vec<Shown> 
     states
 }
 
-fn draw(figure: Figure, placing: Placing, budget: &Budget) -> Result<Drawing, Halt> {
+pub(super) fn draw(figure: Figure, placing: Placing, budget: &Budget) -> Result<Drawing, Halt> {
     let drawn = match placing {
         Placing::Afresh(method, camera) => Drawing::new(figure, method, camera, budget),
         Placing::As(saved) => Drawing::placed(figure, saved, budget),

@@ -19,15 +19,10 @@ impl Browser<'_> {
     }
 
     /// Shows the target of one transition.
-    pub fn unfold_one(
-        &mut self,
-        Transition { from, to, .. }: Transition,
-    ) -> Result<(), Diagnostic> {
-        self.index(from)?;
-        if self.atlas.arrows(from).iter().all(|arrow| arrow.target != to) {
-            return Err(Diagnostic::error("there is no such transition"));
-        }
-        self.reshape(|part, atlas| part.add_path(&[from, to], atlas))
+    pub fn unfold_one(&mut self, transition: &Transition) -> Result<(), Diagnostic> {
+        self.index(transition.from)?;
+        self.check_transition(transition)?;
+        self.reshape(|part, atlas| part.add_path(&[transition.from, transition.to], atlas))
     }
 
     /// Takes away what was unfolded from a state, and from those in turn.

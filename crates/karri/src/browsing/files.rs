@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use karri_source::Diagnostic;
 
+use super::board::{Board, Placing, draw};
 use super::sweep::Effort;
 use super::{Browser, explained};
 use crate::draft::Draft;
@@ -49,7 +50,13 @@ impl Browser<'_> {
             lit: if lights_trace { self.traced_steps() } else { Vec::new() },
             ..Accents::default()
         };
-        let bytes = export(&self.board.drawing, &accents, format);
+        // A layout file has fewer digits, and `draw` must make the same bytes of it.
+        let Board { drawing, is_edited, .. } = &self.board;
+        let saved = is_edited.then(|| drawing.saved());
+        let rounded =
+            saved.map(|it| draw(drawing.figure.clone(), Placing::As(&it), self.atlas.budget));
+        let rounded = rounded.transpose().map_err(explained)?;
+        let bytes = export(rounded.as_ref().unwrap_or(drawing), &accents, format);
         draft.commit_text(|mut file| file.write_all(&bytes)).map_err(explained)
     }
 

@@ -111,7 +111,8 @@ fn restored(
         return Ok(None);
     }
     let mut board = Board::new(Part::of(&states, atlas)?, Placing::As(saved), atlas)?;
-    let misfit = missing.or_else(|| saved.misfit(&board.drawing.figure));
+    let figure = &board.drawing.figure;
+    let misfit = missing.or_else(|| saved.outgrown(figure)).or_else(|| saved.misfit(figure));
     let wants_all = opening.wants_all || misfit.is_some();
     if let Some(all) = all.filter(|all| wants_all && all.states().len() > states.len()) {
         board = board.showing(all.clone(), atlas)?;

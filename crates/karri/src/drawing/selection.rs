@@ -150,7 +150,8 @@ impl<'a> Selection<'a> {
     pub fn take_saved(&mut self, saved: &Saved) -> Result<Option<String>, Stop> {
         let mut change = self.take_listed(saved)?;
         if change.is_none() {
-            change = saved.misfit(&self.figure()?);
+            let figure = self.figure()?;
+            change = saved.outgrown(&figure).or_else(|| saved.misfit(&figure));
         }
         if change.is_some() || saved.arrows.is_none() {
             match self.take_all() {
@@ -163,7 +164,7 @@ impl<'a> Selection<'a> {
 
     fn take_listed(&mut self, saved: &Saved) -> Result<Option<String>, Stop> {
         (self.states, self.members, self.steps) = Default::default();
-        let (mut change, mut complete) = (None, Vec::new());
+        let mut change = None;
         for listed in &saved.states {
             let number = listed.number;
             let Some(state) = self.numbered(number)? else {
@@ -171,13 +172,8 @@ impl<'a> Selection<'a> {
                 continue;
             };
             self.add(state)?;
-            complete.extend((saved.arrows.is_some() && !listed.unexplored).then_some(state));
         }
-        let leads_out = |&state: &Id| {
-            self.atlas.arrows(state).iter().any(|arrow| !self.members.contains(&arrow.target))
-        };
-        let grown = complete.into_iter().find(leads_out).map(|state| self.atlas.name(state));
-        Ok(change.or(grown.map(|name| format!("state {name} has a new successor"))))
+        Ok(change)
     }
 
     fn numbered(&mut self, number: u32) -> Result<Option<Id>, Stop> {

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { folderOf } from "../files/paths.ts";
 import { reveal } from "../shell/source.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
+import { LEGIBLE } from "./brush.ts";
 import { Graph } from "./graph.ts";
 import { Inspector } from "./Inspector.tsx";
 import { onCanvasKey, onViewKey } from "./keys.ts";
@@ -29,6 +30,7 @@ export function GraphView(subject: Subject) {
     const stops = [
       graph.stage.attach(canvas.current),
       graph.selection.follow(),
+      graph.sources.follow(),
       graph.keeper.start(),
     ];
     return () => {
@@ -126,11 +128,12 @@ function Controls({ graph: { session, stage } }: { graph: Graph }) {
 }
 
 function Summary({ graph }: { graph: Graph }) {
-  const { session, selection } = graph;
+  const { session, selection, stage } = graph;
   const [scene, status] = [session.picture.value?.scene, session.status.value];
   const speech = useComputed(() =>
     spoken(selection.state.value, selection.exits.value[selection.chosen.value]),
   );
+  const hasTexts = useComputed(() => stage.view.value.k >= LEGIBLE).value;
   if (!scene || !status) return null;
   const { states, transitions, isWhole, mayShowAll } = status;
   const shown = counted(scene.states.length, "state");
@@ -152,6 +155,7 @@ function Summary({ graph }: { graph: Graph }) {
           Numbers with * are the view's own: those states are too deep to number as generate does.
         </span>
       )}
+      {!hasTexts && <span class="graph-end">Zoom in, or point, to read the labels</span>}
       <span class="unseen" role="status" aria-label="Selection">
         {speech}
       </span>

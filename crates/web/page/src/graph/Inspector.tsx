@@ -1,18 +1,13 @@
 // Beside the canvas: the selected state, the trace, and all the states as a list.
 
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { folderOf } from "../files/paths.ts";
-import { reveal } from "../shell/source.ts";
-import { openSimulator } from "../simulator/open.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { List } from "../widgets/List.tsx";
-import { MenuButton } from "../widgets/Menu.tsx";
 import { Tabs } from "../widgets/Tabs.tsx";
-import { exportMenu } from "./exports.ts";
 import type { Graph } from "./graph.ts";
-import { isSameStep } from "./picture.ts";
-import type { Details, State, Trace } from "./protocol.ts";
-import { counted, traitsOf } from "./words.ts";
+import type { Actor, Details, State } from "./protocol.ts";
+import { TracePanel } from "./TracePanel.tsx";
+import { traitsOf } from "./words.ts";
 
 export function Inspector({ graph }: { graph: Graph }) {
   const { session, selection } = graph;
@@ -51,7 +46,7 @@ function Traits({ state }: { state: State }) {
 }
 
 function StatePanel({ graph, state }: { graph: Graph; state: State }) {
-  const { selection, session } = graph;
+  const { selection } = graph;
   const [exits, details] = [selection.exits.value, selection.details.value];
   return (
     <>
@@ -65,7 +60,7 @@ function StatePanel({ graph, state }: { graph: Graph; state: State }) {
           title="A shortest trace from the initial state (T)"
           onClick={() => graph.trace(state)}
         >
-          Trace here
+          Trace to here
         </Button>
         <IconButton
           icon="add"
@@ -84,6 +79,9 @@ function StatePanel({ graph, state }: { graph: Graph; state: State }) {
           label="Show only what follows"
           onClick={() => graph.around(state)}
         />
+        {!!details?.units.length && (
+          <IconButton icon="source" label="View the source" onClick={() => graph.sources.show()} />
+        )}
       </div>
       {exits.length > 0 && (
         <div class="graph-exits" style={{ flexBasis: `${26 * Math.min(exits.length, 12) + 8}px` }}>
@@ -108,17 +106,17 @@ function StatePanel({ graph, state }: { graph: Graph; state: State }) {
           </List>
         </div>
       )}
-      {details && <Units details={details} folder={folderOf(session.path)} />}
+      {details && <Units details={details} graph={graph} />}
     </>
   );
 }
 
-function Units({ details: { units, fault }, folder }: { details: Details; folder: string }) {
+function Units({ details: { units, fault }, graph }: { details: Details; graph: Graph }) {
   if (units.length === 0 && !fault) return null;
-  const link = (file?: string, line?: number, column?: number) =>
-    file && line ? (
-      <Button kind="quiet" onClick={() => reveal({ file, line, column }, { folder })}>
-        line {line}
+  const link = (name: string, place: Actor["place"]) =>
+    place?.line ? (
+      <Button kind="quiet" onClick={() => graph.sources.showActors([{ name, place }])}>
+        line {place.line}
       </Button>
     ) : null;
   return (
@@ -126,14 +124,14 @@ function Units({ details: { units, fault }, folder }: { details: Details; folder
       {fault && (
         <p class="notice warn">
           {fault.message}
-          {link(fault.file, fault.line, fault.column)}
+          {link(fault.message, fault)}
         </p>
       )}
       {units.map(({ name, place, variables }, index) => (
         <div key={index}>
           <h3>
             <span class="clipped">{name}</span>
-            {link(place?.file, place?.line, place?.column)}
+            {link(name, place)}
           </h3>
           {variables.map(([variable, value], row) => (
             <p key={row} class="code">
@@ -162,68 +160,6 @@ function StateList({ graph: { session, selection, stage } }: { graph: Graph }) {
         </>
       )}
     </List>
-  );
-}
-
-function TracePanel({ graph, trace }: { graph: Graph; trace: Trace }) {
-  const { session, selection, stage } = graph;
-  const { steps, start, startName, isShortest } = trace;
-  const row = useSignal(-1);
-  const step = steps[row.value];
-  const labels = steps.map(({ label }) => label);
-  const choose = (index: number) => {
-    row.value = index;
-    selection.select(steps[index]?.to, steps[index]);
-  };
-  const clear = () => {
-    session.trace.value = undefined;
-    stage.focus();
-  };
-  return (
-    <>
-      <header class="graph-heading">
-        <h2>
-          {counted(steps.length, "step")} from {startName} to {steps.at(-1)?.name ?? startName}
-        </h2>
-        <span class={`badge ${isShortest ? "" : "warn"}`}>
-          {isShortest ? "shortest" : "may not be shortest"}
-        </span>
-      </header>
-      <div class="graph-actions">
-        {start === 0 && (
-          <Button
-            icon="simulate"
-            onClick={() => openSimulator(session.path, session.options, { trace: labels })}
-          >
-            Open in the simulator
-          </Button>
-        )}
-        <MenuButton
-          label="Export the trace"
-          icon="download"
-          isIconOnly
-          items={() => exportMenu(session, "trace")}
-        />
-        <IconButton icon="close" label="Clear the trace" onClick={clear} />
-      </div>
-      <List
-        label="Trace"
-        items={steps}
-        selected={step && isSameStep(step, selection.step.value) ? row.value : -1}
-        onSelect={choose}
-        onActivate={() => stage.focus()}
-      >
-        {({ label, name }, index) => (
-          <>
-            <span class="graph-count muted">{index + 1}</span>{" "}
-            <span class="code clipped" title={label}>
-              {label}
-            </span>{" "}
-            <span class="graph-end muted">to {name}</span>
-          </>
-        )}
-      </List>
-    </>
   );
 }
 

@@ -1,35 +1,66 @@
-// Layouts that were edited and not saved. They outlast a reload.
+// Layouts that were edited or unfolded, and not saved. They outlast a reload and a crash.
+//
+// One may take megabytes, which `localStorage` lacks or needs for the editor's unsaved text.
 
 import { workbench } from "../server/connection.ts";
-import { forget, recall, remember } from "../shell/memory.ts";
 
 export interface Draft {
   layout: string;
-  /** Of the layout file that the edits began from. */
+  /** Else it was only unfolded, and nobody is asked to save it. */
+  isEdited: boolean;
+  /** Of the layout file that it began from. */
   version?: string;
 }
 
+const STORE = "drafts";
+
+/** Those that this page has read or written. It removes no other page's. */
 const drafts = new Map<string, Draft>();
 
 // The next server may have another port, and so another storage.
 addEventListener("beforeunload", (event) => {
-  if (drafts.size > 0) event.preventDefault();
+  if ([...drafts.values()].some((draft) => draft.isEdited)) event.preventDefault();
 });
 
-function keyOf(file: string): string {
-  return `layout ${workbench.peek()?.root}/${file}`;
+function answerTo<Result>(request: IDBRequest<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
 }
 
-export function draftOf(file: string): Draft | undefined {
-  return drafts.get(file) ?? recall<Draft>(keyOf(file));
+let database: Promise<IDBDatabase> | undefined;
+
+/** A browser may forbid storage. Then a draft lasts as long as the page, which asks before it goes. */
+async function stored<Result>(act: (store: IDBObjectStore) => IDBRequest<Result>) {
+  try {
+    if (!database) {
+      const request = indexedDB.open("layouts");
+      request.onupgradeneeded = () => request.result.createObjectStore(STORE);
+      database = answerTo(request);
+    }
+    const transaction = (await database).transaction(STORE, "readwrite");
+    const answer = answerTo(act(transaction.objectStore(STORE)));
+    transaction.commit();
+    return await answer;
+  } catch {
+    return undefined;
+  }
+}
+
+function keyOf(file: string): string {
+  return `${workbench.peek()?.root}/${file}`;
+}
+
+export async function draftOf(file: string): Promise<Draft | undefined> {
+  const draft = drafts.get(file) ?? (await stored<Draft>((store) => store.get(keyOf(file))));
+  if (draft) drafts.set(file, draft);
+  return draft;
 }
 
 export function keepDraft(file: string, draft: Draft | undefined): void {
   if (draft) {
     drafts.set(file, draft);
-    remember(keyOf(file), draft);
-  } else {
-    drafts.delete(file);
-    forget(keyOf(file));
-  }
+    void stored((store) => store.put(draft, keyOf(file)));
+  } else if (drafts.delete(file)) void stored((store) => store.delete(keyOf(file)));
 }

@@ -9,6 +9,7 @@ import type { Camera, Point, Request, State, Style } from "./protocol.ts";
 import { Search } from "./search.ts";
 import { Selection } from "./selection.ts";
 import { Session } from "./session.ts";
+import { Sources } from "./sources.ts";
 import { Stage } from "./stage.ts";
 
 export class Graph {
@@ -17,6 +18,7 @@ export class Graph {
   readonly search: Search;
   readonly stage: Stage;
   readonly keeper: Keeper;
+  readonly sources: Sources;
 
   constructor(path: string, options: string[]) {
     this.session = new Session(path, options);
@@ -24,6 +26,7 @@ export class Graph {
     this.search = new Search(this.session, this.selection);
     this.stage = new Stage(this.session, this.selection, this.search);
     this.keeper = new Keeper(this.session);
+    this.sources = new Sources(this.session, this.selection);
   }
 
   /** Where a search starts: at the selected state, or else at the initial one. */
@@ -33,8 +36,8 @@ export class Graph {
 
   async unfold(state: State): Promise<void> {
     await this.session.ask({ do: "unfold", state: state.id }, "Unfolding");
-    const targets = this.session.picture.value?.outOf(state.id).map((arc) => arc.target) ?? [];
-    this.stage.showOr(boxOfStates([state, ...targets]), boxOfStates([state]));
+    const arcs = this.session.picture.value?.outOf(state.id);
+    this.stage.showOr(boxOfStates([state], arcs), boxOfStates([state]));
   }
 
   async fold(state: State): Promise<void> {
@@ -93,8 +96,8 @@ export class Graph {
     const state = picture?.state(found);
     if (!picture || !state) return;
     this.stage.pointing(() => this.selection.select(state.id));
-    const passed = trace?.steps.flatMap((step) => picture.state(step.from) ?? []) ?? [];
-    this.stage.showOr(boxOfStates([state, ...passed]), boxOfStates([state]));
+    const arcs = trace?.steps.flatMap((step) => picture.arc(step) ?? []) ?? [];
+    this.stage.showOr(boxOfStates([state], arcs), boxOfStates([state]));
   }
 
   /** The next match in the picture. With none there, the rest of the model is searched. */

@@ -19,6 +19,7 @@ export class Keeper {
   private readonly saved = signal<string | undefined>(undefined);
   private version?: string;
   private isFailing = false;
+  private isStopped = false;
 
   readonly isUnsaved = computed(() => {
     const status = this.session.status.value;
@@ -45,11 +46,14 @@ export class Keeper {
     });
     const stopKeeping = effect(() => {
       const status = this.session.status.value;
-      const layout = this.isUnsaved.value ? status?.layout : undefined;
-      if (status) keepDraft(this.file, layout ? { layout, version: this.version } : undefined);
+      if (!status) return;
+      const { layout, isEdited, isWhole } = status;
+      const isWorthIt = layout && layout !== this.saved.value && (isEdited || !isWhole);
+      keepDraft(this.file, isWorthIt ? { layout, isEdited, version: this.version } : undefined);
     });
     void this.open();
     return () => {
+      this.isStopped = true;
       stopWatching();
       stopKeeping();
       this.session.close();
@@ -59,17 +63,20 @@ export class Keeper {
   /** Whether the view may close: nothing is unsaved, or the user has said what to do with it. */
   async release(): Promise<boolean> {
     await this.session.settled();
-    if (!this.isUnsaved.value) return true;
-    const choice = await ask({
+    const choice = this.isUnsaved.value ? await this.askToSave() : "discard";
+    if (choice === "save") await this.save();
+    if (choice === "discard") this.saved.value = this.session.status.value?.layout;
+    return !this.isUnsaved.value;
+  }
+
+  private askToSave(): Promise<string | undefined> {
+    return ask({
       title: `Save the layout of ${nameOf(this.session.path)}?`,
       choices: [
         { value: "discard", title: "Discard", kind: "danger" },
         { value: "save", title: "Save", kind: "primary" },
       ],
     });
-    if (choice === "save") await this.save();
-    if (choice === "discard") this.saved.value = this.session.status.value?.layout;
-    return !this.isUnsaved.value;
   }
 
   /** A model with errors may be mended by any file, as it is not known which ones it needs. */
@@ -82,9 +89,14 @@ export class Keeper {
 
   private async open(takesDraft = true): Promise<void> {
     const [text] = await Promise.all([this.read(), greeted]);
-    const draft = takesDraft ? draftOf(this.file) : undefined;
+    const kept = takesDraft ? await draftOf(this.file) : undefined;
+    const draft = kept?.isEdited || kept?.version === text?.version ? kept : undefined;
+    if (this.isStopped) return;
     this.version = draft ? draft.version : text?.version;
-    await this.load({ layout: draft?.layout ?? text?.text, edited: true }, !draft);
+    await this.load(
+      { layout: draft?.layout ?? text?.text, edited: draft?.isEdited ?? true },
+      !draft,
+    );
     if (draft && this.isUnsaved.value) {
       const action = { title: "Discard them", run: () => void this.open(false) };
       this.session.notice.value = { tone: "plain", message: "Unsaved edits are back.", action };

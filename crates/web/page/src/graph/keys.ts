@@ -67,6 +67,7 @@ function actionOf(key: string, isShifted: boolean, graph: Graph): (() => void) |
     f: () => graph.fold(state),
     o: () => graph.around(state),
     t: () => graph.trace(state),
+    v: () => graph.sources.show(),
     h: () => selection.nextHandle(),
     delete: () => graph.straighten(),
     backspace: () => graph.straighten(),

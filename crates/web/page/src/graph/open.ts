@@ -55,6 +55,7 @@ describeKeys("Graph", [
   ["Delete", "Remove the bend"],
   ["U F O", "Unfold the state; fold it; show only what follows it"],
   ["T", "Trace to the state"],
+  ["V", "View the source of the transition, or of the state"],
   ["/ N", "Search; go to the next match, or with Shift to the last"],
   ["W A S D", "Pan"],
   ["+ - 0", "Zoom in; zoom out; fit"],

@@ -1,8 +1,9 @@
 // What is painted over the picture in each frame: the selection, and sketches of edits in the making.
 
 import type { ZoomTransform } from "d3-zoom";
+import { Brush } from "./brush.ts";
 import { plus, projection } from "./geometry.ts";
-import { Brush, type Content } from "./paint.ts";
+import type { Content } from "./paint.ts";
 import type { Arc } from "./picture.ts";
 import type { Camera, Edge, Edit, Point, State } from "./protocol.ts";
 import type { Selection } from "./selection.ts";
@@ -24,6 +25,8 @@ export function paintOverlay(
     brush.circle(placeOf(it), Math.max(it.radius + 4, 8 / k));
     brush.stroke(palette.accent, 0, width);
   };
+  /** They go over all the edges. */
+  const labels: (() => void)[] = [];
   const stress = (arc: Arc, colour: string) => {
     const edge = move ? stretched(arc, placeOf) : arc.edge;
     const isSketched = arc === chosen && sketch !== undefined;
@@ -31,8 +34,10 @@ export function paintOverlay(
       brush.line([arc.source.at, ...sketch.bends, arc.target.at]);
       brush.stroke(colour, 0, 1.5, true);
     } else brush.edge(edge, arc.label, colour, 1.5);
-    brush.label(isSketched && sketch.do === "label" ? sketch.to : edge.at, arc.label, colour);
     for (const end of [arc.source, arc.target]) brush.state(end, placeOf(end), lit.get(end));
+    const at = isSketched && sketch.do === "label" ? sketch.to : edge.at;
+    const isSingledOut = arc === chosen || arc === hovered;
+    labels.push(() => brush[isSingledOut ? "callout" : "label"](at, arc.label, colour));
   };
 
   const around = state && !chosen ? picture.around(state.id).slice(0, MOST_AROUND) : [];
@@ -46,6 +51,7 @@ export function paintOverlay(
     else ring(hovered, 1);
   }
   if (chosen) stress(chosen, palette.accent);
+  for (const paint of labels) paint();
   if (state) {
     brush.state(state, placeOf(state), lit.get(state));
     ring(state, 2.5);

@@ -134,9 +134,11 @@ export function isSameStep(a: Step, b: Step | undefined): boolean {
   return a.from === b?.from && a.to === b.to && a.label === b.label;
 }
 
-/** It also holds `more`. */
-export function boxOfStates(states: State[], more?: Box): Box {
+/** It also holds these transitions, with their labels and their ends. */
+export function boxOfStates(states: State[], arcs: Arc[] = []): Box {
   const points = states.map((state) => state.at);
-  if (more) points.push([more[0], more[1]], [more[2], more[3]]);
+  for (const { source, target, box } of arcs) {
+    points.push(source.at, target.at, [box[0], box[1]], [box[2], box[3]]);
+  }
   return boxOf(points, 2 * RIM);
 }

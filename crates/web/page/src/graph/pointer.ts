@@ -2,12 +2,13 @@
 
 import { type D3DragEvent, drag } from "d3-drag";
 import { pointer, select } from "d3-selection";
+import { badgeOf } from "./brush.ts";
 import { distance, plus } from "./geometry.ts";
 import type { Graph } from "./graph.ts";
 import { type Handle, handleAt, pulled, straightened } from "./handles.ts";
-import { badgeOf } from "./paint.ts";
 import { type Arc, stepOf } from "./picture.ts";
 import type { Point, State } from "./protocol.ts";
+import { spoken } from "./words.ts";
 
 /** In pixels. */
 const REACH = 7;
@@ -75,7 +76,7 @@ export function listenToPointer(canvas: HTMLCanvasElement, graph: Graph): void {
     .on("mousemove mouseleave", (event: MouseEvent) => {
       const target = event.type === "mousemove" && !event.buttons ? under(event) : undefined;
       stage.hovered.value = target?.state ?? target?.arc;
-      canvas.title = target?.arc?.label.texts.slice(0, 30).join("\n") ?? "";
+      canvas.title = target?.arc?.label.texts.slice(0, 30).join("\n") ?? spoken(target?.state);
       canvas.style.cursor = target ? "pointer" : "";
     });
 }

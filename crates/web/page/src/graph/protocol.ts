@@ -1,5 +1,7 @@
 // What the page and `karri browse` say to each other. Every request gets one reply, in order.
 
+import type { Quote } from "../simulator/protocol.ts";
+
 export type Point = [x: number, y: number];
 export type Style = "layered" | "diamonds" | "diamonds-3d";
 
@@ -108,9 +110,15 @@ export interface Message extends Partial<Place> {
   help?: string;
 }
 
+/** A process, and where it acts or waits. */
+export interface Actor {
+  name: string;
+  place: Quote | null;
+}
+
 export interface Details {
   id: number;
-  units: { name: string; place: Place | null; variables: [string, string][] }[];
+  units: (Actor & { variables: [string, string][] })[];
   /** The first of its transitions that are not drawn. */
   beyond: NamedStep[];
   fault: Message | null;
@@ -120,7 +128,7 @@ export type Request =
   | { do: "open"; layout?: string; style?: Style; whole?: boolean; edited?: boolean }
   | { do: "unfold" | "fold" | "around" | "trace" | "deadlock" | "describe"; state: number }
   | { do: "whole" | "undo" | "redo" | "number" }
-  | { do: "take"; step: Step }
+  | { do: "take" | "locate"; step: Step }
   | { do: "go"; number: number }
   | { do: "find"; state: number; text: string }
   | { do: "arrange"; style: Style }
@@ -142,6 +150,7 @@ export interface Reply {
   status?: Status;
   trace?: Trace;
   details?: Details;
+  actions?: Actor[];
   isWritten?: boolean;
   /** The state that was sought. */
   found?: number;

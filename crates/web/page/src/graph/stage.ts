@@ -5,7 +5,7 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import { scheme } from "../shell/scheme.ts";
 import { Backdrop } from "./backdrop.ts";
-import { type Box, boxOf, contains } from "./geometry.ts";
+import { type Box, boxOf, contains, plus } from "./geometry.ts";
 import { paintOverlay, paintTurning } from "./overlay.ts";
 import { type Content, enter, paint, seenBox } from "./paint.ts";
 import { paletteOf } from "./palette.ts";
@@ -17,7 +17,7 @@ import type { Session } from "./session.ts";
 
 const LARGEST_FIT = 1.5;
 /** Below this scale, labels are hard to read. */
-const READABLE = 0.6;
+const READABLE = 0.7;
 
 export class Stage {
   readonly view = signal(zoomIdentity);
@@ -34,6 +34,7 @@ export class Stage {
   /** A view that nobody has moved since it was fitted stays so. */
   private isFitted = true;
   private isPointing = false;
+  private lastSize?: Point;
 
   private readonly palette = computed(() => {
     return scheme.value && this.canvas.value ? paletteOf(this.canvas.value) : undefined;
@@ -136,7 +137,7 @@ export class Stage {
 
   showSelection(): void {
     const [state, arc] = [this.selection.state.peek(), this.selection.arc.peek()];
-    if (arc) this.showOr(boxOfStates([arc.source, arc.target], arc.box), boxOf([arc.edge.at], 80));
+    if (arc) this.showOr(boxOfStates([], [arc]), boxOf([arc.edge.at], 80));
     else if (state) this.show(boxOfStates([state]));
   }
 
@@ -184,7 +185,15 @@ export class Stage {
   }
 
   private resize(): void {
+    if (!this.canvas.peek()?.clientWidth) return;
+    const growth = plus(this.size(), this.lastSize ?? this.size(), -1);
+    const state = this.selection.state.peek();
+    this.lastSize = this.size();
     if (this.isFitted) this.fit();
+    else {
+      this.pan(plus([0, 0], growth, 0.5));
+      if (state) this.keepInSight(state.at);
+    }
     // Now, or the old pixels would be stretched for a frame.
     this.paintFrame();
   }

@@ -17,7 +17,7 @@ export function traitsOf({ id, kind, beyond }: State): [text: string, tone: stri
   return traits;
 }
 
-export function spoken(state: State | undefined, exit: Exit | undefined): string {
+export function spoken(state: State | undefined, exit?: Exit): string {
   if (exit) return `${exit.label}, ${exit.way === "in" ? "from" : "to"} state ${exit.name}`;
   return state ? [`State ${state.name}`, ...traitsOf(state).map(([text]) => text)].join(", ") : "";
 }
