@@ -31,7 +31,7 @@ pub struct Draw {
     /// Look at a layout in three dimensions from these angles, in degrees
     #[arg(long, value_name = "YAW,PITCH", value_parser = camera, allow_hyphen_values = true)]
     view: Option<Camera>,
-    /// Also write the layout to this file, to edit or to use again
+    /// Also write the layout to this .layout file, to edit or to use again
     #[arg(long, value_name = "FILE")]
     save_layout: Option<PathBuf>,
     /// Draw the graph that `reduce -e REL` gives, as with divbranching

@@ -41,8 +41,9 @@ impl Arrow {
             });
             arrows[arrow].steps.push(index);
         }
+        let wraps = figure.steps.iter().any(|step| LABEL_FONT.width(&step.label) > USUAL_WIDTH);
         for arrow in &mut arrows {
-            arrow.lines = lines(&arrow.labels(figure));
+            arrow.lines = lines(&arrow.labels(figure), wraps);
             arrow.size = LABEL_FONT.measure(&arrow.lines);
         }
         arrows
@@ -67,14 +68,12 @@ fn wrapped(label: &str) -> Vec<String> {
     LABEL_FONT.wrap(label, width, MOST_LINES)
 }
 
-fn lines(labels: &[&str]) -> Vec<String> {
+/// Where some label of the picture `wraps`, a bullet tells a new label from one that goes on.
+fn lines(labels: &[&str], wraps: bool) -> Vec<String> {
     let mut blocks: Vec<Vec<String>> = labels.iter().map(|label| wrapped(label)).collect();
-    if blocks.iter().all(|block| block.len() == 1) {
-        let labels = blocks.concat();
-        return if labels.len() > MOST_STACKED { flowed(&labels) } else { labels };
-    }
-    // A bullet tells where a label starts from where one goes on.
-    if blocks.len() > 1 {
+    if blocks.len() > MOST_STACKED && blocks.iter().all(|block| block.len() == 1) {
+        return flowed(&blocks.concat());
+    } else if wraps && blocks.len() > 1 {
         blocks.iter_mut().for_each(|block| block[0].insert_str(0, "• "));
     }
     blocks.concat()

@@ -11,6 +11,7 @@ mod legend;
 mod looks;
 mod palette;
 mod saved;
+mod saving;
 mod scene;
 
 pub use arrows::Arrow;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use karri_picture::{Colour, Pen, Point, Rect, Scene, Size, Tag};
+use karri_picture::{Colour, Paint, Pen, Point, Rect, Scene, Size, Tag};
 
 use crate::looks::{ENTRY, STATE_FONT, StateLook, StepLook};
 use crate::palette::Palette;
@@ -20,6 +20,8 @@ pub struct Accents {
     pub tags: Vec<Tag>,
     /// Whether states are blank, as their numbers mean nothing.
     pub unnumbered: bool,
+    /// The index of a state that the picture is about.
+    pub focus: Option<usize>,
     /// A larger page of PDF or PostScript shrinks to this.
     pub fit: Option<Size>,
 }
@@ -42,6 +44,9 @@ impl Drawing {
             let Arrow { hidden, steps, .. } = &self.arrows[index];
             StepLook::of(*hidden, steps.iter().any(|&s| lights[s])).in_colour(palette.colour(index))
         };
+        if let Some(&centre) = accents.focus.and_then(|state| self.layout.centres.get(state)) {
+            scene.circle(centre, self.radius + 6.0, Paint::fill(Colour::Mark));
+        }
         let arrows = || self.arrows.iter().zip(&self.layout.routes).enumerate();
         let is_tagged = !accents.tags.is_empty();
         for (index, (arrow, route)) in arrows().filter(|_| !is_tagged) {

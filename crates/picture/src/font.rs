@@ -7,6 +7,9 @@ use crate::glyphs::{ASCII, LATIN, SYMBOL};
 
 const MONO_WIDTH: u16 = 600;
 
+/// The East Asian scripts start here.
+const FIRST_WIDE: char = '\u{1100}';
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Face {
     Regular,
@@ -68,8 +71,8 @@ impl Face {
         Some((Alphabet::Symbol, code, width))
     }
 
-    /// The text as runs of codes. A character that no standard font has becomes an escape, in
-    /// Courier so that it differs from a text that spells one.
+    /// The text as runs of codes. A character that does not show becomes an escape, in Courier so
+    /// that it differs from a text that spells one.
     pub(crate) fn spell(self, text: &str) -> Vec<(Alphabet, Vec<u8>)> {
         let mut runs: Vec<(Alphabet, Vec<u8>)> = Vec::new();
         let mut add = |alphabet, code| match runs.last_mut() {
@@ -105,11 +108,13 @@ impl Font {
         Font { face: Face::Mono, size }
     }
 
-    /// Room is kept for an escape even where SVG shows the character, so all formats share a layout.
-    fn advance(&self, character: char) -> f64 {
+    /// The width of another script is a guess, which its box fills in PDF and PostScript.
+    pub(crate) fn advance(&self, character: char) -> f64 {
         let thousandths = match self.face.glyph(character) {
             Some((.., width)) => width,
-            None => MONO_WIDTH * character.escape_unicode().len() as u16,
+            None if hides(character) => MONO_WIDTH * character.escape_unicode().len() as u16,
+            None if character < FIRST_WIDE => 680,
+            None => 1000,
         };
         f64::from(thousandths) * self.size / 1000.0
     }
@@ -177,18 +182,19 @@ fn natural_break(text: &str, end: usize) -> usize {
     after(&[' ']).or_else(|| after(&[',', ';', '(', '_', '.', '/'])).unwrap_or(end)
 }
 
-/// Whether PDF and PostScript show it as it is, and not as an escape.
+fn hides(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(character, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Whether PDF and PostScript show it as SVG does, and not as a box with its code.
 pub fn is_printable(character: char) -> bool {
-    Face::Regular.glyph(character).is_some()
+    Face::Regular.glyph(character).is_some() || hides(character)
 }
 
 /// The text with escapes for the characters that do not show, or that would reorder the others.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    let hides = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
-            || matches!(character, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    };
     if !text.contains(hides) {
         return Cow::Borrowed(text);
     }

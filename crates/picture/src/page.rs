@@ -8,7 +8,7 @@ use pdf_writer::{Content, Name, Str};
 
 use crate::font::Alphabet;
 use crate::scene::{Item, Shape, stack};
-use crate::{Colour, Dash, Paint, Pen, Point, Rect, Scene, Size};
+use crate::{Colour, Dash, Font, Paint, Pen, Point, Rect, Scene, Size, is_printable};
 
 /// Viewers refuse a longer side, so a larger picture is scaled down to it.
 const LONGEST_SIDE: f64 = 14_400.0;
@@ -139,8 +139,39 @@ impl Painter<'_> {
     }
 
     fn text(&mut self, at: Point, text: &str, pen: Pen) {
+        let mut at = Point { x: pen.start(at.x, pen.font.width(text)), y: at.y };
+        for piece in text.split_inclusive(|character| !is_printable(character)) {
+            let lacking = piece.chars().next_back().filter(|&last| !is_printable(last));
+            let printable = &piece[..piece.len() - lacking.map_or(0, char::len_utf8)];
+            if !printable.is_empty() {
+                self.letters(at, printable, pen);
+            }
+            at.x += pen.font.width(printable);
+            if let Some(character) = lacking {
+                self.code_box(at, character, pen);
+                at.x += pen.font.advance(character);
+            }
+        }
+    }
+
+    /// What stands for a character that no standard font has: its code in two rows, in a frame.
+    fn code_box(&mut self, at: Point, character: char, pen: Pen) {
+        let (size, width) = (pen.font.size, pen.font.advance(character));
+        let middle = at + Point::new(width / 2.0, -pen.font.baseline());
+        let frame = Rect::around(middle, Size::new(width - 0.1 * size, 0.9 * size));
+        self.shape(&Shape::Rect(frame, 0.0), Paint::stroke(pen.colour, 0.03 * size));
+        let code = format!("{:04X}", u32::from(character));
+        let (upper, lower) = code.split_at(code.len() / 2);
+        let font = Font::mono(0.42 * size);
+        for (row, drop) in [(upper, -0.07), (lower, 0.33)] {
+            let start = middle + Point::new(-font.width(row) / 2.0, drop * size);
+            self.letters(start, row, Pen { font, ..pen });
+        }
+    }
+
+    fn letters(&mut self, start: Point, text: &str, pen: Pen) {
         self.colour(false, pen.colour);
-        let [x, y] = self.place(Point { x: pen.start(at.x, pen.font.width(text)), y: at.y });
+        let [x, y] = self.place(start);
         self.content.begin_text().next_line(x, y);
         for (alphabet, codes) in pen.font.face.spell(text) {
             self.alphabets.insert(alphabet);

@@ -1,14 +1,20 @@
 //! Writes PDF.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::slice;
 
-use pdf_writer::{Name, Pdf, Rect, Ref, TextStr};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use pdf_writer::{Filter, Name, Pdf, Rect, Ref, TextStr};
 
 use crate::font::Alphabet;
 use crate::glyphs::LATIN;
 use crate::page::Page;
 use crate::{Scene, visible};
+
+/// A shorter page is not compressed, so that it can be read and compared.
+const LONGEST_PLAIN: usize = 64 << 10;
 
 pub(crate) fn write(scenes: &[Scene]) -> Vec<u8> {
     let mut pdf = Pdf::new();
@@ -30,7 +36,11 @@ pub(crate) fn write(scenes: &[Scene]) -> Vec<u8> {
     let mut kids = Vec::new();
     for Page { size, content } in pages {
         let (id, stream) = (next.bump(), next.bump());
-        pdf.stream(stream, &content);
+        if content.len() > LONGEST_PLAIN {
+            pdf.stream(stream, &compressed(&content)).filter(Filter::FlateDecode);
+        } else {
+            pdf.stream(stream, &content);
+        }
         let mut page = pdf.page(id);
         page.parent(tree).contents(stream);
         page.media_box(Rect::new(0.0, 0.0, size.width as f32, size.height as f32));
@@ -39,6 +49,11 @@ pub(crate) fn write(scenes: &[Scene]) -> Vec<u8> {
     }
     pdf.pages(tree).count(kids.len() as i32).kids(kids);
     pdf.finish()
+}
+
+fn compressed(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
 fn font(pdf: &mut Pdf, id: Ref, alphabet: Alphabet) -> Ref {

@@ -183,8 +183,8 @@ impl Scene {
     pub fn arrowhead(&mut self, base: Point, tip: Point, colour: Colour) {
         let along = tip - base;
         let across = Point { x: -along.y, y: along.x } * 0.42;
-        let back = base - along * 0.15;
-        let notch = base + along * 0.05;
+        let back = base - along * 0.2;
+        let notch = base - along * 0.04;
         self.polygon(&[tip, back + across, notch, back - across], Paint::fill(colour));
     }
 

@@ -123,12 +123,14 @@ fn no_picture_replaces_an_input_or_a_file_that_nobody_named() {
         Folder::of(&[("link.aut", LINK), ("link.svg", "<svg/>"), ("hide.dot", "hide\nPUT\n")]);
     assert_has(&folder.error("draw link.aut"), "karri did not draw it");
     assert_has(&folder.error("draw link.aut -o link.aut"), "does not draw as `.aut`");
-    folder.json("draw link.aut -o a.svg --save-layout old.pdf", 0);
+    assert_has(&folder.error("draw link.aut -o a.svg --save-layout link.aut"), "does not write");
+    folder.json("draw link.aut -o a.svg --save-layout old.layout", 0);
+    folder.write("old.pdf", folder.read("old.layout"));
     for arguments in [
         "--hide-file hide.dot -o hide.dot",
         "--layout old.pdf -o old.pdf",
-        "-o a.svg --save-layout link.aut",
-        "-o a.svg --save-layout a.svg",
+        "-o a.svg --layout old.layout --save-layout old.layout",
+        "-o a.svg --evidence a.svg",
     ] {
         assert_has(&folder.error(&format!("draw link.aut {arguments}")), "already reads or writes");
     }

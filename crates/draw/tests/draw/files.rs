@@ -22,7 +22,10 @@ fn labels_stay_text_in_every_format() {
     for format in [Format::Pdf, Format::Ps, Format::Eps] {
         let text = file(&drawing, format);
         assert!(text.contains(r"(a\) show \(\\) Tj"), "{text}");
-        assert!(text.contains("/eacute") && text.contains(r"u{416}"), "{text}");
+        assert!(
+            text.contains("/eacute") && text.contains("(04) Tj") && text.contains("(16) Tj"),
+            "{text}"
+        );
     }
     let dot = String::from_utf8(drawing.dot(&Accents::default())).unwrap();
     assert!(dot.contains(r#"1 -> 2 [label = "a) show (\\"]"#), "{dot}");

@@ -1,7 +1,5 @@
 //! The part that is shown, with its drawing. An edit makes a new board, and undoing takes the old.
 
-use std::collections::HashSet;
-
 use karri_lts::{Budget, Halt};
 use karri_source::Diagnostic;
 
@@ -77,17 +75,8 @@ impl Board {
         self.drawing.figure.states.iter().filter(|state| state.name.is_some()).count()
     }
 
-    /// The text of a layout file. It names states by their numbers, so it lacks those with none.
     pub fn layout(&self) -> String {
-        let unnumbered = self.drawing.figure.states.iter().filter(|state| state.name.is_some());
-        let least = unnumbered.map(|state| state.number).min().unwrap_or(u32::MAX);
-        let mut saved = self.drawing.saved();
-        let cut = saved.arrows.iter().flatten().filter(|arrow| arrow.to >= least);
-        let cut: HashSet<u32> = cut.map(|arrow| arrow.from).collect();
-        saved.states.iter_mut().for_each(|state| state.unexplored |= cut.contains(&state.number));
-        saved.states.retain(|state| state.number < least);
-        saved.arrows.iter_mut().for_each(|all| all.retain(|it| it.from.max(it.to) < least));
-        saved.to_text()
+        self.drawing.layout_file()
     }
 }
 

@@ -80,14 +80,16 @@ impl Job<'_> {
 
         let name = model.origin.as_ref().and_then(|origin| origin.0.file_name());
         let title = name.map_or(String::new(), |name| name.display().to_string());
-        let accents = Accents { title, fit: request.fit, ..Accents::default() };
+        let centre = request.around.and_then(|around| around.state);
+        let focus = figure.states.iter().position(|state| Some(state.number) == centre);
+        let accents = Accents { title, focus, fit: request.fit, ..Accents::default() };
         let drawing = self.place(figure)?;
         let bytes = export(&drawing, &accents, request.format);
         budget.poll()?;
         let write =
             |draft: Draft, bytes: &[u8]| draft.commit_text(|mut file| file.write_all(bytes));
         write(picture, &bytes)?;
-        layout.map(|draft| write(draft, drawing.saved().to_text().as_bytes())).transpose()?;
+        layout.map(|draft| write(draft, drawing.layout_file().as_bytes())).transpose()?;
         Ok(report)
     }
 
@@ -107,11 +109,7 @@ impl Job<'_> {
             matches!(self.request.format, PictureFormat::Picture(it) if it != Format::Svg);
         let mut characters = figure.steps.iter().flat_map(|step| step.label.chars());
         if is_printed && let Some(lacking) = characters.find(|&it| !is_printable(it)) {
-            let message = format!(
-                "the standard fonts lack some characters of the labels, such as `{}`, which shows as `{}`",
-                lacking.escape_debug(),
-                lacking.escape_unicode()
-            );
+            let message = format!("the standard fonts lack `{lacking}`, so a box shows its code");
             warnings.push(Diagnostic::warning(message).help("`.svg` and `.dot` show any script"));
         }
         warnings

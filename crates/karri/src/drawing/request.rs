@@ -93,7 +93,9 @@ impl Loader<'_> {
             let mut draft = |path| Draft::create_any(path, &mut taken);
             request.evidence.map(&mut draft).transpose()?;
             let picture = draft(request.output)?;
-            let layout = request.layout_output.map(&mut draft).transpose()?;
+            let layout =
+                request.layout_output.map(|path| Draft::create_as(path, &["layout"], &mut taken));
+            let layout = layout.transpose()?;
             let model = match request.reduction {
                 Some(reduction) => match reduced(model, reduction, budget) {
                     Ok(model) => model,

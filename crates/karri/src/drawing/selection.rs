@@ -18,6 +18,9 @@ const LARGEST: (usize, usize) = (5_000, 30_000);
 /// The size of the neighbourhood that a refusal proposes.
 const READABLE: (usize, usize) = (60, 600);
 
+/// The most steps out of the states, with those that leave the picture.
+const MOST_SEEN: usize = 2_000_000;
+
 /// The highest number by which a state of a model is sought.
 const DEEPEST: u32 = 20_000_000;
 
@@ -83,7 +86,7 @@ impl<'a> Selection<'a> {
         if !self.members.contains(&state) {
             if self.states.len() as u64 >= self.atlas.budget.max_states {
                 return Err(Limit::States.into());
-            } else if self.states.len() == self.largest.0 {
+            } else if self.states.len() == self.largest.0 || self.steps > MOST_SEEN {
                 return Err(Stop::TooLarge);
             }
             self.steps += self.atlas.expand(state)?.len();
@@ -99,7 +102,7 @@ impl<'a> Selection<'a> {
         self.add(centre)?;
         let mut next = 0;
         for reached in 0..depth {
-            let level = next..self.states.len();
+            let (level, is_last) = (next..self.states.len(), reached + 1 == depth);
             let (states, steps) = if reached <= 1 { self.largest } else { READABLE };
             if level.is_empty() {
                 break;
@@ -113,8 +116,12 @@ impl<'a> Selection<'a> {
             }
             next = level.end;
             for index in level {
-                let arrows = self.atlas.expand(self.states[index])?;
-                arrows.iter().try_for_each(|arrow| self.add(arrow.target))?;
+                for arrow in self.atlas.expand(self.states[index])?.iter() {
+                    self.add(arrow.target)?;
+                    if !is_last && self.steps > self.largest.1 {
+                        return Err(Stop::TooLarge);
+                    }
+                }
             }
         }
         Ok(())
