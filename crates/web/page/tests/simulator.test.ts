@@ -160,6 +160,8 @@ journey(
   },
 );
 
+const COUNTER = `specification M [A, B] : noexit library Natural endlib behaviour P [A, B] (0)
+  where process P [A, B] (n : Nat) : noexit := A; B !n; P [A, B] (Succ (n)) endproc endspec`;
 const HOSTILE = "<script>alert(1)</script>";
 const fan = Array.from({ length: 3000 }, (_, index) => `(1, "OUT !${index + 1}", 0)\n`);
 
@@ -168,7 +170,7 @@ journey(
   {
     files: {
       "g.aut": `des (0, 3001, 2)\n(0, "${HOSTILE}", 1)\n${fan.join("")}`,
-      "m.lnt": lnt("n := 0; loop A; B (n); n := n + 1 end loop"),
+      "m.lotos": COUNTER,
     },
     width: 420,
   },
@@ -192,7 +194,7 @@ journey(
     await isAt("Step 3");
     assert.equal(await view.locator("script").count(), 0);
 
-    await simulate(page, "m.lnt");
+    await simulate(page, "m.lotos");
     await choose("Explore", "Go to the nearest deadlock");
     await view.getByRole("button", { name: "Stop" }).click();
     await shows("interrupted; no step is lost");

@@ -49,6 +49,7 @@ export function Chart({ session }: { session: Session }) {
   };
   const showMore = () => {
     most.value = Math.min(10 * most.value, MOST_STEPS);
+    pane.current?.querySelector<HTMLElement>("[role=application]")?.focus();
   };
   return (
     <div class={steps === 0 ? "sim-chart is-undone" : "sim-chart"} ref={pane}>

@@ -8,7 +8,7 @@ import { list, take } from "./actions.ts";
 import { Label } from "./Label.tsx";
 import { Messages } from "./Messages.tsx";
 import { Partners } from "./Partners.tsx";
-import { type Move, nameOfProcess } from "./protocol.ts";
+import { firstOf, type Move, nameOfProcess } from "./protocol.ts";
 import type { Session } from "./session.ts";
 import { ValueForm } from "./ValueForm.tsx";
 
@@ -104,8 +104,7 @@ export function Moves({ session }: { session: Session }) {
 }
 
 function Row({ move }: { move: Move }) {
-  const names = move.actions.slice(0, MOST_NAMED).map(nameOfProcess);
-  if (move.actions.length > MOST_NAMED) names.push(`${move.actions.length - MOST_NAMED} more`);
+  const names = firstOf(move.actions.map(nameOfProcess), MOST_NAMED);
   const chosen = move.chosen?.map(({ name, value }) => `${name} = ${value}`).join(", ");
   const detail = move.error ?? (chosen && `with ${chosen}`);
   return (

@@ -4,12 +4,13 @@ import { useSignal } from "@preact/signals";
 import { nameOf } from "../files/paths.ts";
 import { reveal } from "../shell/source.ts";
 import { placeOf } from "./places.ts";
-import { nameOfProcess, type Part } from "./protocol.ts";
+import { firstOf, nameOfProcess, type Part } from "./protocol.ts";
 import type { Session } from "./session.ts";
 
 /** So many parts are shown until all are asked for. */
 const FIRST_PARTS = 60;
 const DEEPEST = 8;
+const MOST_GATES = 12;
 
 export function Processes({ session }: { session: Session }) {
   const showsAll = useSignal(false);
@@ -59,7 +60,7 @@ function operator({ kind, gates }: Part): string {
   if (kind === "disable") return "the first, until the second interrupts it";
   if (kind !== "parallel") return kind;
   if (gates?.length === 0) return "in parallel";
-  return `in parallel, meeting on ${gates?.join(", ") ?? "all gates"}`;
+  return `in parallel, meeting on ${gates ? firstOf(gates, MOST_GATES).join(", ") : "all gates"}`;
 }
 
 function Process(props: {

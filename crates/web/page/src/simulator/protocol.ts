@@ -128,3 +128,8 @@ export interface Answer extends Remarks {
 export function nameOfProcess({ process = "", unit = 0, has_namesake }: Named): string {
   return has_namesake ? `${process}#${unit + 1}` : process;
 }
+
+/** The first few, and then how many others there are. */
+export function firstOf(names: string[], most: number): string[] {
+  return names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names;
+}
