@@ -1,12 +1,11 @@
 //! The options of `draw`.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use karri::drawing::{Around, Camera, Method, PictureFormat, Placing, Request, is_own_svg};
-use karri::{Diagnostic, Outcome, Reduction, Report, has_extension};
+use karri::{Diagnostic, Disk, Files, Outcome, Reduction, Report, has_extension};
 
 use crate::options::Subject;
 use crate::run::Job;
@@ -75,7 +74,7 @@ impl Draw {
     fn usual_output(&self) -> Result<PathBuf, Diagnostic> {
         let stem = self.subject.model.file_stem().unwrap_or("graph".as_ref());
         let (path, mut start) = (Path::new(stem).with_added_extension("svg"), Vec::new());
-        let mut read = || File::open(&path)?.take(200).read_to_end(&mut start);
+        let mut read = || Disk.open(&path)?.reader(0).take(200).read_to_end(&mut start);
         if !path.exists() || path.is_file() && read().is_ok() && is_own_svg(&start) {
             return Ok(path);
         }
