@@ -7,6 +7,8 @@ use crate::{Diagram, Edge, Node, Point, Route, loops};
 
 /// The room that a path leaves for the head of its arrow.
 pub const ARROW: f64 = 8.0;
+/// How far a handle may always go up or down.
+const SWING: f64 = 7.0;
 
 /// The route of an edge through `bends`, with the label at its middle.
 pub(crate) fn through(
@@ -17,10 +19,21 @@ pub(crate) fn through(
 ) -> Route {
     let (source, target) = (&diagram.nodes[edge.from], &diagram.nodes[edge.to]);
     let (start, end) = (centres[edge.from], centres[edge.to]);
-    let is_outside =
-        |&bend: &Point| !source.holds(bend - start, 1.0) && !target.holds(bend - end, ARROW + 1.0);
     let mut points = vec![start];
-    points.extend(bends.iter().copied().filter(is_outside));
+    for (number, &bend) in bends.iter().enumerate() {
+        if source.holds(bend - start, 0.5) || target.holds(bend - end, 0.0) {
+            continue;
+        }
+        // The last curve must have room for the arrow.
+        let way = (bend - end).unit();
+        let least = target.reach(way) + ARROW + 1.0;
+        if bend.distance(end) >= least {
+            points.push(bend);
+        } else if number + 1 == bends.len() && points[points.len() - 1].distance(end) > least + 4.0
+        {
+            points.push(end + way * least);
+        }
+    }
     points.push(end);
     let mut path = match points[..] {
         [_, _] if edge.is_loop() => petal(source, start, start + loops::apex(source, 0.0)),
@@ -49,11 +62,10 @@ pub(crate) fn spline(points: &[Point]) -> Vec<Point> {
         let (from, to) = (points[at], points[at + 1]);
         let length = from.distance(to);
         let handle = |bend: usize, beyond: usize| {
-            let (tangent, full) =
-                (tangent(bend), (length / 3.0).min(1.5 * points[bend].distance(points[beyond])));
+            let full = (length / 3.0).min(1.5 * points[bend].distance(points[beyond]));
             // A shallow span must not swing past the heights of its ends.
-            let level = 0.55 * (to.y - from.y).abs() / tangent.y.abs().max(1e-9);
-            tangent * full.min(level.max(0.3 * full).max(12.0))
+            let (tangent, rise) = (tangent(bend), (0.55 * (to.y - from.y).abs()).max(SWING));
+            tangent * full.min(rise / tangent.y.abs().max(1e-9))
         };
         let leaving = (at > 0).then(|| from + handle(at, at - 1));
         let arriving = (at + 1 < last).then(|| to - handle(at + 1, at + 2));

@@ -8,6 +8,7 @@
 mod curve;
 mod diagram;
 mod diamonds;
+mod dice;
 mod extend;
 mod geometry;
 mod grid;

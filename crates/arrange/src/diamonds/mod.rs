@@ -7,16 +7,19 @@
 //! A clash of two nodes is mended by another step for a whole strand, which keeps every
 //! parallelogram. Only a node that no step can part from another is moved by itself.
 
+mod blemishes;
 mod events;
 mod lattice;
+mod polish;
 mod steps;
 mod strands;
 mod zoom;
 
 use karri_lts::{Budget, Limit};
 
+use self::blemishes::Judge;
 use self::events::Events;
-use self::lattice::Lattice;
+use self::lattice::{Lattice, Site};
 use self::strands::Forest;
 use crate::{Diagram, Point, Point3, layered};
 
@@ -41,7 +44,7 @@ fn place(
     }
     let (events, lattice) = (Events::find(diagram, budget)?, lattice(diagram));
     let points: Vec<Point3> = if events.concurrent.contains(&true) {
-        let sites = steps::place(diagram, &Forest::new(diagram, &events), &lattice, budget)?;
+        let sites = sites(diagram, &events, &lattice, budget)?;
         sites.into_iter().map(|site| lattice.point(site)).collect()
     } else {
         let centres = layered(diagram, budget)?.centres;
@@ -51,4 +54,25 @@ fn place(
     let zoom = zoom::needed(diagram, &seen, budget)?;
     let zoomed = |Point3 { x, y, z }| Point3 { x: x * zoom, y: y * zoom, z: z * zoom };
     Ok(points.into_iter().map(zoomed).collect())
+}
+
+/// A small graph tries two forests, and keeps the better.
+fn sites(
+    diagram: &Diagram,
+    events: &Events,
+    lattice: &Lattice,
+    budget: &Budget,
+) -> Result<Vec<Site>, Limit> {
+    let mut judge = Judge::new(diagram, events, lattice.seen(lattice.steps[0]).length());
+    let mut grown = |forest: &Forest| {
+        let start = steps::place(diagram, forest, lattice, budget)?;
+        polish::polish(forest, lattice, &mut judge, start, budget)
+    };
+    let forest = Forest::new(diagram, events, false);
+    let (sites, cost) = grown(&forest)?;
+    let other = cost.map(|_| Forest::new(diagram, events, true)).filter(|other| *other != forest);
+    Ok(match other.as_ref().map(grown).transpose()? {
+        Some((other_sites, other_cost)) if other_cost < cost => other_sites,
+        _ => sites,
+    })
 }

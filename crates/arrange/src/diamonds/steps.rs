@@ -2,33 +2,55 @@
 //!
 //! In a small graph, several such steps are compared by how clear they leave the picture.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use karri_lts::{Budget, Limit};
 
-use super::lattice::{Lattice, Site, are_parallel, moved};
+use super::lattice::{Lattice, Seats, Site, are_parallel, moved};
 use super::strands::{Forest, Strand};
 use crate::{Diagram, Point};
 
 /// Shared among the comparisons, in pairs of a node and an edge.
 const COMPARISONS_WORK: usize = 6_000_000;
 const MAX_COMPARED: usize = 40;
+/// More than any clutter.
+const OBLIQUE: f64 = 1e6;
 
-/// The site of each node. All differ.
+pub(super) struct Placement {
+    /// By node. All differ.
+    pub sites: Vec<Site>,
+    /// By strand.
+    pub steps: Vec<Site>,
+}
+
+impl Placement {
+    /// The sites after a change of steps.
+    pub fn with_steps(&self, forest: &Forest, steps: &[Site]) -> Vec<Site> {
+        let mut sites = self.sites.clone();
+        for branch in forest.strands.iter().flat_map(|strand| &strand.branches) {
+            let carried = moved(sites[branch.parent], self.sites[branch.parent], -1);
+            let change = moved(steps[branch.strand], self.steps[branch.strand], -1);
+            sites[branch.node] = moved(moved(sites[branch.node], carried, 1), change, branch.sign);
+        }
+        sites
+    }
+}
+
 pub(super) fn place(
     diagram: &Diagram,
     forest: &Forest,
     lattice: &Lattice,
     budget: &Budget,
-) -> Result<Vec<Site>, Limit> {
+) -> Result<Placement, Limit> {
     let count = diagram.nodes.len();
     let mut board = Board {
         diagram,
         lattice,
         sites: vec![None; count],
-        taken: HashSet::from_iter([[0; 3]]),
+        taken: Seats::new(lattice),
         steps: Vec::new(),
     };
     board.sites[diagram.root] = Some([0; 3]);
+    board.taken.take([0; 3]);
     let pairs = count * (count + diagram.edges.len()) * forest.strands.len().min(12);
     let compared = (COMPARISONS_WORK / pairs).clamp(1, MAX_COMPARED);
     let mut habits: HashMap<(u32, bool), Site> = HashMap::default();
@@ -50,14 +72,16 @@ pub(super) fn place(
                 break;
             }
             let clutter = if compared > 1 { board.clutter(&movers, step, &rivals) } else { 0.0 };
-            if rank as f64 + clutter < best.0 {
-                best = (rank as f64 + clutter, step);
+            let slant = if strand.concurrent && lattice.is_oblique(step) { OBLIQUE } else { 0.0 };
+            let cost = rank as f64 + clutter + slant;
+            if cost < best.0 {
+                best = (cost, step);
             }
         }
         habits.entry((strand.action, strand.concurrent)).or_insert(best.1);
         board.put(&movers, best.1);
     }
-    Ok(board.sites.into_iter().flatten().collect())
+    Ok(Placement { sites: board.sites.into_iter().flatten().collect(), steps: board.steps })
 }
 
 /// The first steps, then ever fewer of the others.
@@ -79,14 +103,14 @@ struct Board<'a> {
     diagram: &'a Diagram,
     lattice: &'a Lattice,
     sites: Vec<Option<Site>>,
-    taken: HashSet<Site>,
+    taken: Seats<'a>,
     /// Of the strands so far.
     steps: Vec<Site>,
 }
 
 impl Board<'_> {
     fn movers(&self, strand: &Strand) -> Vec<Mover> {
-        let (mut sums, mut seen) = (HashMap::default(), HashSet::default());
+        let (mut sums, mut seen) = (HashMap::default(), HashMap::default());
         let movers = strand.branches.iter().map(|branch| {
             let (base, times) =
                 self.sites[branch.parent].map_or_else(|| sums[&branch.parent], |site| (site, 0));
@@ -95,18 +119,19 @@ impl Board<'_> {
                 None => (base, times + branch.sign),
             };
             sums.insert(branch.node, (base, times));
-            let doomed = !seen.insert((base, times)) || (times == 0 && self.taken.contains(&base));
+            let alike = seen.entry(times).or_insert_with(|| Seats::new(self.lattice));
+            let doomed = (times == 0 && !self.taken.is_free(base)) || !alike.take(base);
             Mover { node: branch.node, base, times, doomed }
         });
         movers.collect()
     }
 
     fn is_free(&self, movers: &[Mover], step: Site) -> bool {
-        let mut new = HashSet::default();
+        let mut new = Seats::new(self.lattice);
         let sites =
             movers.iter().filter(|mover| !mover.doomed).map(|at| moved(at.base, step, at.times));
-        sites.clone().all(|site| !self.taken.contains(&site))
-            && sites.into_iter().all(|site| new.insert(site))
+        sites.clone().all(|site| self.taken.is_free(site))
+            && sites.into_iter().all(|site| new.take(site))
     }
 
     fn put(&mut self, movers: &[Mover], step: Site) {
@@ -117,7 +142,7 @@ impl Board<'_> {
                 let near = thinned(&self.lattice.steps).map(|aside| moved(wanted, aside, 1));
                 let below = (1..).map(|times| moved(wanted, self.lattice.down, times));
                 let mut sites = std::iter::once(wanted).chain(near).chain(below);
-                self.sites[mover.node] = sites.find(|&site| self.taken.insert(site));
+                self.sites[mover.node] = sites.find(|&site| self.taken.take(site));
             }
         }
     }

@@ -4,12 +4,13 @@
 //! made of a spanning tree of each, so the edges that close cycles form parallelograms too.
 
 use super::events::{Events, Sets};
-use crate::Diagram;
+use crate::{Diagram, Edge};
 
 /// Only so many of the events of one node are kept in distinct directions.
 const MAX_RIVALS: usize = 32;
 
 /// Events that follow each other in one direction.
+#[derive(PartialEq)]
 pub(super) struct Strand {
     /// That of its first event.
     pub action: u32,
@@ -22,7 +23,7 @@ pub(super) struct Strand {
 }
 
 /// How a node hangs from its parent.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Branch {
     pub node: usize,
     pub parent: usize,
@@ -31,13 +32,15 @@ pub(super) struct Branch {
     pub sign: i32,
 }
 
+#[derive(PartialEq)]
 pub(super) struct Forest {
     /// Each tree after the first hangs from the root by a strand of its own.
     pub strands: Vec<Strand>,
 }
 
 impl Forest {
-    pub fn new(diagram: &Diagram, events: &Events) -> Self {
+    /// With `squares_first`, what is concurrent with nothing only joins what is still apart.
+    pub fn new(diagram: &Diagram, events: &Events, squares_first: bool) -> Self {
         let count = diagram.nodes.len();
         let rivals = rivals(diagram, events);
         let mut found_by = vec![None; count];
@@ -48,9 +51,14 @@ impl Forest {
         let mut strands: Vec<Strand> = Vec::new();
         let mut strand_of: Vec<Option<usize>> = vec![None; events.edges.len()];
         let mut continued = vec![false; events.edges.len()];
-        for (event, edges) in events.edges.iter().enumerate() {
-            let edges = edges.iter().map(|&edge| &diagram.edges[edge]);
-            let spanning: Vec<_> = edges.filter(|edge| trees.join(edge.from, edge.to)).collect();
+        let mut order: Vec<usize> = (0..events.edges.len()).collect();
+        order.sort_by_key(|&event| squares_first && !events.concurrent[event]);
+        let mut spanning: Vec<Vec<&Edge>> = vec![Vec::new(); order.len()];
+        for event in order {
+            let edges = events.edges[event].iter().map(|&edge| &diagram.edges[edge]);
+            spanning[event].extend(edges.filter(|edge| trees.join(edge.from, edge.to)));
+        }
+        for (event, spanning) in spanning.into_iter().enumerate() {
             let Some(first) = spanning.first() else { continue };
             let concurrent = events.concurrent[event];
             let before = found_by[first.from].filter(|&before| {

@@ -3,14 +3,17 @@
 use karri_lts::{Budget, Limit};
 
 use crate::grid::Grid;
-use crate::{Diagram, Point, Rect, Size, route};
+use crate::routing::route_with_misfits;
+use crate::{Diagram, Point, Rect, Size};
 
 /// How many times the area of its nodes and labels a picture has, at least.
 const AIR: f64 = 14.0;
 /// Shared among the trial routings, in edges.
-const TRIALS_WORK: usize = 3000;
+const TRIALS_WORK: usize = 16_000;
 const MAX_TRIALS: usize = 7;
 const GROWTH: f64 = 1.17;
+/// So many trials also ask that no line cross a label.
+const STRICT_TRIALS: usize = 2;
 
 /// A factor of 1 or more.
 pub(super) fn needed(diagram: &Diagram, centres: &[Point], budget: &Budget) -> Result<f64, Limit> {
@@ -19,22 +22,29 @@ pub(super) fn needed(diagram: &Diagram, centres: &[Point], budget: &Budget) -> R
     let sizes = || nodes().chain(diagram.edges.iter().map(|edge| edge.label));
     let extent = centres.iter().copied().map(Rect::at).reduce(Rect::union).unwrap_or_default();
     let wanted = AIR * sizes().map(area).sum::<f64>();
-    let mut zoom = (wanted / area(extent.grown(80.0).size())).sqrt().max(1.0);
-    for _ in 0..(TRIALS_WORK / diagram.edges.len().max(1)).min(MAX_TRIALS) {
+    let mut zoom = (wanted / area(extent.grown(80.0).size())).sqrt().max(parting(diagram, centres));
+    for trial in 0..(TRIALS_WORK / diagram.edges.len().max(1)).min(MAX_TRIALS) {
         let zoomed: Vec<Point> = centres.iter().map(|&centre| centre * zoom).collect();
-        let labels =
-            route(diagram, &zoomed, &[], budget)?.routes.into_iter().map(|route| route.label);
-        let mut taken = Grid::new();
-        let is_clear = zoomed.iter().copied().chain(labels).zip(sizes()).all(|(centre, size)| {
-            let rect = Rect::around(centre, size);
-            let is_free = taken.is_free(rect);
-            taken.take(rect);
-            is_free
-        });
-        if is_clear {
+        let (_, misfits) = route_with_misfits(diagram, &zoomed, &[], budget)?;
+        if misfits.strayed == 0 && (misfits.struck == 0 || trial >= STRICT_TRIALS) {
             break;
         }
-        zoom *= GROWTH;
+        zoom *= GROWTH + misfits.strayed as f64 / diagram.edges.len() as f64;
     }
     Ok(zoom)
+}
+
+/// The least factor of 1 or more that leaves no node on another.
+fn parting(diagram: &Diagram, centres: &[Point]) -> f64 {
+    let (mut placed, mut zoom) = (Grid::<Rect>::new(), 1.0_f64);
+    for (node, &centre) in diagram.nodes.iter().zip(centres) {
+        let room = Rect::around(centre, node.size).grown(1.0);
+        for other in placed.near(room) {
+            let (gap, size) = (other.centre() - centre, other.size());
+            let across = (size.width + room.size().width) / 2.0 / gap.x.abs();
+            zoom = zoom.max(across.min((size.height + room.size().height) / 2.0 / gap.y.abs()));
+        }
+        placed.take(room);
+    }
+    zoom
 }

@@ -14,6 +14,8 @@ use crate::Diagram;
 const MAX_EXACT_VERTICES: usize = 4000;
 /// The weight of what must not move.
 const FIXED: f64 = 1e12;
+/// How much more a link pulls than what only breaks ties.
+const FIRM: i64 = 8;
 
 pub(super) fn place(
     levels: &Levels,
@@ -40,6 +42,8 @@ pub(super) fn place(
             budget.poll()?;
             columns.relax(sweep % 2 == 1, |vertex, x| median(levels, vertex, x));
         }
+    } else {
+        columns.unshear();
     }
     Ok(columns.x)
 }
@@ -60,11 +64,12 @@ fn median(levels: &Levels, vertex: usize, x: &[f64]) -> (f64, f64) {
     }
     let repeated = |&other: &usize| (0..weight(levels, vertex, other)).map(move |_| x[other]);
     let mut wanted: Vec<f64> = links.iter().flatten().flat_map(repeated).collect();
-    wanted.sort_by(f64::total_cmp);
-    match wanted.len() {
-        0 => (x[vertex], 0.01),
-        count => ((wanted[(count - 1) / 2] + wanted[count / 2]) / 2.0, count as f64),
-    }
+    middle(&mut wanted).map_or((x[vertex], 0.01), |middle| (middle, wanted.len() as f64))
+}
+
+fn middle(values: &mut [f64]) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 /// The x of each vertex if its level is packed tight from 0.
@@ -123,6 +128,23 @@ impl Columns<'_> {
         }
     }
 
+    /// Moves each level as a whole to where its links slant least. Means alone would lean a
+    /// ladder whose rungs all slant one way.
+    fn unshear(&mut self) {
+        let levels = self.levels;
+        for row in &levels.rows {
+            let mut slants = Vec::new();
+            for &vertex in row {
+                for &upper in &levels.vertices[vertex].links[0] {
+                    let slant = self.x[upper] - self.x[vertex];
+                    slants.extend((0..weight(levels, vertex, upper)).map(|_| slant));
+                }
+            }
+            let shift = middle(&mut slants).unwrap_or(0.0);
+            row.iter().for_each(|&vertex| self.x[vertex] += shift);
+        }
+    }
+
     fn straighten(&mut self, diagram: &Diagram, budget: &Budget) -> Result<(), Limit> {
         let levels = self.levels;
         // All of a border is one unknown.
@@ -142,13 +164,16 @@ impl Columns<'_> {
         }
         for (upper, vertex) in levels.vertices.iter().enumerate() {
             for &lower in vertex.links[1].iter().filter(|&&lower| unknown(lower) == lower) {
-                program.pulls.push((upper, lower, weight(levels, upper, lower)));
+                program.pulls.push((upper, lower, FIRM * weight(levels, upper, lower)));
             }
         }
+        // Among equal slants, ends above each other: a chain of two-way edges would drift aside.
+        let edges = diagram.edges.iter().filter(|edge| !edge.is_loop());
+        program.pulls.extend(edges.map(|edge| (edge.from, edge.to, 1)));
         for (frame, cluster) in levels.frames.iter().zip(&diagram.clusters) {
             let [left, right] = frame.borders;
             program.gaps.push((left, right, (cluster.title.width + 2.0 * PADDING).ceil() as i64));
-            program.pulls.push((left, right, 4));
+            program.pulls.push((left, right, 4 * FIRM));
         }
         let solved = program.solve(self.x.iter().map(|&x| x as i64).collect(), budget)?;
         self.x = (0..solved.len()).map(|vertex| solved[unknown(vertex)] as f64).collect();

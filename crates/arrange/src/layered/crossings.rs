@@ -65,3 +65,48 @@ pub(super) fn transpose(levels: &mut Levels, places: &mut [usize], restless: boo
     }
     improved
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::{Diagram, Edge, Node, Size, loops};
+
+    fn naive(levels: &Levels, places: &[usize]) -> usize {
+        let links = |row: &[usize]| -> Vec<(usize, usize)> {
+            let below = |&upper: &usize| {
+                levels.vertices[upper].links[1].iter().map(move |&to| (places[upper], places[to]))
+            };
+            row.iter().flat_map(below).collect()
+        };
+        let crossings = |links: Vec<(usize, usize)>| -> usize {
+            links.iter().map(|a| links.iter().filter(|b| a.0 < b.0 && a.1 > b.1).count()).sum()
+        };
+        levels.rows.iter().map(|row| crossings(links(row))).sum()
+    }
+
+    #[test]
+    fn the_count_is_that_of_all_pairs_and_swaps_never_raise_it() {
+        for seed in 0..40 {
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let edge = |_| {
+                let [from, to] = [(); 2].map(|()| random.random_range(0..12));
+                Edge { from, to, label: Size::default(), action: 0 }
+            };
+            let (nodes, edges) = (vec![Node::circle(5.0); 12], (0..30).map(edge).collect());
+            let diagram = Diagram { nodes, edges, ..Diagram::default() };
+            let ranks: Vec<usize> = (0..12).map(|node| node % 3).collect();
+            let mut levels = Levels::new(&diagram, &ranks, &loops::petals(&diagram));
+            levels.rows.iter_mut().for_each(|row| row.shuffle(&mut random));
+            let mut places = levels.places();
+            let before = count(&levels, &places);
+            assert_eq!(before, naive(&levels, &places), "seed {seed}");
+            let improved = transpose(&mut levels, &mut places, seed % 2 == 0);
+            let after = naive(&levels, &places);
+            assert!(if improved { after < before } else { after == before }, "seed {seed}");
+        }
+    }
+}

@@ -12,6 +12,7 @@ const MAX_HEIGHT: f64 = 2400.0;
 const MAX_ASPECT: f64 = 6.0;
 /// On each side of a column.
 const MARGIN: f64 = 24.0;
+const GUARD: f64 = 8.0;
 
 /// `cuts` are the heights, in order, at which no node or label lies.
 pub(super) fn fold(
@@ -91,7 +92,18 @@ impl Ribbon {
             let depth =
                 0.15 * entry.distance(exit) * if lower.is_multiple_of(2) { -1.0 } else { 1.0 };
             let outer = |share| entry.towards(exit, share) + Point::new(0.0, depth);
-            bends.extend([entry, outer(0.2), outer(0.8), exit]);
+            // A bend close by on each side keeps the turn from changing the rest of the curve.
+            let guard = |column: usize, end: Point| {
+                self.folded(column, point.towards(end, (GUARD / point.distance(end)).min(0.5)))
+            };
+            bends.extend([
+                guard(column, from),
+                entry,
+                outer(0.2),
+                outer(0.8),
+                exit,
+                guard(next, to),
+            ]);
             column = next;
         }
     }

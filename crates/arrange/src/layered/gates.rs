@@ -49,25 +49,28 @@ pub(super) struct Rows<'a> {
     bodies: Vec<[f64; 2]>,
     /// The nearest vertex that is no lane, on the left and on the right.
     solids: Vec<[Option<usize>; 2]>,
+    /// The same for nodes.
+    nodes: Vec<[Option<usize>; 2]>,
+    /// The left and the right of the whole picture.
+    pub sides: [f64; 2],
 }
 
 impl<'a> Rows<'a> {
     pub fn new(levels: &'a Levels, bands: &'a [Band], x: Vec<f64>) -> Self {
         let spans = levels.vertices.iter().zip(&x).map(|(at, x)| [x - at.left, x + at.right]);
         let spans: Vec<[f64; 2]> = spans.collect();
-        let mut solids = vec![[None; 2]; x.len()];
-        for row in &levels.rows {
-            let mut last = [None; 2];
-            for (&forwards, &backwards) in row.iter().zip(row.iter().rev()) {
-                for (side, vertex) in [forwards, backwards].into_iter().enumerate() {
-                    solids[vertex][side] = last[side];
-                    if levels.vertices[vertex].kind != Kind::Lane {
-                        last[side] = Some(vertex);
-                    }
-                }
-            }
+
+        Rows {
+            levels,
+            bands,
+            x,
+            places: levels.places(),
+            bodies: spans.clone(),
+            solids: nearest(levels, |kind| kind != Kind::Lane),
+            nodes: nearest(levels, |kind| kind == Kind::Node),
+            sides: extent(spans.as_flattened()),
+            spans,
         }
-        Rows { levels, bands, x, places: levels.places(), bodies: spans.clone(), spans, solids }
     }
 
     pub fn band(&self, vertex: usize) -> &Band {
@@ -87,8 +90,7 @@ impl<'a> Rows<'a> {
     /// The gate at the border of a node's level, for an edge that goes on to `next`.
     pub fn exit(&self, node: usize, next: Point) -> Gate {
         let centre = self.point(node);
-        let is_node = |other: &usize| self.levels.vertices[*other].kind == Kind::Node;
-        let (low, high) = between(&self.spans, self.solids[node].map(|at| at.filter(is_node)), 0.0);
+        let (low, high) = between(&self.spans, self.nodes[node], 0.0);
         let own = &self.levels.vertices[node];
         // Only loops make a node wider on its right.
         let high = if own.right > own.left { centre.x + own.left + CLEARANCE } else { high };
@@ -119,16 +121,17 @@ impl<'a> Rows<'a> {
         [rim(band.top(), 1), Gate::new(point, middle_low, middle_high), rim(band.bottom(), -1)]
     }
 
-    /// Notes the x at which a curve passed the gates of [`passage`](Self::passage). Returns the
-    /// centre of the label, if the vertex has one.
-    pub fn settle(&mut self, vertex: usize, [top, middle, bottom]: [f64; 3]) -> Option<Point> {
+    /// Notes the x at which a curve passed the top of the level, the top, middle and bottom of the
+    /// vertex, and the bottom of the level. Returns the centre of the label, if the vertex has one.
+    pub fn settle(&mut self, vertex: usize, passed: [f64; 5]) -> Option<Point> {
         let own = &self.levels.vertices[vertex];
-        let (low, high) = (top.min(middle).min(bottom), top.max(middle).max(bottom));
+        let ([low, high], middle) = (extent(&passed), passed[2]);
         self.x[vertex] = middle;
         self.spans[vertex] = [low, high];
         (own.kind == Kind::Label).then(|| {
             let width = own.left + own.right - LABEL_GAP;
-            let wanted = if own.left > 0.0 { low - own.left } else { high + LABEL_GAP };
+            let [before, after] = extent(&passed[1..4]);
+            let wanted = if own.left > 0.0 { before - own.left } else { after + LABEL_GAP };
             let left = self.put_label(vertex, wanted, width);
             self.spans[vertex] = [low.min(left), high.max(left + width)];
             Point::new(left + width / 2.0, self.band(vertex).middle)
@@ -142,6 +145,28 @@ impl<'a> Rows<'a> {
         self.bodies[vertex] = [left, left + width];
         left
     }
+}
+
+/// The least and the greatest.
+fn extent(values: &[f64]) -> [f64; 2] {
+    values.iter().fold([values[0]; 2], |[low, high], &value| [low.min(value), high.max(value)])
+}
+
+/// For each vertex, the nearest of some kinds on its left and on its right.
+fn nearest(levels: &Levels, counts: fn(Kind) -> bool) -> Vec<[Option<usize>; 2]> {
+    let mut nearest = vec![[None; 2]; levels.vertices.len()];
+    for row in &levels.rows {
+        let mut last = [None; 2];
+        for (&forwards, &backwards) in row.iter().zip(row.iter().rev()) {
+            for (side, vertex) in [forwards, backwards].into_iter().enumerate() {
+                nearest[vertex][side] = last[side];
+                if counts(levels.vertices[vertex].kind) {
+                    last[side] = Some(vertex);
+                }
+            }
+        }
+    }
+    nearest
 }
 
 /// The free stretch between two vertices, less a margin.

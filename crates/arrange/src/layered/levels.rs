@@ -42,11 +42,13 @@ pub(super) struct Vertex {
     pub links: [Vec<usize>; 2],
 }
 
-/// The vertices of an edge from source to target. It skips levels if the edge got no lanes.
+/// The vertices of an edge from source to target.
 #[derive(Clone, Default)]
 pub(super) struct Chain {
     pub vertices: Vec<usize>,
     pub label: Option<usize>,
+    /// It got no lanes, and must go round the rows between its ends.
+    pub is_outside: bool,
 }
 
 pub(super) struct Levels {
@@ -91,9 +93,11 @@ impl Levels {
         for (number, edge) in edges.into_iter().filter(|(_, edge)| !edge.is_loop()) {
             lanes += span(edge).saturating_sub(1);
             levels.chains[number] = match crowded {
-                true if lanes > MAX_LANES || span(edge) == 0 => {
-                    Chain { vertices: vec![edge.from, edge.to], label: None }
-                }
+                true if (lanes > MAX_LANES && span(edge) > 1) || span(edge) == 0 => Chain {
+                    vertices: vec![edge.from, edge.to],
+                    label: None,
+                    is_outside: span(edge) > 1,
+                },
                 true => levels.shared_chain(diagram, edge, &mut shared),
                 false => levels.labelled_chain(diagram, edge, &mut loads),
             };
@@ -131,7 +135,7 @@ impl Levels {
             passed.iter().copied().filter(|&level| loads[level].is_finite()).take(MAX_LABEL_LEVELS);
         let chosen = options.min_by(|&one, &other| loads[one].total_cmp(&loads[other]));
         let cluster = clusters::common(diagram, edge);
-        let mut chain = Chain { vertices: vec![edge.from], label: None };
+        let mut chain = Chain { vertices: vec![edge.from], ..Chain::default() };
         for level in passed {
             let is_label = Some(level) == chosen && !edge.label.is_empty();
             let vertex = self.add(if is_label { Kind::Label } else { Kind::Lane }, level, cluster);
@@ -169,7 +173,7 @@ impl Levels {
             vertices.push(next);
             last = next;
         }
-        Chain { vertices, label: None }
+        Chain { vertices, ..Chain::default() }
     }
 
     /// What is bad in a ranking besides its crossings, counted in crossings.

@@ -8,6 +8,7 @@ use karri_lts::{Budget, Limit};
 use super::levels::Levels;
 use super::{clusters, crossings};
 use crate::Diagram;
+use crate::dice::Dice;
 
 /// Shared among the starts, in vertices and links.
 const STARTS_WORK: usize = 12_000;
@@ -25,7 +26,7 @@ pub(super) fn sort(
         places: levels.places(),
         keys: vec![0.0; levels.vertices.len()],
         turns: (0..diagram.clusters.len()).collect(),
-        dice: 0,
+        dice: Dice::default(),
         levels,
         diagram,
     };
@@ -69,31 +70,25 @@ struct Sorter<'a> {
     keys: Vec<f64>,
     /// Orders sibling clusters.
     turns: Vec<usize>,
-    dice: u64,
+    dice: Dice,
 }
 
 impl Sorter<'_> {
-    /// A number below `bound`, from a sequence that is always the same.
-    fn roll(&mut self, bound: usize) -> usize {
-        self.dice = self.dice.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.dice >> 33) as usize % bound
-    }
-
     /// Orders the vertices as a depth-first search meets them, which draws a tree without
     /// crossings. The first start follows the order of the edges, the others shuffle it.
     fn start(&mut self, number: usize) {
         if number > 0 && self.turns.len() > 1 {
             let clusters = &self.diagram.clusters;
-            let one = self.roll(clusters.len());
+            let one = self.dice.roll(clusters.len());
             let is_sibling = |&other: &usize| clusters[other].parent == clusters[one].parent;
             let siblings: Vec<usize> = (0..clusters.len()).filter(is_sibling).collect();
-            let other = siblings[self.roll(siblings.len())];
+            let other = siblings[self.dice.roll(siblings.len())];
             self.turns.swap(one, other);
         }
         let count = self.keys.len();
         let mut seen = vec![false; count];
         let mut stack: Vec<usize> = (0..count).rev().collect();
-        stack.push(if number % 3 == 2 { self.roll(count) } else { self.diagram.root });
+        stack.push(if number % 3 == 2 { self.dice.roll(count) } else { self.diagram.root });
         let mut met = 0.0;
         while let Some(vertex) = stack.pop() {
             if std::mem::replace(&mut seen[vertex], true) {
@@ -105,7 +100,7 @@ impl Sorter<'_> {
             stack.extend(above.iter().filter(|_| number % 3 > 0));
             stack.extend(below.iter().rev());
             for at in (base + 1..stack.len()).filter(|_| number > 1) {
-                let other = base + self.roll(at - base + 1);
+                let other = base + self.dice.roll(at - base + 1);
                 stack.swap(at, other);
             }
         }

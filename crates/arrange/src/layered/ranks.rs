@@ -29,8 +29,22 @@ pub(super) fn candidates(diagram: &Diagram, budget: &Budget) -> Result<Vec<Vec<u
         candidates.push(shortest(diagram, &order, budget)?);
     }
     candidates.push(distances);
+    candidates.iter_mut().for_each(|ranks| stack_loners(diagram, ranks));
     candidates.dedup();
     Ok(candidates)
+}
+
+/// Nodes that no edge joins to another make a block, not one long row.
+fn stack_loners(diagram: &Diagram, ranks: &mut [usize]) {
+    let mut is_alone: Vec<bool> = diagram.nodes.iter().map(|node| node.cluster.is_none()).collect();
+    is_alone[diagram.root] = false;
+    for edge in diagram.edges.iter().filter(|edge| !edge.is_loop()) {
+        (is_alone[edge.from], is_alone[edge.to]) = (false, false);
+    }
+    let loners: Vec<usize> = (0..ranks.len()).filter(|&node| is_alone[node]).collect();
+    for (rank, row) in loners.chunks(loners.len().isqrt().max(6)).enumerate() {
+        row.iter().for_each(|&node| ranks[node] = rank);
+    }
 }
 
 /// The root, then the nodes in reverse postorder: only edges that close a cycle go against it.

@@ -11,11 +11,16 @@ use crate::{Course, Edge, Point, curve};
 const MAX_ROUNDS: usize = 24;
 /// An edge with more gates keeps its needless bends.
 const MAX_PRUNED_GATES: usize = 100;
+/// The radius of the corners of a bypass.
+const CORNER: f64 = 8.0;
 
 pub(super) fn thread(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<Spot>) -> Course {
     let (from, to) = (rows.point(edge.from), rows.point(edge.to));
     if from.y == to.y {
         return dip(rows, edge, chain, spot);
+    }
+    if let Some(spot) = spot.filter(|_| chain.is_outside) {
+        return bypass(rows, edge, spot);
     }
     let mut vertices = chain.vertices.clone();
     let rises = to.y < from.y;
@@ -30,27 +35,33 @@ pub(super) fn thread(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<S
         let at = if rises { gates.len() - 1 } else { 1 };
         gates.insert(at, Gate::new(through, through.x - 3.0, through.x + 3.0));
     }
-    let (mut bends, passed) = fit(if rises { [to, from] } else { [from, to] }, &gates);
+    let (mut bends, line) = fit(if rises { [to, from] } else { [from, to] }, &gates);
     if rises {
         bends.reverse();
     }
     let mut label = spot.map(|spot| spot.label);
     if !rows.levels.crowded {
-        for (&vertex, &passed) in inner.iter().zip(passed[1..].as_chunks().0) {
+        let own_rims = |&vertex: &usize| {
+            let (band, half) = (rows.band(vertex), rows.levels.vertices[vertex].height / 2.0);
+            [band.top(), band.middle - half, band.middle, band.middle + half, band.bottom()]
+        };
+        let passed = crossings(&line, inner.iter().flat_map(own_rims));
+        for (&vertex, &passed) in inner.iter().zip(passed.as_chunks().0) {
             label = rows.settle(vertex, passed).or(label);
         }
     }
     Course { bends, label }
 }
 
-/// The bends from the upper end to the lower, and the x at which the curve meets each gate.
-fn fit([upper, lower]: [Point; 2], gates: &[Gate]) -> (Vec<Point>, Vec<f64>) {
-    let pass = |bends: &[Option<Point>]| {
+/// The bends from the upper end to the lower, and the line through them.
+fn fit([upper, lower]: [Point; 2], gates: &[Gate]) -> (Vec<Point>, Vec<Point>) {
+    let line = |bends: &[Option<Point>]| {
         let mut points = vec![upper];
         points.extend(bends.iter().flatten());
         points.push(lower);
-        crossings(&curve::flattened(&curve::spline(&points)), gates)
+        curve::flattened(&curve::spline(&points))
     };
+    let pass = |bends: &[Option<Point>]| crossings(&line(bends), gates.iter().map(|gate| gate.y));
     let miss =
         |passed: &[f64], at: usize| (gates[at].low - passed[at]).max(passed[at] - gates[at].high);
     let all: Vec<usize> = (0..gates.len()).collect();
@@ -78,26 +89,24 @@ fn fit([upper, lower]: [Point; 2], gates: &[Gate]) -> (Vec<Point>, Vec<f64>) {
     for at in (0..gates.len()).filter(|_| gates.len() <= MAX_PRUNED_GATES) {
         let Some(bend) = bends[at].take() else { continue };
         let without = pass(&bends);
-        if all.iter().all(|&at| miss(&without, at) <= 2.5) {
-            passed = without;
-        } else {
+        if all.iter().any(|&at| miss(&without, at) > 2.5) {
             bends[at] = Some(bend);
         }
     }
-    (bends.into_iter().flatten().collect(), passed)
+    (bends.iter().copied().flatten().collect(), line(&bends))
 }
 
-/// The x at which a descending line first comes to the height of each gate.
-fn crossings(line: &[Point], gates: &[Gate]) -> Vec<f64> {
+/// The x at which a descending line first comes to each of some heights, in order.
+fn crossings(line: &[Point], heights: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut next = 1;
-    let crossing = |gate: &Gate| {
-        while next + 1 < line.len() && line[next].y < gate.y {
+    let crossing = |y: f64| {
+        while next + 1 < line.len() && line[next].y < y {
             next += 1;
         }
         let (above, below) = (line[next - 1], line[next]);
-        above.towards(below, (gate.y - above.y) / (below.y - above.y).max(1e-9)).x
+        above.towards(below, (y - above.y) / (below.y - above.y).max(1e-9)).x
     };
-    gates.iter().map(crossing).collect()
+    heights.into_iter().map(crossing).collect()
 }
 
 /// An edge within a row hangs below it.
@@ -115,13 +124,41 @@ fn dip(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<Spot>) -> Cours
             label: Point::new(x, point.y),
         }
     });
-    let [first, last] = [edge.from, edge.to].map(|node| {
+    let exits = [edge.from, edge.to].map(|node| {
         let gate = rows.exit(node, through);
-        let straight = crossings(&[rows.point(node), through], &[gate])[0];
-        (straight < gate.low || straight > gate.high).then_some(Point::new(gate.x, gate.y))
+        Point::new(gate.x, gate.y + 3.0)
     });
-    Course {
-        bends: [first, Some(through), last].into_iter().flatten().collect(),
-        label: Some(label),
-    }
+    let passes = |node: usize| {
+        let path =
+            curve::spline(&[rows.point(node), through, rows.point(edge.from + edge.to - node)]);
+        let gate = rows.exit(node, through);
+        let line = curve::flattened(&path[..4]);
+        gate.y < through.y && (gate.low..gate.high).contains(&crossings(&line, [gate.y])[0])
+    };
+    let is_clear = passes(edge.from) && passes(edge.to);
+    let bends = if is_clear { vec![through] } else { vec![exits[0], through, exits[1]] };
+    Course { bends, label: Some(label) }
+}
+
+/// An edge that got no lanes goes along the gaps by its ends, and round the side of the picture.
+fn bypass(rows: &Rows, edge: &Edge, Spot { through, label }: Spot) -> Course {
+    let (from, to) = (rows.point(edge.from), rows.point(edge.to));
+    let [left, right] = rows.sides;
+    let outwards = CORNER.copysign(from.x + to.x - left - right);
+    // Only edges to one node should share a way, but the margin cannot be as wide as that needs.
+    let x = if outwards < 0.0 { left } else { right } + outwards * (3 + edge.to % 16) as f64;
+    let onwards = CORNER.copysign(to.y - from.y);
+    let (exit, entry) = (rows.exit(edge.from, through), rows.exit(edge.to, Point::new(x, from.y)));
+    let y = entry.y - 2.0 * onwards;
+    let bends = [
+        (exit.x, exit.y),
+        (through.x, through.y),
+        (x - outwards, through.y),
+        (x, through.y + onwards),
+        (x, y - onwards),
+        (x - outwards, y),
+        (entry.x + outwards, y),
+        (entry.x, entry.y),
+    ];
+    Course { bends: bends.map(|(x, y)| Point::new(x, y)).to_vec(), label: Some(label) }
 }

@@ -14,6 +14,8 @@ pub(super) struct Obstacles<'a> {
     nodes: Grid<usize>,
     /// How many wider bows an edge tries.
     tries: usize,
+    /// How many nodes it may then dodge one by one.
+    dodges: usize,
 }
 
 impl<'a> Obstacles<'a> {
@@ -23,7 +25,8 @@ impl<'a> Obstacles<'a> {
             nodes.insert(Rect::around(centre, node.size).grown(CLEARANCE), number);
         }
         let tries = (40_000 / diagram.edges.len().max(1)).clamp(2, 8);
-        Obstacles { diagram, centres, nodes, tries }
+        let dodges = (60_000 / diagram.edges.len().max(1)).min(24);
+        Obstacles { diagram, centres, nodes, tries, dodges }
     }
 
     /// For an edge that has this `place` among the `count` between its nodes.
@@ -39,20 +42,43 @@ impl<'a> Obstacles<'a> {
             let other_side = (times > 0 && count == 1).then(|| -wider(times));
             std::iter::once(wider(times)).chain(other_side)
         });
-        let is_clear = |bends: &Vec<Point>| {
-            let points: Vec<Point> = [&[from], &bends[..], &[to]].concat();
-            let line = curve::flattened(&curve::spline(&points));
-            line.windows(2).all(|pair| self.met(edge, [pair[0], pair[1]]).next().is_none())
-        };
         let shapes = offsets.flat_map(|offset| {
             let squarer = (offset != fanned && self.tries > 2).then_some(&[0.2, 0.8][..]);
             std::iter::once(&[0.5][..]).chain(squarer).map(move |at| bow(from, to, offset, at))
         });
-        shapes.into_iter().find(is_clear).unwrap_or_else(|| {
+        let clear = shapes.into_iter().find(|bends| self.first_met(edge, bends).is_none());
+        clear.or_else(|| self.slalom(edge, bow(from, to, fanned, &[0.5]))).unwrap_or_else(|| {
             // In a crowd it stays straight, unless it would then seem to end at a node on its way.
             let is_pierced = |node: usize| self.centres[node].distance_to_segment(from, to) < 1.0;
             let misleads = fanned == 0.0 && self.met(edge, [from, to]).any(is_pierced);
             bow(from, to, if misleads { wider(1) } else { fanned }, &[0.5])
+        })
+    }
+
+    /// Adds a bend beside each node in the way, if there are not too many.
+    fn slalom(&self, edge: &Edge, mut bends: Vec<Point>) -> Option<Vec<Point>> {
+        for _ in 0..self.dodges {
+            let Some((span, node, [from, to])) = self.first_met(edge, &bends) else {
+                return Some(bends);
+            };
+            let (centre, normal) = (self.centres[node], (to - from).unit().across());
+            let side = if normal.dot(from - centre) < 0.0 { normal * -1.0 } else { normal };
+            let reach = self.diagram.nodes[node].reach(side) + 3.0 * CLEARANCE;
+            let mut sides = [side, side * -1.0].into_iter().map(|side| centre + side * reach);
+            bends.insert(span, sides.find(|&bend| self.met(edge, [bend, bend]).next().is_none())?);
+        }
+        None
+    }
+
+    /// The first node in the way of a curve, after the count of bends before it, and the piece
+    /// that meets it.
+    fn first_met(&self, edge: &Edge, bends: &[Point]) -> Option<(usize, usize, [Point; 2])> {
+        let points = [&[self.centres[edge.from]], bends, &[self.centres[edge.to]]].concat();
+        curve::spline(&points).windows(4).step_by(3).enumerate().find_map(|(span, curve)| {
+            curve::flattened(curve).windows(2).find_map(|pair| {
+                let piece = [pair[0], pair[1]];
+                Some((span, self.met(edge, piece).next()?, piece))
+            })
         })
     }
 

@@ -9,6 +9,7 @@ mod labels;
 use karri_lts::{Budget, Limit};
 
 use self::bows::Obstacles;
+use self::labels::Misfits;
 use crate::loops::{self, Petal};
 use crate::{Course, Diagram, Layout, Point, curve};
 
@@ -19,6 +20,15 @@ pub fn route(
     kept: &[Option<Course>],
     budget: &Budget,
 ) -> Result<Layout, Limit> {
+    Ok(route_with_misfits(diagram, centres, kept, budget)?.0)
+}
+
+pub(crate) fn route_with_misfits(
+    diagram: &Diagram,
+    centres: &[Point],
+    kept: &[Option<Course>],
+    budget: &Budget,
+) -> Result<(Layout, Misfits), Limit> {
     let mut courses = kept.to_vec();
     courses.resize(diagram.edges.len(), None);
     let mut suggested = vec![None; courses.len()];
@@ -45,8 +55,8 @@ pub fn route(
         unlabelled.push(label.is_none());
         routes.push(route);
     }
-    labels::place(diagram, centres, &mut routes, &unlabelled, budget)?;
-    Ok(Layout::new(diagram, centres.to_vec(), routes, Vec::new()))
+    let misfits = labels::place(diagram, centres, &mut routes, &unlabelled, budget)?;
+    Ok((Layout::new(diagram, centres.to_vec(), routes, Vec::new()), misfits))
 }
 
 /// For each node, how much more its edges crowd its right side than its left.
