@@ -127,6 +127,9 @@ async function endTheLanguageServer({ page }: Journey): Promise<void> {
   await open(page, "lamp.lnt");
   await page.keyboard.type("?");
   await button(page, "1 error").waitFor();
+  await open(page, "typed.lnt");
+  await button(page, "1 error in other files").waitFor();
+  await open(page, "lamp.lnt");
   await channels[0]?.close();
   await page.keyboard.insertText("\n");
   await page.getByRole("option", { name: /lamp\.lnt:1:1/ }).waitFor();

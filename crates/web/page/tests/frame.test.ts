@@ -73,8 +73,8 @@ journey("files are made, renamed and deleted by keyboard", {}, async ({ page, fo
   await press(page, "F1");
   const sections = page.getByRole("tabpanel", { name: "Keys" }).getByRole("heading");
   await sections.first().waitFor();
-  const views = ["Editor", "Everywhere", "Evidence", "Files", "Graph", "Simulator"];
-  assert.deepEqual((await sections.allTextContents()).sort(), views);
+  const views = ["Everywhere", "Editor", "Evidence", "Files", "Graph", "Simulator"];
+  assert.deepEqual(await sections.allTextContents(), views);
 });
 
 const many = Array.from({ length: 2000 }, (_, index) => [`f${index}.txt`, `text ${index}`]);

@@ -1,6 +1,6 @@
 // The text of a file, its problems, and a line of status.
 
-import { type Signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { kindOf } from "../files/kinds.ts";
 import { isOutside } from "../files/paths.ts";
@@ -21,7 +21,7 @@ export function Editor({ document }: { document: Document }) {
   const { path } = document;
   const host = useRef<HTMLDivElement>(null);
   const cursor = useSignal("1:1");
-  const showsProblems = useSignal(true);
+  const wantsProblems = useSignal<boolean | undefined>(undefined);
   useLayoutEffect(() => {
     if (!host.current) return;
     return mount(host.current, document, ({ doc, selection }) => {
@@ -30,13 +30,23 @@ export function Editor({ document }: { document: Document }) {
     });
   }, [document]);
   const problems = isChecked(path) ? problemsFor(path) : [];
+  const areElsewhere = problems[0]?.file !== path;
+  const showsProblems = problems.length > 0 && (wantsProblems.value ?? !areElsewhere);
+  const toggleProblems = () => {
+    if (problems.length > 0) wantsProblems.value = !showsProblems;
+  };
   return (
     <>
       <div class="editor" ref={host} />
-      {showsProblems.value && problems.length > 0 && <Problems problems={problems} />}
+      {showsProblems && <Problems problems={problems} />}
       <div class="editor-status">
         {isChecked(path) && (
-          <Health document={document} problems={problems} isOpen={showsProblems} />
+          <Health
+            document={document}
+            problems={problems}
+            isOpen={showsProblems}
+            onToggle={toggleProblems}
+          />
         )}
         <span class="spacer" />
         <span title="Line and column">{cursor}</span>
@@ -48,7 +58,12 @@ export function Editor({ document }: { document: Document }) {
   );
 }
 
-function Health(props: { document: Document; problems: Problem[]; isOpen: Signal<boolean> }) {
+function Health(props: {
+  document: Document;
+  problems: Problem[];
+  isOpen: boolean;
+  onToggle: () => void;
+}) {
   const { problems, isOpen } = props;
   if (stoppage.value) {
     return (
@@ -61,17 +76,14 @@ function Health(props: { document: Document; problems: Problem[]; isOpen: Signal
     return <span>Too long to check as you type</span>;
   if (!legend.value) return <span>Not checked yet</span>;
   const hasErrors = problems.some(({ diagnostic }) => isError(diagnostic));
-  const toggle = () => {
-    isOpen.value = !isOpen.value;
-  };
   return (
     <Button
       kind="quiet"
       icon={hasErrors ? "error" : problems.length > 0 ? "warning" : "check"}
-      aria-expanded={isOpen.value && problems.length > 0}
-      onClick={toggle}
+      aria-expanded={isOpen}
+      onClick={props.onToggle}
     >
-      <span aria-live="polite">{summaryOf(problems)}</span>
+      <span aria-live="polite">{summaryOf(problems, props.document.path)}</span>
     </Button>
   );
 }

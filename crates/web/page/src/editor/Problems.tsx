@@ -26,12 +26,13 @@ export function problemsFor(path: string): Problem[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export function summaryOf(problems: Problem[]): string {
+export function summaryOf(problems: Problem[], path: string): string {
+  if (problems.length === 0) return "No problems";
   const errors = problems.filter(({ diagnostic }) => isError(diagnostic)).length;
   const counted = (count: number, noun: string) =>
     count ? `${count} ${noun}${count > 1 ? "s" : ""}` : [];
   const counts = [counted(errors, "error"), counted(problems.length - errors, "warning")];
-  return counts.flat().join(", ") || "No problems";
+  return counts.flat().join(", ") + (problems[0]?.file === path ? "" : " in other files");
 }
 
 export function Problems({ problems }: { problems: Problem[] }) {

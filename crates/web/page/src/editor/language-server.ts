@@ -40,7 +40,7 @@ let session: Session | undefined;
 let restarts = 0;
 const told = new Map<string, { text: string; version: number }>();
 
-export function uriOf(path: string): string {
+function uriOf(path: string): string {
   const whole = joinPath(workbench.peek()?.root ?? "", path);
   return `file://${whole.split("/").map(encodeURIComponent).join("/")}`;
 }

@@ -20,8 +20,8 @@ import { extensionOf, folderOf, joinPath, nameOf } from "./paths.ts";
 
 /** A model starts as one that runs, since an empty file would greet its author with an error. */
 function firstText(path: string): string {
-  const name = nameOf(path).replace(/\.[^.]*$/, "");
-  const specification = name.replace(/[^a-z\d]+/gi, "_").replace(/^[^a-z]+|_$/gi, "") || "Model";
+  const stem = nameOf(path).replace(/\.[^.]*$/, "");
+  const name = stem.replace(/[^a-z\d]+/gi, "_").replace(/^[^a-z]+|_$/gi, "") || "Model";
   switch (extensionOf(path)) {
     case "lnt":
       return `module ${name} is
@@ -37,7 +37,7 @@ end module
 `;
     case "lotos":
     case "lot":
-      return `specification ${specification} [PING, PONG] : noexit
+      return `specification ${name} [PING, PONG] : noexit
 behaviour
    PING; PONG; stop
 endspec

@@ -13,9 +13,10 @@ export function Help() {
   const everywhere = allCommands().flatMap(({ keys, title, isLocal }): [string, string][] =>
     keys && !isLocal ? [[spelled(keys), title]] : [],
   );
+  const views = [...viewKeys].sort(([one], [other]) => one.localeCompare(other));
   return (
     <article class="page help" tabIndex={-1} data-autofocus>
-      {[["Everywhere", everywhere] as const, ...viewKeys].map(([view, keys]) => (
+      {[["Everywhere", everywhere] as const, ...views].map(([view, keys]) => (
         <section key={view}>
           <h2>{view}</h2>
           <dl>

@@ -26,12 +26,17 @@ export function TabStrip<Id extends string>(props: StripProps<Id>) {
   const { tabs, selected, onSelect, onClose } = props;
   const strip = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const head = strip.current?.querySelector<HTMLElement>("[aria-selected=true]");
-    if (!strip.current || !head) return;
-    if (strip.current.contains(document.activeElement)) head.focus();
-    const [start, end] = [head.offsetLeft, head.offsetLeft + head.offsetWidth];
-    const { scrollLeft, clientWidth } = strip.current;
-    strip.current.scrollLeft = Math.min(start, Math.max(scrollLeft, end - clientWidth));
+    const box = strip.current;
+    const head = box?.querySelector<HTMLElement>("[aria-selected=true]");
+    if (!box || !head) return;
+    if (box.contains(document.activeElement)) head.focus();
+    // It is called at once, and again when a pane beside this one takes room.
+    const observer = new ResizeObserver(() => {
+      const [start, end] = [head.offsetLeft, head.offsetLeft + head.offsetWidth];
+      box.scrollLeft = Math.min(start, Math.max(box.scrollLeft, end - box.clientWidth));
+    });
+    observer.observe(box);
+    return () => observer.disconnect();
   }, [selected]);
 
   const onKeyDown = (event: KeyboardEvent, id: Id, index: number) => {
@@ -45,7 +50,13 @@ export function TabStrip<Id extends string>(props: StripProps<Id>) {
     target instanceof Element && target.closest(".tab-close") ? onClose?.(id) : onSelect(id);
 
   return (
-    <div class="tabs" role="tablist" aria-label={props.label} ref={strip}>
+    <div
+      class="tabs"
+      role="tablist"
+      aria-label={props.label}
+      ref={strip}
+      onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}
+    >
       {tabs.map(({ id, title, icon, hint, isDirty }, index) => (
         <div
           key={id}
