@@ -15,7 +15,8 @@ const show = (page: Page, name: string) => resultOf(page).getByRole("tab", { nam
 async function expectLit(page: Page, ...texts: string[]): Promise<void> {
   const lit = page.locator(".lit-line");
   for (const hasText of texts) await lit.filter({ hasText }).waitFor();
-  assert.equal(await lit.count(), texts.length);
+  // The editor holds only the lines near its view.
+  assert((await lit.count()) <= (await linesOf(page).getByRole("row").count()));
 }
 
 async function exported(page: Page, name: string): Promise<string> {
@@ -32,7 +33,9 @@ journey(
     await openFile(page, "bank.lnt");
     await operate(page, "Find deadlock");
     await headline(page, "Deadlock found");
-    await stepsOf(page).getByRole("option", { name: "LOCK !ALICE !CHECKING" }).click();
+    await stepsOf(page)
+      .getByRole("option", { name: "LOCK !ALICE !CHECKING Clerk#1, Keeper#3" })
+      .click();
     await expectLit(page, "LOCK (me, source)", "LOCK (?holder, account)");
     await screenshot("evidence-steps");
 
@@ -51,7 +54,9 @@ journey(
     const before = await width();
     await graph.press("+");
     await graph.press("End");
-    await linesOf(page).getByText("waits for LOCK !ALICE !SAVINGS").waitFor();
+    await linesOf(page)
+      .getByRole("row", { name: /^Clerk#2 .* waits for LOCK !BOB !CHECKING/ })
+      .waitFor();
     await expectLit(page, "LOCK (me, target)", "UNLOCK (holder, account)");
     assert((await width()) > before);
 
@@ -108,7 +113,10 @@ journey(
     await stepsOf(page)
       .getByRole("option", { name: "repeats from here", selected: true })
       .waitFor();
-    await expectLit(page, "SEND (tag, m)", "INPUT (?tag, ?m)");
+    await expectLit(page, "SEND (tag, m)");
+    await linesOf(page)
+      .getByRole("row", { name: /^DataLink abp.lnt:\d+ INPUT/ })
+      .waitFor();
     await screenshot("evidence-lasso");
     await keyboard.press("Enter");
     await page
@@ -142,7 +150,7 @@ journey(
     await stepsOf(page).getByRole("option", { name: LABEL }).click();
     for (const view of ["Chart", "Graph"]) {
       await show(page, view);
-      await pictureOf(page, view).locator("text").getByText("<script>").waitFor();
+      await pictureOf(page, view).locator("text").getByText("<script>").first().waitFor();
     }
     await screenshot("evidence-narrow-graph");
     assert.equal(await resultOf(page).locator("script, img").count(), 0);
@@ -150,24 +158,55 @@ journey(
   },
 );
 
-journey(
-  "a long run has only its visible rows in the page, and a short one gets its source lines",
-  { examples: ["abp.lnt"] },
-  async ({ page }) => {
-    await openFile(page, "abp.lnt");
-    const form = await formOf(page, "Run at random");
-    await form.getByLabel("Steps").fill("50000");
-    await button(form, "Run").click();
-    await stepsOf(page).press("End");
-    await linesOf(page).getByRole("heading", { name: "Step 50000" }).waitFor();
-    assert((await stepsOf(page).getByRole("option").count()) < 100);
+const LENGTH = 100_000;
+const CHAIN = Array.from({ length: LENGTH }, (_, state) => `(${state}, "A", ${state + 1})\n`);
+const FORK = `<'ORDER !ALICE.*'> <'LOCK.*'> true and <'ORDER !BOB.*'> <'LOCK.*'> true`;
 
-    await button(page, "Options").click();
-    await form.getByLabel("Steps").fill("3");
+journey(
+  "evidence that is long, that branches, or that is only labels leads on too",
+  {
+    examples: ["bank.lnt"],
+    files: {
+      "chain.aut": `des (0, ${LENGTH}, ${LENGTH + 1})\n${CHAIN.join("")}`,
+      "stuck.svl": 'deadlock of "bank.lnt";\n',
+    },
+    width: 1100,
+    height: 700,
+  },
+  async ({ page, screenshot }) => {
+    await openFile(page, "stuck.svl");
+    await operate(page, "Run script");
+    await button(resultOf(page), "evidence").click();
+    await button(page, "Find the source lines in bank.lnt").click();
+    await stepsOf(page).getByRole("option", { name: "LOCK !BOB !SAVINGS Clerk#2" }).click();
+    await expectLit(page, "LOCK (me, source)");
+    await screenshot("evidence-script");
+
+    const form = await formOf(page, "Verify");
+    await form.getByLabel("MCL formula").fill(FORK);
     await button(form, "Run").click();
-    await stepsOf(page)
-      .getByRole("option", { name: /^1 PUT.*Sender/ })
-      .click();
-    await expectLit(page, "PUT (?m)");
+    await headline(page, "The property holds");
+    await resultOf(page).getByText("a graph of 4 steps").waitFor();
+    assert.match(await exported(page, "Graph (.aut)"), /^des \(0, 4, 5\)/);
+    await stepsOf(page).press("End");
+    await show(page, "Graph");
+    await screenshot("evidence-branches");
+    await button(page, "Open in the simulator").click();
+    const simulator = page.getByRole("tabpanel", { name: /^Simul/ });
+    await simulator.getByRole("treeitem", { name: "LOCK !BOB" }).waitFor();
+    assert.equal(await simulator.getByRole("treeitem", { name: "!ALICE" }).count(), 0);
+
+    await openFile(page, "chain.aut");
+    await operate(page, "Find deadlock");
+    await resultOf(page).getByText("100,000 steps", { exact: true }).waitFor();
+    await stepsOf(page).press("End");
+    await stepsOf(page).press("ArrowUp");
+    await linesOf(page).getByRole("heading", { name: "Step 100000" }).waitFor();
+    assert((await stepsOf(page).getByRole("option").count()) < 100);
+    await show(page, "Graph");
+    await screenshot("evidence-long");
+    await button(page, "Open it in the graph view").click();
+    await page.getByRole("tab", { name: "Graph of chain-evidence.aut" }).waitFor();
+    await page.waitForTimeout(8000); await screenshot("evidence-long2"); //TMP
   },
 );

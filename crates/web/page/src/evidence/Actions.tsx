@@ -45,8 +45,9 @@ export function Actions({ run, trail }: { run: Run; trail: Trail }) {
   return (
     <span class="runs-actions">
       {values && (
-        <Button kind="quiet" icon="simulate" onClick={simulate}>
-          Open in the simulator
+        <Button kind="quiet" icon="simulate" aria-label="Open in the simulator" onClick={simulate}>
+          <span class="evidence-wide">Open in the simulator</span>
+          <span class="evidence-narrow">Simulator</span>
         </Button>
       )}
       {exports.length > 0 && <MenuButton label="Export" icon="download" items={() => exports} />}

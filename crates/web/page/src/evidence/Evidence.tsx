@@ -6,10 +6,11 @@ import type { Run } from "../server/runs.ts";
 import { describeKeys } from "../shell/commands.ts";
 import { reveal } from "../shell/source.ts";
 import { Actions, GraphViewButton } from "./Actions.tsx";
+import { castOf } from "./cast.ts";
 import { Picture } from "./Picture.tsx";
-import { SourceLines, useExplaining } from "./SourceLines.tsx";
+import { SourceLines } from "./SourceLines.tsx";
 import { Steps } from "./Steps.tsx";
-import { actorsOf, cycleStartOf, marksOf, stepsOf, type Trail, waitingIn } from "./trail.ts";
+import { cycleStartOf, marksOf, stepsOf, type Trail } from "./trail.ts";
 import "./evidence.css";
 
 describeKeys("Evidence", [
@@ -45,12 +46,13 @@ export function Evidence({
   const exhibit = trail.exhibit.value;
   const steps = useMemo(() => stepsOf(trail), [trail, exhibit]);
   const [cycleStart, ending] = [cycleStartOf(trail), endingOf(trail)];
-  const explaining = useExplaining(run, trail, steps.length);
+  const cast = useMemo(() => castOf(steps, exhibit?.processes), [steps, exhibit]);
+  const isBusy = trail.search.value?.cancel !== undefined;
   const selected = trail.selected.value;
 
   const marksAt = (index: number) => {
     const step = steps[index];
-    return marksOf(step ? actorsOf(step) : [exhibit?.error ?? {}, ...waitingIn(exhibit)]);
+    return marksOf(step ? cast.actorsOf(step) : [exhibit?.error ?? {}, ...cast.waiting]);
   };
   const selection = {
     selected,
@@ -65,7 +67,7 @@ export function Evidence({
 
   const picture = view === "Chart" ? exhibit?.chart : exhibit?.graph;
   const absence = () => {
-    if (explaining.isBusy) return "Drawing…";
+    if (isBusy) return "Drawing…";
     if (!exhibit) return "This evidence has only its labels.";
     if (view === "Chart" && trail.branches)
       return "Evidence that branches has no chart. See its graph.";
@@ -81,7 +83,7 @@ export function Evidence({
         <Actions run={run} trail={trail} />
       </div>
       {view === "Steps" ? (
-        <Steps steps={steps} cycleStart={cycleStart} ending={ending} {...selection} />
+        <Steps steps={steps} cast={cast} cycleStart={cycleStart} ending={ending} {...selection} />
       ) : picture ? (
         <Picture
           key={view}
@@ -94,16 +96,10 @@ export function Evidence({
       ) : (
         <div class="empty">
           <p>{absence()}</p>
-          {view === "Graph" && !explaining.isBusy && <GraphViewButton run={run} trail={trail} />}
+          {view === "Graph" && !isBusy && <GraphViewButton run={run} trail={trail} />}
         </div>
       )}
-      <SourceLines
-        run={run}
-        trail={trail}
-        step={steps[selected]}
-        ending={ending}
-        explaining={explaining}
-      />
+      <SourceLines run={run} trail={trail} step={steps[selected]} ending={ending} cast={cast} />
     </div>
   );
 }

@@ -1,8 +1,8 @@
 // The source lines of the selected step, or where each process waits in the last state.
 
 import { PlaceLink } from "../runs/Links.tsx";
-import type { Place, Step } from "../runs/report.ts";
-import { actorsOf, type Exhibit, waitingIn } from "./trail.ts";
+import type { Actor, Place, Waiting } from "../runs/report.ts";
+import type { Exhibit } from "./trail.ts";
 
 const assignments = (variables: Record<string, string> = {}) =>
   Object.entries(variables)
@@ -34,11 +34,11 @@ function Line({
   );
 }
 
-export function Participants({ step }: { step: Step }) {
+export function Participants({ actors }: { actors: Actor[] }) {
   return (
     <table>
       <tbody>
-        {actorsOf(step).map((actor, index) => (
+        {actors.map((actor, index) => (
           <Line
             key={index}
             name={actor.process}
@@ -52,16 +52,16 @@ export function Participants({ step }: { step: Step }) {
   );
 }
 
-export function LastState({ exhibit }: { exhibit?: Exhibit }) {
+export function LastState({ exhibit, waiting }: { exhibit?: Exhibit; waiting: Waiting[] }) {
   const { error, misfit } = exhibit ?? {};
   return (
     <table>
       <tbody>
-        {error && <Line name="Error" place={error} text={error.message} />}
+        {error && <Line name="Error" place={error} text={error.message.replaceAll("`", "")} />}
         {misfit && (
           <Line name="Possible" place={{}} text={misfit.possible.join(", ") || "nothing"} />
         )}
-        {waitingIn(exhibit).map((it, index) => {
+        {waiting.map((it, index) => {
           const offers = it.offers?.map((offer) => offer.label).join(", ");
           const text = offers ? `waits for ${offers}` : it.stopped ? "has stopped" : it.text;
           return (

@@ -3,10 +3,11 @@
 import { useMemo } from "preact/hooks";
 import type { Step } from "../runs/report.ts";
 import { List } from "../widgets/List.tsx";
-import { actorsOf } from "./trail.ts";
+import type { Cast } from "./cast.ts";
 
 interface Props {
   steps: readonly Step[];
+  cast: Cast;
   cycleStart?: number;
   /** What the last state is, if it has a row. */
   ending?: string;
@@ -17,6 +18,7 @@ interface Props {
 
 export function Steps({
   steps,
+  cast,
   cycleStart = Infinity,
   ending,
   selected,
@@ -28,8 +30,13 @@ export function Steps({
   if (count === 0) return <p class="empty">It has no step: the initial state is enough.</p>;
   const row = (index: number) => {
     const step = steps[index];
-    if (!step) return <span class="evidence-step evidence-ending">{ending}</span>;
-    const processes = actorsOf(step).map((actor) => actor.process);
+    if (!step)
+      return (
+        <span class="evidence-step evidence-ending">
+          <b class="clipped">{ending}</b>
+        </span>
+      );
+    const processes = cast.actorsOf(step).map((actor) => actor.process);
     return (
       <span class={`evidence-step ${index >= cycleStart ? "is-in-cycle" : ""}`}>
         <span class="evidence-number muted">{index + 1}</span>

@@ -37,6 +37,7 @@ function trailOf(noun: string, path: Path, exhibit?: Exhibit, values?: Values): 
     branches: path.branches ?? exhibit?.branches ?? false,
     values,
     exhibit: signal(exhibit),
+    search: signal(undefined),
     selected: signal(-1),
   };
 }
@@ -84,6 +85,9 @@ function ofComparison(report: Report, exhibits: Exhibit[], values: Values): Case
   });
 }
 
+const isDeadlock = ({ statement, result }: Statement) =>
+  result === "TRUE" && /^("[^"]*" *= *)?deadlock\b/.test(statement);
+
 /** A script tells only labels. They may be those of any model that it read. */
 function ofScript(statements: Statement[], { read }: RunResult): Case[] {
   const models = read.map(({ path }) => path).filter((it) => PROGRAMS.includes(extensionOf(it)));
@@ -91,7 +95,7 @@ function ofScript(statements: Statement[], { read }: RunResult): Case[] {
     .filter((statement) => statement.trace)
     .map((it) => {
       const named = models.filter((model) => it.statement.includes(`"${nameOf(model)}"`));
-      const trail = trailOf(`Evidence of line ${it.line}`, it);
+      const trail = trailOf(`Evidence of line ${it.line}`, { ...it, dead_end: isDeadlock(it) });
       return {
         name: `Line ${it.line} ${it.property ?? ""}`,
         trail: { ...trail, candidates: named.length > 0 ? named : models },

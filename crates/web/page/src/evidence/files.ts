@@ -6,11 +6,10 @@ import { first, type Values } from "../runs/fields.ts";
 import { reportOf } from "../runs/report.ts";
 import { commandOfTask, taskOf } from "../runs/task.ts";
 import { createFile, download, scratchPath } from "../server/files.ts";
-import { type Run, type RunResult, runUnlisted } from "../server/runs.ts";
+import { cancelRun, type Run, type RunResult, runUnlisted, startRun } from "../server/runs.ts";
+import { attempt, messageOf } from "../widgets/toasts.tsx";
 import { graphOf, sequenceOf, standInFor } from "./sequence.ts";
 import type { Exhibit, Trail } from "./trail.ts";
-
-type Along = [command: string, option: string, ...more: string[]];
 
 const fileNameOf = (run: Run, type: string) =>
   `${stemOf(nameOf(taskOf(run)?.path ?? "run"))}-evidence.${type}`;
@@ -23,36 +22,47 @@ async function scratchFile(name: string, text: string): Promise<string> {
 
 function complaintOf(result: RunResult): Error {
   const { errors, verdict, limit } = reportOf(result);
-  const cause = verdict === "fails" ? "the model has no run with these steps" : result.failure;
-  const fallback = result.report ? "karri gave no evidence" : "they are too many for the page";
-  return new Error(errors?.[0]?.message ?? cause ?? (limit ? "a limit came first" : fallback));
+  const causes = [
+    errors?.[0]?.message,
+    result.failure,
+    verdict === "fails" && "the model has no run with these steps",
+    limit && (limit === "interrupt" ? "cancelled" : "a limit came first"),
+    !result.report && "the answer is too large for the page",
+  ];
+  return new Error(causes.find(Boolean) || "the model no longer has this evidence");
 }
 
-/** Runs a command on a model, with the trail's labels after `option`. */
-async function runAlong(trail: Trail, values: Values, [command, option, ...more]: Along) {
+/** The words that run a command on a model, with the trail's labels after `option`. */
+async function wordsAlong(trail: Trail, values: Values, command: string, option: string) {
   const trace = await scratchFile("trace.seq", sequenceOf(trail));
   const model =
     undashed(first(values, "model")) || (await scratchFile("path.aut", standInFor(trail)));
-  const words = [command, model, option, trace, ...readingWords(values), ...more];
-  const result = await runUnlisted(words);
-  if (result.status !== 0) throw complaintOf(result);
-  return result;
+  return [command, model, option, trace, ...readingWords(values)];
 }
 
 /** Replays it on a model, which is then its own. Without one it gets only its pictures. */
 export async function explain(trail: Trail, values = trail.values): Promise<void> {
-  const result = await runAlong(trail, values ?? {}, ["simulate", "--replay"]);
-  const [replay] = reportOf(result).replays ?? [];
-  const [exhibit] = (result.exhibits ?? []) as Exhibit[];
-  if (!replay || !exhibit) throw complaintOf(result);
-  trail.values = values;
-  trail.exhibit.value = {
-    ...exhibit,
-    ...replay,
-    length: replay.steps.length,
-    explained: values !== undefined,
-    partial: trail.branches,
-  };
+  const started = wordsAlong(trail, values ?? {}, "simulate", "--replay").then((args) =>
+    startRun({ args, isUnlisted: true }),
+  );
+  trail.search.value = { cancel: () => attempt(async () => cancelRun((await started).id)) };
+  try {
+    const result = await (await started).ended;
+    const [replay] = reportOf(result).replays ?? [];
+    const [exhibit] = (result.exhibits ?? []) as Exhibit[];
+    if (result.status !== 0 || !replay || !exhibit) throw complaintOf(result);
+    trail.values = values;
+    trail.exhibit.value = {
+      ...exhibit,
+      ...replay,
+      length: replay.steps.length,
+      explained: values !== undefined,
+      partial: trail.branches,
+    };
+    trail.search.value = {};
+  } catch (error) {
+    trail.search.value = { complaint: messageOf(error) };
+  }
 }
 
 export async function exportText(run: Run, type: string, text: string): Promise<void> {
@@ -63,7 +73,9 @@ export const exportSequence = (run: Run, trail: Trail) => exportText(run, "seq",
 
 export async function exportChart(run: Run, trail: Trail, type: string): Promise<void> {
   const path = await scratchPath(fileNameOf(run, type));
-  await runAlong(trail, trail.values ?? {}, ["draw", "--trace", "--output", path]);
+  const words = await wordsAlong(trail, trail.values ?? {}, "draw", "--trace");
+  const result = await runUnlisted([...words, "--output", path]);
+  if (result.status !== 0) throw complaintOf(result);
   download(path);
 }
 

@@ -2,7 +2,7 @@
 
 import type { Signal } from "@preact/signals";
 import type { Values } from "../runs/fields.ts";
-import type { Actor, Place, Replay, Step, Waiting } from "../runs/report.ts";
+import type { Place, Replay, Step } from "../runs/report.ts";
 import type { Place as Mark } from "../shell/source.ts";
 
 /** What a run tells of its evidence, beside the labels. */
@@ -36,6 +36,8 @@ export interface Trail {
   /** Its index in the `results` of the report. */
   result?: number;
   exhibit: Signal<Exhibit | undefined>;
+  /** How the search for its source lines goes, once it has begun. */
+  search: Signal<{ cancel?: () => void; complaint?: string } | undefined>;
   /** From 0. The one after the last step stands for the last state, and -1 for none. */
   selected: Signal<number>;
 }
@@ -65,11 +67,6 @@ export function pathThrough(steps: readonly Step[], index: number): string[] {
   return labels.reverse();
 }
 
-/** In a network, the processes are inside the parts. */
-export function flattened<T extends { inner?: T[] }>(outer: readonly T[] = []): T[] {
-  return outer.flatMap((it) => [it, ...flattened(it.inner)]);
-}
-
 export function marksOf(things: readonly (Place & { process?: string })[]): Mark[] {
   return things.flatMap(({ file, line, column, text, process }) => {
     if (!file || !line) return [];
@@ -77,6 +74,3 @@ export function marksOf(things: readonly (Place & { process?: string })[]): Mark
     return { file, line, column: column ?? undefined, ...end, note: process };
   });
 }
-
-export const actorsOf = (step: Step): Actor[] => flattened(step.actors);
-export const waitingIn = (exhibit?: Exhibit): Waiting[] => flattened(exhibit?.processes);

@@ -13,8 +13,12 @@ export function Copyable({ name, text }: { name: string; text: string }) {
   const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied"), toastError);
   return (
     <figure class="runs-copyable" aria-label={name}>
-      <code>{text}</code>
+      <code>{unbroken(text)}</code>
       <IconButton icon="copy" label={`Copy the ${name.toLowerCase()}`} onClick={copy} />
     </figure>
   );
 }
+
+/** A browser would end a line at the dashes of an option. */
+const unbroken = (text: string) =>
+  text.split(/(?<= )(--[a-z-]+)/).map((it, at) => (at % 2 ? <span key={at}>{it}</span> : it));

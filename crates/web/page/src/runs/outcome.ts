@@ -34,7 +34,7 @@ function wordsOf(run: Run, { results = [], verdict }: Report): Words {
   if (results.length > 1) {
     const failed = results.filter((result) => result.verdict === verdict).length;
     return {
-      holds: `All ${results.length} properties hold`,
+      holds: `${results.length === 2 ? "Both" : `All ${results.length}`} properties hold`,
       fails: `${failed} of ${results.length} properties ${failed === 1 ? "fails" : "fail"}`,
     };
   }

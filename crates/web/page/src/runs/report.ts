@@ -51,6 +51,7 @@ export interface Step {
   label: string;
   unhidden?: string;
   actors?: Actor[];
+  started?: Actor[];
   from?: number;
   back_to?: number;
 }
