@@ -141,6 +141,7 @@ journey(
     width: 420,
   },
   async ({ page, screenshot }) => {
+    await page.getByRole("tab", { name: "Welcome" }).waitFor();
     await page.keyboard.press("Alt+1");
     await openFile(page, "a.aut");
     await button(await formOf(page, "Compare"), "Run").click();
@@ -192,9 +193,9 @@ journey(
     await show(page, "Graph");
     await screenshot("evidence-branches");
     await button(page, "Open in the simulator").click();
-    const simulator = page.getByRole("tabpanel", { name: /^Simul/ });
-    await simulator.getByRole("treeitem", { name: "LOCK !BOB" }).waitFor();
-    assert.equal(await simulator.getByRole("treeitem", { name: "!ALICE" }).count(), 0);
+    const tried = page.getByRole("listbox", { name: "Paths tried" });
+    await tried.getByRole("option", { name: "LOCK !BOB" }).waitFor();
+    assert.equal(await tried.getByRole("option", { name: "!ALICE" }).count(), 0);
 
     await openFile(page, "chain.aut");
     await operate(page, "Find deadlock");
@@ -206,7 +207,6 @@ journey(
     await show(page, "Graph");
     await screenshot("evidence-long");
     await button(page, "Open it in the graph view").click();
-    await page.getByRole("tab", { name: "Graph of chain-evidence.aut" }).waitFor();
-    await page.waitForTimeout(8000); await screenshot("evidence-long2"); //TMP
+    await page.getByText("of 100,001 states, 100,000 transitions").waitFor();
   },
 );

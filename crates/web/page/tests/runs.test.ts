@@ -84,7 +84,7 @@ journey(
     await headline(page, "No deadlock outdated");
     await resultOf(page).getByText("floors.lnt changed since this run").waitFor();
     await screenshot("runs-outdated");
-    await button(page, "Run again").click();
+    await page.keyboard.press("Alt+r");
     await headline(page, /error/i);
     await button(page.getByRole("list", { name: "Errors" }), "floors.lnt:3")
       .first()

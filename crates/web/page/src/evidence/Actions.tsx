@@ -58,10 +58,16 @@ export function Actions({ run, trail }: { run: Run; trail: Trail }) {
 /** For evidence that is too large to draw at once. */
 export function GraphViewButton({ run, trail }: { run: Run; trail: Trail }) {
   if (!hasGraphFile(run, trail)) return null;
+  const mayGoOn = trail.branches || (!trail.isDeadEnd && trail.cycle.length === 0);
   const open = () => attempt(async () => openGraph(await writeGraph(run, trail)));
   return (
-    <Button icon="graph" onClick={open}>
-      Open it in the graph view
-    </Button>
+    <>
+      <Button icon="graph" onClick={open}>
+        Open it in the graph view
+      </Button>
+      {mayGoOn && (
+        <p>There, the states where it ends look like deadlocks, though the model may go on.</p>
+      )}
+    </>
   );
 }

@@ -1,6 +1,7 @@
 // Evidence as a list, a chart or a graph. They share one selection, which the editor follows.
 
 import { useEffect, useMemo } from "preact/hooks";
+import type { Step } from "../runs/report.ts";
 import { plural } from "../runs/units.ts";
 import type { Run } from "../server/runs.ts";
 import { describeKeys } from "../shell/commands.ts";
@@ -9,7 +10,7 @@ import { Actions, GraphViewButton } from "./Actions.tsx";
 import { castOf } from "./cast.ts";
 import { Picture } from "./Picture.tsx";
 import { SourceLines } from "./SourceLines.tsx";
-import { Steps } from "./Steps.tsx";
+import { Steps, TERMINATED } from "./Steps.tsx";
 import { cycleStartOf, marksOf, stepsOf, type Trail } from "./trail.ts";
 import "./evidence.css";
 
@@ -19,12 +20,14 @@ describeKeys("Evidence", [
   ["+ − 0", "Zoom the chart or the graph"],
 ]);
 
-function endingOf({ exhibit, isDeadEnd }: Trail): string | undefined {
+function endingOf({ exhibit, isDeadEnd }: Trail, last?: Step): string | undefined {
   const { misfit, error } = exhibit.value ?? {};
   if (misfit?.label) return `${misfit.label} is impossible here`;
   if (misfit) return `There is no ${misfit.claim} here`;
   if (error) return "Then an error";
-  return isDeadEnd ? "Then nothing can happen" : undefined;
+  if (!isDeadEnd) return undefined;
+  const hasExited = /^exit( |$)/.test(last?.unhidden ?? last?.label ?? "");
+  return hasExited ? TERMINATED : "Then nothing can happen";
 }
 
 function summaryOf({ branches, exhibit }: Trail, count: number, cycleStart?: number): string {
@@ -45,7 +48,7 @@ export function Evidence({
 }) {
   const exhibit = trail.exhibit.value;
   const steps = useMemo(() => stepsOf(trail), [trail, exhibit]);
-  const [cycleStart, ending] = [cycleStartOf(trail), endingOf(trail)];
+  const [cycleStart, ending] = [cycleStartOf(trail), endingOf(trail, steps.at(-1))];
   const cast = useMemo(() => castOf(steps, exhibit?.processes), [steps, exhibit]);
   const isBusy = trail.search.value?.cancel !== undefined;
   const selected = trail.selected.value;

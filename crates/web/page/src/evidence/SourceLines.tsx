@@ -70,6 +70,9 @@ export function SourceLines({ run, trail, cast, step, ending }: Props) {
       {selected >= 0 && exhibit?.explained && isStale && (
         <p class="runs-doubt">These are the lines as they were. They may have moved since.</p>
       )}
+      {step && trail.values && !modelIs(PROGRAMS)(trail.values) && (
+        <p class="muted">A graph file has no source lines.</p>
+      )}
       {cancel && (
         <p class="muted">
           <span class="spinner" /> Finding the source lines…{" "}

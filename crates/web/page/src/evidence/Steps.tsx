@@ -5,6 +5,9 @@ import type { Step } from "../runs/report.ts";
 import { List } from "../widgets/List.tsx";
 import type { Cast } from "./cast.ts";
 
+/** The one ending that is no fault. */
+export const TERMINATED = "Then it has terminated";
+
 interface Props {
   steps: readonly Step[];
   cast: Cast;
@@ -32,7 +35,7 @@ export function Steps({
     const step = steps[index];
     if (!step)
       return (
-        <span class="evidence-step evidence-ending">
+        <span class={`evidence-step evidence-ending ${ending === TERMINATED ? "" : "is-bad"}`}>
           <b class="clipped">{ending}</b>
         </span>
       );

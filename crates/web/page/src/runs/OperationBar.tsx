@@ -1,13 +1,15 @@
 // The operations of one file: buttons for the common ones, and a menu of all.
 
+import { cancelRun } from "../server/runs.ts";
 import { addCommand } from "../shell/commands.ts";
 import { setFileOperations } from "../shell/operations.ts";
 import { Button } from "../widgets/Button.tsx";
 import { MenuButton, type MenuItem } from "../widgets/Menu.tsx";
 import type { Operation } from "./operation.ts";
 import { isCommon, operationsFor } from "./operations.ts";
-import { showResults } from "./pane.ts";
-import { choose, openForm } from "./start.tsx";
+import { shownRun, showResults } from "./pane.ts";
+import { choose, openForm, start } from "./start.tsx";
+import { taskOf } from "./task.ts";
 import "./runs.css";
 
 function menu(path: string, runsAtOnce: (operation: Operation) => boolean): MenuItem[] {
@@ -50,3 +52,22 @@ setFileOperations({
   menuOf: (path) => menu(path, (operation) => isCommon(operation, path) && !operation.asks),
 });
 addCommand({ title: "Show the results", run: () => showResults() });
+
+const shownTask = () => shownRun.value && taskOf(shownRun.value);
+
+addCommand({
+  title: "Run again",
+  keys: "Alt-r",
+  isEnabled: () => shownTask() !== undefined,
+  run: () => {
+    const task = shownTask();
+    // The cursor stays in the text that is being mended.
+    if (task) start(task, false);
+  },
+});
+addCommand({
+  title: "Cancel the run",
+  keys: "Alt-c",
+  isEnabled: () => shownRun.value !== undefined && !shownRun.value.result.value,
+  run: () => shownRun.value && cancelRun(shownRun.value.id),
+});

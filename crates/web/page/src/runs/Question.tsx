@@ -1,5 +1,7 @@
 // One field of a form.
 
+import { useMemo } from "preact/hooks";
+import { tree } from "../server/files.ts";
 import { Checkbox, Field as Labelled, Select, TextField } from "../widgets/fields.tsx";
 import { allFiles } from "./answers.ts";
 import { stemOf } from "./command.ts";
@@ -17,6 +19,11 @@ interface Props {
 export function Question(props: Props) {
   const { field, path, answers, onAnswers } = props;
   const { label, hint } = field;
+  const candidates = useMemo(
+    () =>
+      field.kind === "file" || field.kind === "files" ? candidatesFor(field, path, allFiles()) : [],
+    [field, path, tree.value],
+  );
   const single = { label, hint, value: answers[0] ?? "", onValue: (it: string) => onAnswers([it]) };
   switch (field.kind) {
     case "switch":
@@ -35,16 +42,13 @@ export function Question(props: Props) {
         />
       );
     case "file": {
-      const files = candidatesFor(field, path, allFiles()).map((value) => ({
-        value,
-        title: value,
-      }));
+      const files = candidates.map((value) => ({ value, title: value }));
       const none = { value: "", title: files.length > 0 ? "None" : noneOf(field) };
       const hasNone = !field.isRequired || !files.some(({ value }) => value === single.value);
       return <Select {...single} options={hasNone ? [none, ...files] : files} />;
     }
     case "files":
-      return <Files {...props} />;
+      return <Files {...props} files={candidates} />;
     case "lines":
     case "formula":
       return <Lines {...props} />;
@@ -64,8 +68,7 @@ export function Question(props: Props) {
 const exampleOf = ({ example }: Field) => example && `e.g. ${example}`;
 const noneOf = (field: Field) => `The folder has no .${field.types?.[0]} file`;
 
-function Files({ field, path, answers, onAnswers }: Props) {
-  const files = candidatesFor(field, path, allFiles());
+function Files({ field, files, answers, onAnswers }: Props & { files: string[] }) {
   if (files.length === 0) return null;
   const toggle = (file: string, isOn: boolean) =>
     onAnswers(files.filter((other) => (other === file ? isOn : answers.includes(other))));

@@ -6,15 +6,15 @@ import { Button } from "../widgets/Button.tsx";
 import { toastError } from "../widgets/toasts.tsx";
 import { Form } from "./Form.tsx";
 import { History } from "./History.tsx";
-import { shown } from "./pane.ts";
+import { shown, shownRun } from "./pane.ts";
 import { RunView } from "./RunView.tsx";
 import "./results.css";
 
 export function Results() {
   const [showsHistory, setShowsHistory] = useState(false);
-  const { form, run: id } = shown.value;
+  const { form } = shown.value;
   const all = runs.value;
-  const run = all.find((it) => it.id === id) ?? all.at(-1);
+  const run = shownRun.value;
   const ended = all.filter((it) => it.result.value);
   const clear = () => Promise.all(ended.map((it) => forgetRun(it.id))).catch(toastError);
   return (

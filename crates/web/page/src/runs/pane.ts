@@ -1,11 +1,16 @@
 // What the pane of results shows.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import { runs } from "../server/runs.ts";
 import { defineView } from "../shell/views.ts";
 import type { Task } from "./task.ts";
 
 /** Without a form or a run, it shows the latest run. */
 export const shown = signal<{ form?: Task; isUnfolded?: boolean; run?: number }>({});
+
+export const shownRun = computed(
+  () => runs.value.find(({ id }) => id === shown.value.run) ?? runs.value.at(-1),
+);
 
 const open = defineView<Record<string, never>>({
   kind: "results",
@@ -23,7 +28,7 @@ export function showForm(form: Task, isUnfolded = false): void {
   showResults();
 }
 
-export function showRun(run: number): void {
+export function showRun(run: number, focus: boolean): void {
   shown.value = { run };
-  showResults();
+  showResults(focus);
 }

@@ -31,11 +31,11 @@ export function choose(operation: Operation, path: string): void {
   else start(task);
 }
 
-export function start(task: Task): void {
-  perform(task).catch(toastError);
+export function start(task: Task, focus = true): void {
+  perform(task, focus).catch(toastError);
 }
 
-async function perform(task: Task): Promise<void> {
+async function perform(task: Task, focus: boolean): Promise<void> {
   const { operation, path, values } = task;
   if (!(await saveAll()) || !(await mayReplace(task))) return;
   keepAnswers(operation, path, values);
@@ -47,21 +47,21 @@ async function perform(task: Task): Promise<void> {
   const { folder, words } = commandOfTask(task);
   const note: Note = { operation: operation.id, path, values, stamps: [] };
   const request = { args: words, folder, note };
-  let { run, result } = await runToEnd(request);
+  let { run, result } = await runToEnd(request, focus);
   while (result.shell) {
     await forgetRun(run.id);
     if (!(await mayRunShell(result.shell))) return;
     const { agreement } = result.shell;
     const stamps = stampsBeside(path);
-    ({ run, result } = await runToEnd({ ...request, agreement, note: { ...note, stamps } }));
+    ({ run, result } = await runToEnd({ ...request, agreement, note: { ...note, stamps } }, focus));
   }
   const [written] = result.written;
-  if (operation.showsOutput && result.status === 0 && written) openFile(written);
+  if (operation.showsOutput && result.status === 0 && written) openFile(written, { focus });
 }
 
-async function runToEnd(request: RunRequest) {
+async function runToEnd(request: RunRequest, focus: boolean) {
   const run = await startRun(request);
-  showRun(run.id);
+  showRun(run.id, focus);
   return { run, result: await run.ended };
 }
 
