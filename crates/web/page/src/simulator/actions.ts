@@ -1,8 +1,9 @@
 // What the user can do with a simulation.
 
 import { batch } from "@preact/signals";
+import { answersFor } from "../runs/answers.ts";
 import { operationNamed } from "../runs/operations.ts";
-import { openForm } from "../runs/start.tsx";
+import { showForm } from "../runs/pane.ts";
 import { askText } from "../widgets/dialogs.tsx";
 import type { Row } from "./paths.ts";
 import type { Move } from "./protocol.ts";
@@ -81,9 +82,9 @@ export function walk(session: Session, count: number): Promise<void> {
 }
 
 /** The form of `--root`, `--hide` and the others. Other options make another simulation. */
-export function askForOptions({ subject }: Session): void {
+export function askForOptions({ subject: { path } }: Session): void {
   const operation = operationNamed("simulator");
-  if (operation) openForm(operation, subject.path);
+  if (operation) showForm({ operation, path, values: answersFor(operation, path) }, true);
 }
 
 export async function askToWalk(session: Session): Promise<void> {

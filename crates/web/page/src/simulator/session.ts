@@ -123,10 +123,12 @@ export class Session {
     });
   }
 
-  /** Until a model has been opened, any file may be one of its own. */
+  /** Until a model has been opened, any file may be one of its own. One that was stopped waits. */
   hasModelChanged(): boolean {
     const entries = tree.value?.entries ?? [];
-    const isAnyFile = typeof this.failure.peek() === "object";
+    const failure = this.failure.peek();
+    const isAnyFile = typeof failure === "object";
+    if (isAnyFile && failure.limit) return false;
     const watched = entries.filter(({ path }) => isAnyFile || this.stamps.has(path));
     return watched.some(({ path, stamp }) => stamp !== this.stamps.get(path));
   }
