@@ -107,14 +107,19 @@ pub(crate) fn rows<'a>(chart: &'a Chart, heads: &[Head]) -> Vec<Row<'a>> {
         End::Open => return rows,
         End::Deadlock => "deadlock".into(),
         End::Exit => "terminated".into(),
-        End::Error(message) => format!("run-time error: {message}"),
-        End::Misfit(message) => message.clone(),
+        End::Error(message) => format!("run-time error: {}", quoted(message)),
+        End::Misfit(message) => quoted(message),
     };
     let mark = Block::new(&text, Font::bold(11.0), 340.0, 6);
     let offers = heads.iter().map(|it| it.offers.size.height).fold(0.0, f64::max);
     let height = mark.size.height + 22.0 + if offers > 0.0 { offers + 16.0 } else { 0.0 };
     push(&mut rows, Content::End(mark), height, chart.length);
     rows
+}
+
+/// A message has its code between backquotes, which are for a terminal.
+fn quoted(message: &str) -> String {
+    message.replace('`', "\"")
 }
 
 fn push<'a>(rows: &mut Vec<Row<'a>>, content: Content<'a>, height: f64, taken: usize) {

@@ -6,12 +6,14 @@
 //!
 //! Tested by playing the token game of random programs against the interpreter.
 
+mod arcs;
 mod build;
 mod captions;
 mod dot;
 mod meetings;
 mod moves;
 mod net;
+mod rows;
 mod scene;
 mod units;
 

@@ -1,17 +1,21 @@
 //! The net as a scene: places are discs, transitions are boxes with their text, and units are frames.
 
-use karri_arrange::{Cluster, Diagram, Edge, Layout, Node, Route, layered};
+use karri_arrange::{Cluster, Diagram, Layout, Node, layered};
 use karri_lts::{Budget, Limit};
 use karri_picture::{Colour, Font, Paint, Pen, Point, Rect, Scene, Size, Tag};
 use karri_source::Sources;
 
 use crate::captions::{Caption, DATA_FONT, GATE_FONT};
-use crate::{Kind, Net};
+use crate::rows::Rows;
+use crate::{Kind, Net, arcs};
 
 const RADIUS: f64 = 12.0;
 const MARGIN: f64 = 18.0;
 const UNIT_FONT: Font = Font::bold(11.0);
 const FONTS: [Font; 3] = [DATA_FONT, GATE_FONT, DATA_FONT];
+/// Purple is for hidden steps, and red for disables.
+const COLOURS: [Colour; 6] =
+    [Colour::Blue, Colour::Orange, Colour::Good, Colour::Pink, Colour::Sky, Colour::Warn];
 
 fn at(x: f64, y: f64) -> Point {
     Point { x, y }
@@ -28,31 +32,26 @@ fn measure<'a>(blocks: impl IntoIterator<Item = (&'a Vec<String>, Font)>) -> Siz
 
 struct Picture<'a> {
     net: &'a Net,
-    /// The places, the transitions, and then a node that is not drawn.
-    diagram: Diagram,
+    rows: Rows,
     captions: Vec<Caption>,
-    /// By edge that is drawn: the unit that it empties.
-    resets: Vec<Option<usize>>,
+    /// Of each unit, and of the arcs at its places.
+    colours: Vec<Colour>,
 }
 
 impl Net {
     /// `sources` are those of the program.
     pub fn scene(&self, title: &str, sources: &Sources, budget: &Budget) -> Result<Scene, Limit> {
         let picture = Picture::new(self);
-        let layout = layered(&picture.diagram, budget)?;
-        let drawn = layout.routes[..picture.resets.len()].iter().flat_map(|route| &route.path);
-        let all = drawn.fold(layout.clusters[0], |all, &it| all.union(Rect { min: it, max: it }));
-        let (heading, summary) = (Font::bold(13.0), self.summary());
-        let width = heading.width(title).max(DATA_FONT.width(&summary));
-        let max = at(all.max.x.max(all.min.x + width), all.max.y) + at(MARGIN, MARGIN);
-        let mut scene = Scene::new(title, Rect { min: all.min - at(MARGIN, MARGIN + 42.0), max });
-        scene.text(all.min - at(0.0, 34.0), title, Pen::new(heading, Colour::Ink));
-        scene.text(all.min - at(0.0, 18.0), &summary, Pen::new(DATA_FONT, Colour::Muted));
+        let layout = layered(&picture.rows.diagram, budget)?;
+        let mut scene = Scene::new(title, layout.clusters[0].grown(MARGIN));
+        scene.add_heading(&self.summary());
         picture.units(&mut scene, &layout);
-        for (route, reset) in layout.routes.iter().zip(&picture.resets) {
-            match reset {
-                Some(unit) => reset_arc(&mut scene, route, layout.clusters[*unit]),
-                None => arc(&mut scene, route),
+        arcs::paint(&mut scene, self, &picture.rows, &layout, &picture.colours);
+        for (transition, &centre) in
+            self.transitions.iter().zip(&layout.centres[self.places.len()..])
+        {
+            for &unit in &transition.resets {
+                arcs::paint_reset(&mut scene, centre, layout.clusters[unit]);
             }
         }
         picture.places(&mut scene, &layout, sources);
@@ -63,7 +62,7 @@ impl Net {
 
 impl<'a> Picture<'a> {
     fn new(net: &'a Net) -> Self {
-        let (mut diagram, mut resets) = (Diagram::default(), Vec::new());
+        let mut diagram = Diagram::default();
         diagram.clusters.extend(net.units.iter().map(|unit| {
             let title =
                 measure([(&vec![unit.name.clone()], UNIT_FONT), (&unit.notes(), DATA_FONT)]);
@@ -71,26 +70,15 @@ impl<'a> Picture<'a> {
         }));
         let place = |it: &crate::Place| Node { cluster: Some(it.unit), ..Node::circle(RADIUS) };
         diagram.nodes.extend(net.places.iter().map(place));
-        let edge = |from, to| Edge { from, to, label: Size::default(), action: 0 };
         let captions: Vec<_> = net.transitions.iter().map(|it| Caption::of(it, net)).collect();
         for (transition, caption) in net.transitions.iter().zip(&captions) {
-            let (node, text) = (diagram.nodes.len(), measure(caption.wrapped().iter().zip(FONTS)));
+            let text = measure(caption.wrapped().iter().zip(FONTS));
             let size = Size { width: (text.width + 14.0).max(30.0), height: text.height + 8.0 };
             diagram.nodes.push(Node { size, round: false, cluster: Some(net.home(transition)) });
-            diagram.edges.extend(transition.inputs.iter().map(|&place| edge(place, node)));
-            diagram.edges.extend(transition.outputs.iter().map(|&place| edge(node, place)));
-            resets.resize(diagram.edges.len(), None);
-            for &unit in &transition.resets {
-                diagram.edges.extend(net.first_place(unit).map(|place| edge(node, place)));
-                resets.resize(diagram.edges.len(), Some(unit));
-            }
         }
-        // This puts all of the initial marking on top.
-        diagram.root = diagram.nodes.len();
-        diagram.nodes.push(Node::circle(1.0));
-        let marked = (0..net.places.len()).filter(|&it| net.places[it].is_marked);
-        diagram.edges.extend(marked.map(|place| edge(diagram.root, place)));
-        Picture { net, diagram, captions, resets }
+        let colours = [Colour::Muted].into_iter().chain(COLOURS.into_iter().cycle());
+        let colours = colours.take(net.units.len()).collect();
+        Picture { net, rows: Rows::new(net, diagram), captions, colours }
     }
 
     fn units(&self, scene: &mut Scene, layout: &Layout) {
@@ -101,7 +89,7 @@ impl<'a> Picture<'a> {
                 scene.rect(frame, 8.0, Paint::stroke(Colour::Border, 1.2).filled(fill));
                 let mut y = frame.min.y + 5.0 + UNIT_FONT.line_height() / 2.0;
                 let x = frame.min.x + 8.0;
-                scene.text(at(x, y), &unit.name, Pen::new(UNIT_FONT, Colour::Accent));
+                scene.text(at(x, y), &unit.name, Pen::new(UNIT_FONT, self.colours[index]));
                 for note in unit.notes() {
                     y += DATA_FONT.line_height();
                     scene.text(at(x, y + 1.0), &note, Pen::new(DATA_FONT, Colour::Muted));
@@ -114,16 +102,11 @@ impl<'a> Picture<'a> {
         for (index, (place, &centre)) in self.net.places.iter().zip(&layout.centres).enumerate() {
             let tag = Tag::new("place", index).and("tokens", usize::from(place.is_marked));
             scene.group(tag.tooltip(&place.tooltip(sources)), |scene| {
+                let paint = Paint::stroke(self.colours[place.unit], 1.4).filled(Colour::Paper);
+                scene.circle(centre, RADIUS, paint);
                 if place.is_marked {
-                    let paint = Paint::stroke(Colour::Accent, 1.6).filled(Colour::AccentSoft);
-                    scene.circle(centre, RADIUS, paint);
                     scene.circle(centre, 4.5, Paint::fill(Colour::Ink));
                 } else {
-                    scene.circle(
-                        centre,
-                        RADIUS,
-                        Paint::stroke(Colour::Ink, 1.1).filled(Colour::Paper),
-                    );
                     let pen = Pen::new(Font::regular(8.5), Colour::Muted).centred();
                     scene.text(centre, &place.caption(sources), pen);
                 }
@@ -136,7 +119,7 @@ impl<'a> Picture<'a> {
             self.net.transitions.iter().zip(&self.captions).enumerate()
         {
             let node = self.net.places.len() + index;
-            let frame = Rect::around(layout.centres[node], self.diagram.nodes[node].size);
+            let frame = Rect::around(layout.centres[node], self.rows.diagram.nodes[node].size);
             let (colour, paint) = match transition.kind {
                 Kind::Visible => (Colour::Ink, Paint::stroke(Colour::Ink, 1.3)),
                 Kind::Hidden => (Colour::Purple, Paint::stroke(Colour::Purple, 1.2).dashed()),
@@ -154,36 +137,5 @@ impl<'a> Picture<'a> {
                 }
             });
         }
-    }
-}
-
-fn arc(scene: &mut Scene, Route { path, tip, .. }: &Route) {
-    scene.curve(path, Paint::stroke(Colour::Muted, 1.0));
-    path.last().into_iter().for_each(|&base| scene.arrowhead(base, *tip, Colour::Muted));
-}
-
-/// It leads to a place of the unit, and is drawn as far as the frame.
-fn reset_arc(scene: &mut Scene, route: &Route, frame: Rect) {
-    let pieces = route.path.windows(4).step_by(3);
-    let points = pieces.flat_map(|it| {
-        (0..=48).map(|step| f64::from(step) / 48.0).map(|t| {
-            let u = 1.0 - t;
-            it[0] * (u * u * u)
-                + it[1] * (3.0 * u * u * t)
-                + it[2] * (3.0 * u * t * t)
-                + it[3] * (t * t * t)
-        })
-    });
-    let Rect { min, max } = frame;
-    let is_outside = |it: &Point| it.x < min.x || it.x > max.x || it.y < min.y || it.y > max.y;
-    let mut points: Vec<_> = points.take_while(is_outside).collect();
-    let Some(last) = points.last() else { return };
-    let end = at(last.x.clamp(min.x, max.x), last.y.clamp(min.y, max.y));
-    points.push(end);
-    let paint = Paint::stroke(Colour::Bad, 1.2);
-    scene.line(&points, paint.dashed());
-    scene.circle(end, 5.5, paint.filled(Colour::Paper));
-    for slope in [-2.6, 2.6] {
-        scene.line(&[end - at(2.6, slope), end + at(2.6, slope)], paint);
     }
 }

@@ -151,6 +151,22 @@ impl Scene {
         Scene { title: title.to_owned(), bounds, fit: None, items: Vec::new() }
     }
 
+    /// Writes its title above all that it has, with a note below the title.
+    pub fn add_heading(&mut self, note: &str) {
+        const MARGIN: f64 = 18.0;
+        let (bold, small, Rect { min, max }) = (Font::bold(13.0), Font::regular(9.5), self.bounds);
+        let lines = bold.wrap(&self.title, (max.x - min.x - 2.0 * MARGIN).max(300.0), 4);
+        let (Size { width, height }, x) = (bold.measure(&lines), min.x + MARGIN);
+        self.lines(
+            Point { x, y: min.y - 14.0 - height / 2.0 },
+            &lines,
+            Pen::new(bold, Colour::Ink),
+        );
+        self.text(Point { x, y: min.y - 6.0 }, note, Pen::new(small, Colour::Muted));
+        self.bounds.min.y -= MARGIN + height + 14.0;
+        self.bounds.max.x = max.x.max(x + width.max(small.width(note)) + MARGIN);
+    }
+
     pub fn line(&mut self, points: &[Point], paint: Paint) {
         self.path(points, Shape::Line, paint);
     }

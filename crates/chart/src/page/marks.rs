@@ -57,7 +57,12 @@ impl Sheet<'_> {
                 }
             }
             let centre = at(self.clear_middle(step, label), y - 3.5 - label.size.height / 2.0);
-            scene.lines(centre, &label.lines, Pen::new(label.font, colour).centred().haloed());
+            let behind = Rect::around(centre, label.size);
+            for &x in self.xs.iter().filter(|&&x| (behind.min.x..behind.max.x).contains(&x)) {
+                let gap = rect(x - 1.5, behind.min.y, x + 1.5, behind.max.y);
+                scene.rect(gap, 0.0, Paint::fill(Colour::Paper));
+            }
+            write(scene, centre, label, colour);
         });
     }
 

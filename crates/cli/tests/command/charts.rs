@@ -37,14 +37,14 @@ pub fn texts(svg: &str) -> Vec<&str> {
 }
 
 /// The names of the lifelines of each step.
-fn parties(svg: &str) -> Vec<String> {
+pub fn parties(svg: &str) -> Vec<String> {
     let groups = svg.split(" data-lifeline=\"").skip(1);
     let names: Vec<_> = groups.map(|group| texts(group)[0]).collect();
     let named = |all: &str| all.split(' ').map(|it| names[it.parse::<usize>().unwrap()]).collect();
     tags(svg, "lifelines").into_iter().map(named).map(|it: Vec<_>| it.join(" ")).collect()
 }
 
-fn chart(folder: &Folder, arguments: &str) -> String {
+pub fn chart(folder: &Folder, arguments: &str) -> String {
     let run = folder.run(&format!("{arguments} --evidence why.svg"));
     assert!(folder.path("why.svg").exists(), "{arguments}: {}", run.err);
     let svg = folder.read("why.svg");
@@ -85,21 +85,6 @@ fn arrows_point_at_those_that_receive() {
 }
 
 #[test]
-fn a_process_keeps_its_lifeline_when_others_start_and_end() {
-    let folder = Folder::with(
-        "(Pair [a] >> Pair [a] >> b; stop) |[b]| Last [b] where
-         process Pair [a] : exit := One [a] (1) |[a]| Two [a] endproc
-         process One [a] (n : Nat) : exit := a !n; exit endproc
-         process Two [a] : exit := a ?n : Nat; exit endproc
-         process Last [b] : noexit := b; stop endproc",
-    );
-    folder.write("m.lotos", folder.read("m.lotos").replace("[a, b] : exit", "[a, b] : noexit"));
-    let svg = chart(&folder, "deadlock m.lotos");
-    assert_eq!(parties(&svg), ["One Two", "One Two", "One Two", "One Two", "M Last"]);
-    assert_eq!(tags(&svg, "lifeline").len(), 4);
-}
-
-#[test]
 fn the_end_is_marked() {
     let end = |folder: &Folder, arguments| tags(&chart(folder, arguments), "end").join("");
     assert_eq!(end(&Folder::with("a; exit"), "simulate m.lotos --random 5"), "exit");
@@ -134,7 +119,7 @@ fn every_command_draws_its_evidence_and_says_what_it_said() {
         "deadlock bank.lnt --explain",
         "deadlock bank.lnt --symbolic",
         "deadlock bank.lnt --partial-order",
-        "deadlock bank.lnt --bitstate 16",
+        "deadlock bank.lnt --bitstate=1M",
         "livelock abp.lnt",
         "verify bank.lnt -f [true*]<true>true",
         "verify bank.lnt --ltl G~(!\"LOCK~!BOB~!SAVINGS\")",
@@ -155,7 +140,7 @@ fn every_command_draws_its_evidence_and_says_what_it_said() {
             ["", "--evidence why.svg"].map(|it| folder.run(&format!("{arguments} {it}")));
         assert_eq!(
             (plain.status, plain.out, plain.err),
-            (drawn.status, drawn.out, drawn.err),
+            (drawn.status, drawn.out.replace("written to why.svg\n", ""), drawn.err),
             "{arguments}"
         );
         assert!(tags(&folder.read("why.svg"), "lifeline").len() >= 2, "{arguments}");
@@ -174,6 +159,19 @@ fn evidence_that_branches_is_a_graph_and_each_formula_has_its_file() {
     assert_eq!(parties(&folder.read("w.1.svg")).len(), 2);
     let graph = folder.read("w.2.svg");
     assert_eq!((tags(&graph, "step").len(), tags(&graph, "lifeline").len()), (3, 0));
+}
+
+#[test]
+fn a_trace_is_drawn_on_its_model_or_alone() {
+    let folder = folder();
+    folder.run("deadlock bank.lnt --evidence why.seq");
+    let run = folder.run("draw bank.lnt --trace why.seq -o on.svg");
+    assert_eq!((run.status, &*run.out, &*run.err), (0, "", ""));
+    assert_eq!(parties(&folder.read("on.svg")), parties(&chart(&folder, "deadlock bank.lnt")));
+    folder.json("draw why.seq -o alone.svg", 0);
+    assert_eq!(parties(&folder.read("alone.svg")), ["why.seq"; 4]);
+    folder.json("draw abp.lnt --trace why.seq -o other.svg", 1);
+    assert_eq!(tags(&folder.read("other.svg"), "end"), ["misfit"]);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod goals;
 mod graphs;
 mod labels;
 mod large;
+mod lifelines;
 mod limits;
 mod lnt;
 mod lsp;

@@ -45,7 +45,11 @@ pub(crate) fn write(
             (Some((drawing, accents)), PictureFormat::Dot, _) => {
                 text.extend(export(&drawing, &accents, format))
             }
-            (Some((drawing, accents)), ..) => scenes.push(drawing.scene(&accents)),
+            (Some((drawing, accents)), ..) => {
+                let mut scene = drawing.scene(&accents);
+                scene.add_heading("several runs, which share their steps");
+                scenes.push(scene);
+            }
             (None, PictureFormat::Picture(format), Some(chart))
                 if !is_graph || exhibit.is_partial && chart.length > 0 =>
             {
@@ -116,7 +120,7 @@ impl Opened {
 
 impl Loader<'_> {
     /// Draws traces as a model takes them: a chart of each path or lasso, and a graph of any other.
-    /// One that does not fit is drawn as far as it does. The report is that of [`Self::replay`].
+    /// One that does not fit is drawn as far as it does, and reported as by [`Self::replay`].
     pub fn draw_trace(
         &self,
         model: &Opened,
@@ -124,10 +128,15 @@ impl Loader<'_> {
         output: &Path,
         budget: &Budget,
     ) -> Report {
-        self.draw_replay(model, traces, Fitting::Best, output, budget)
+        match self.draw_replay(model, traces, Fitting::Best, output, budget) {
+            Report { outcome: Outcome::Holds, diagnostics, sources, exhibits, .. } => {
+                Report { diagnostics, sources, exhibits, ..model.preface.clone() }
+            }
+            report => report,
+        }
     }
 
-    /// The same, with a choice of what must fit.
+    /// The same, with a choice of what must fit, and always with the report of a replay.
     pub fn draw_replay(
         &self,
         model: &Opened,
