@@ -33,7 +33,7 @@ const CASES: Record<string, [string, string, Record<string, string>?][]> = {
     ["Reach actions", "The actions cannot be reached", { "Actions to reach": "CLOSE, OPEN" }],
     ["Query", "Done"],
     ["Statistics", "Statistics"],
-    ["Run at random", "A random run", { Seed: "7" }],
+    ["Run at random", "A random run"],
     ["Replay trace", "The trace fits the model"],
     ["Expand", "Expanded"],
     ["Draw", "Drawn"],
@@ -60,7 +60,7 @@ const contentsOf = (folder: string) =>
 journey(
   "each operation prints and writes what the command that it shows does",
   { files: FILES },
-  async ({ page, folder, screenshot }) => {
+  async ({ page, folder }) => {
     const titles = Object.values(CASES).flatMap((cases) => cases.map(([title]) => title));
     const offered = OPERATIONS.filter((it) => !it.view).map((it) => it.title);
     assert.deepEqual(titles.sort(), offered.sort());
@@ -75,10 +75,9 @@ journey(
           for (const [label, text] of Object.entries(answers)) {
             await form.getByLabel(label, { exact: true }).fill(text);
           }
-          const line = await commandIn(form);
           await form.press("Control+Enter");
           await headline(page, new RegExp(`^${outcome}$`));
-          await screenshot(`operation-${title}`);
+          const line = await commandIn(resultOf(page));
 
           const script = `karri() { "$0" "$@"; }; ${line}`;
           const shell = spawnSync("sh", ["-c", script, KARRI], { cwd: twin, encoding: "utf8" });

@@ -1,5 +1,6 @@
 // The source lines of the selected step, or where each process waits in the last state.
 
+import { nameOf } from "../files/paths.ts";
 import { PlaceLink } from "../runs/Links.tsx";
 import type { Actor, Place, Waiting } from "../runs/report.ts";
 import type { Exhibit } from "./trail.ts";
@@ -24,7 +25,7 @@ function Line({
     <tr>
       <th scope="row">{name}</th>
       <td>
-        <PlaceLink place={place} />
+        <PlaceLink place={place}>{`${nameOf(place.file ?? "")}:${place.line}`}</PlaceLink>
       </td>
       <td>
         <code>{text}</code>

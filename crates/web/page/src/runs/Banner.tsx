@@ -76,8 +76,6 @@ export function Banner({ run }: { run: Run }) {
 
 function Sizes({ run }: { run: Run }) {
   const report = run.result.value ? reportOf(run.result.value) : {};
-  const seed = taskOf(run)?.operation.id === "random" && /^-- seed (\d+)/.exec(run.output.value);
-  if (seed) return <p>Seed {seed[1]}</p>;
   const sizes = sizesOf(report);
   if (!sizes) return null;
   if (report.source) return <p>{`${sizes}, from ${sizesOf(report.source)}`}</p>;

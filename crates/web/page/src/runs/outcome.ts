@@ -56,6 +56,12 @@ function errorOf({ status, messages }: RunResult, report: Report): Outcome {
   return error(status === 2 ? "Error" : `Error: status ${status}`);
 }
 
+/** Of a limit that came after the verdict. */
+function caveatOf({ limit, matches }: Report): string | undefined {
+  if (!limit) return undefined;
+  return matches ? "There may be more matches." : "A limit stopped the search for its evidence.";
+}
+
 export function outcomeOf(run: Run): Outcome {
   const result = run.result.value;
   if (!result) return { kind: "running", headline: "Running…" };
@@ -83,9 +89,11 @@ export function outcomeOf(run: Run): Outcome {
       : { kind: "done", headline: "Done", advice };
   }
   if (status === 3) return inconclusive(report.limit);
+  const advice = caveatOf(report);
   if (status === 1 && report.verdict === "fails")
-    return { kind: "fails", headline: words.fails ?? "Fails" };
+    return { kind: "fails", headline: words.fails ?? "Fails", advice };
   if (status !== 0) return errorOf(result, report);
-  if (report.verdict === "holds") return { kind: "holds", headline: words.holds ?? "Holds" };
+  if (report.verdict === "holds")
+    return { kind: "holds", headline: words.holds ?? "Holds", advice };
   return { kind: "done", headline: words.done ?? "Done" };
 }

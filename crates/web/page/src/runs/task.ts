@@ -33,7 +33,10 @@ export const titleOf = (run: Run) => taskOf(run)?.operation.title ?? run.request
 
 export const commandOfTask = (task: Task) => commandOf(task.operation, task.path, task.values);
 
-export const commandOfRun = ({ request }: Run): Command => ({
-  folder: request.folder ?? "",
-  words: request.args,
-});
+/** A random run that chose its own seed is repeated only by a command that names it. */
+export function commandOfRun(run: Run): Command {
+  const { folder = "", args } = run.request;
+  const isUnseeded = args.includes("--random") && !args.includes("--seed");
+  const [, seed] = (isUnseeded && /^-- seed (\d+)\n/.exec(run.output.value)) || [];
+  return { folder, words: seed ? [...args, "--seed", seed] : args };
+}
