@@ -63,7 +63,10 @@ impl Draw {
     pub fn run(&self, job: &Job, view: &View) -> Result<Report, Box<Report>> {
         let output = self.output.clone().map_or_else(|| self.usual_output(), Ok)?;
         let report = self.draw(job, &output)?;
-        if self.output.is_none() && !view.quiet && report.outcome == Outcome::Done {
+        if self.output.is_none()
+            && !view.quiet
+            && matches!(report.outcome, Outcome::Done | Outcome::Holds)
+        {
             let name = output.display().to_string();
             job.monitor.say(format!("note: the picture is `{}`", units::one_line(&name)));
         }
@@ -97,14 +100,21 @@ impl Draw {
             ..Request::new(output, format)
         };
         let is_placed = self.layout.is_some() || self.view.is_some() || self.save_layout.is_some();
-        let is_plain = !is_placed && around.is_none() && self.reduce.is_none();
+        let is_plain =
+            !is_placed && around.is_none() && self.reduce.is_none() && loader.changes.is_empty();
         let is_chart = is_plain && has_extension(path, &["seq"]) && format != PictureFormat::Dot;
         let model = job.open(path)?;
         Ok(if self.network {
             model.draw_network(output, budget)
         } else if let Some(trace) = self.trace.as_ref().or(is_chart.then_some(path)) {
             let traces = replay::traces(trace, &model.dialect(), loader, budget)?;
-            loader.draw_trace(&model, &traces, output, budget)
+            match loader.draw_trace(&model, &traces, output, budget) {
+                // That a file fits itself is no verdict.
+                report if self.trace.is_none() && report.outcome == Outcome::Holds => {
+                    Report { outcome: Outcome::Done, replays: Vec::new(), ..report }
+                }
+                report => report,
+            }
         } else {
             loader.draw(model, request, budget)
         })

@@ -128,7 +128,7 @@ impl Drawing {
             nodes: (0..states).map(|_| Node::circle(radius)).collect(),
             edges: arrows.iter().map(edge).collect(),
             clusters: Vec::new(),
-            root: figure.initial.unwrap_or(0),
+            root: figure.top(),
         };
         let (pinned, layout) = (vec![false; arrows.len()], Layout::default());
         let (space, is_automatic) = (None, false);

@@ -49,6 +49,13 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// Where a layout starts: in a part without the initial state, one that no other leads to.
+    pub(crate) fn top(&self) -> usize {
+        let mut is_entered = vec![false; self.states.len()];
+        self.steps.iter().for_each(|step| is_entered[step.to] |= step.from != step.to);
+        self.initial.or(is_entered.iter().position(|&is_entered| !is_entered)).unwrap_or(0)
+    }
+
     /// The whole graph, with its steps in the order of its rows.
     pub fn of(graph: &Graph) -> Figure {
         let names = graph.labels().table();

@@ -138,6 +138,16 @@ fn no_picture_replaces_an_input_or_a_file_that_nobody_named() {
 }
 
 #[test]
+fn a_sequence_is_a_chart_unless_its_graph_is_asked_for() {
+    let folder = Folder::of(&[("run.seq", "\"PUT !1\"\r\n\"GET !1\"\r\n")]);
+    assert!(folder.json("draw run.seq", 0).get("verdict").is_none());
+    assert_eq!(tags(&folder.read("run.svg"), "step").len(), 2);
+    for option in ["--layout layered", "--hide GET"] {
+        assert_eq!(states(&drawn(&folder, &format!("run.seq {option}"))).len(), 3);
+    }
+}
+
+#[test]
 fn bcg_draw_writes_postscript_beside_its_graph() {
     let folder = Folder::of(&[("link.aut", LINK)]);
     folder.json("convert link.aut -o link.bcg", 0);

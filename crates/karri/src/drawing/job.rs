@@ -118,18 +118,20 @@ impl Job<'_> {
     fn refusal(self, selection: &Selection) -> Diagnostic {
         let (states, steps) = selection.largest;
         let what = if self.request.around.is_some() { "neighbourhood" } else { "graph" };
-        let mut ways = Vec::new();
-        ways.extend(selection.fitting_depth.map(|depth| match self.request.around {
-            Some(_) => format!("give `--depth {depth}`"),
-            None => format!(
-                "add `--depth {depth}` for its start, or `--around STATE` for the neighbourhood of any state"
+        let part = match (selection.fitting_depth, self.request.around) {
+            (None, _) => "make the model's data or ranges smaller".to_owned(),
+            (Some(depth), Some(_)) => format!("give `--depth {depth}`"),
+            (Some(depth), None) => format!(
+                "add `--depth {depth}` for its start, or `--around STATE --depth 1` for any state"
             ),
-        }));
-        ways.push(match self.request.reduction {
-            None => "if it is finite, add `--reduce divbranching`, and `--hide GATE` for what does not matter",
+        };
+        let smaller = match self.request.reduction {
+            None => {
+                "if it is finite, add `--reduce divbranching`, and `--hide GATE` for any detail"
+            }
             Some(_) => "hide more gates with `--hide GATE`",
-        }.to_owned());
-        ways.push("unfold it a step at a time in `karri ui`".to_owned());
+        };
+        let ways = [&part, smaller, "unfold it a step at a time in `karri ui`"];
         let limits = format!("{states} states or {steps} transitions");
         Diagnostic::error(format!("this {what} is too large to draw: it has more than {limits}"))
             .help(ways.join(";\nor "))

@@ -103,15 +103,12 @@ impl<'a> Selection<'a> {
         let mut next = 0;
         for reached in 0..depth {
             let (level, is_last) = (next..self.states.len(), reached + 1 == depth);
-            let (states, steps) = if reached <= 1 { self.largest } else { READABLE };
+            let (states, steps) = if reached == 1 { self.largest } else { READABLE };
             if level.is_empty() {
                 break;
             } else if self.steps > self.largest.1 {
-                // The next level would draw them all. A lone state draws only its loops.
-                let loops = self.atlas.arrows(centre).iter().filter(|it| it.target == centre);
-                self.fitting_depth = self.fitting_depth.or((loops.count() <= steps).then_some(0));
                 return Err(Stop::TooLarge);
-            } else if self.states.len() <= states && self.steps <= steps {
+            } else if reached > 0 && self.states.len() <= states && self.steps <= steps {
                 self.fitting_depth = Some(reached);
             }
             next = level.end;
