@@ -132,7 +132,7 @@ impl Browser<'_> {
         let drawn: HashSet<_> = drawn.map(|it| (&*it.label, board.states[it.to].id)).collect();
         let all = atlas.arrows(state).iter().map(|&arrow| self.transition(state, arrow));
         let beyond = all.filter(|it| !drawn.contains(&(&*it.label, it.to))).take(MOST_LISTED);
-        let explain = || atlas.opened.source().explain(&atlas.words(state), atlas.budget);
+        let explain = || atlas.explain(state);
         Ok(Description {
             units: on_large_stack(explain).map(|it| it.units).unwrap_or_default(),
             beyond: beyond.collect(),

@@ -18,7 +18,15 @@ use crate::refusal::{Answer, Cause, Refusal};
 /// The largest file that the editor takes.
 pub const MAX_EDITED_BYTES: usize = 8 << 20;
 
+/// The layout of the largest graph that is drawn takes more.
+const MAX_LAYOUT_BYTES: usize = 32 << 20;
+
 const CHUNK_BYTES: u64 = 1 << 20;
+
+/// The most that the page may read or save as this file.
+pub fn most_bytes(path: &str) -> u64 {
+    (if path.ends_with(".layout") { MAX_LAYOUT_BYTES } else { MAX_EDITED_BYTES }) as u64
+}
 
 #[derive(Deserialize)]
 pub struct Named {

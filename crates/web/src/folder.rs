@@ -10,7 +10,7 @@ use karri::{Diagnostic, OutputFile};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::files::MAX_EDITED_BYTES;
+use crate::files::most_bytes;
 use crate::refusal::{Cause, Refusal, cannot};
 use crate::{encoding, lock};
 
@@ -125,7 +125,7 @@ impl Folder {
         let (file, mut bytes) = (self.open_file(path)?, Vec::new());
         let metadata = file.metadata().map_err(cannot("read", path))?;
         check_size(path, metadata.len())?;
-        file.take(MAX_EDITED_BYTES as u64 + 1)
+        file.take(most_bytes(path) + 1)
             .read_to_end(&mut bytes)
             .map_err(cannot("read", path))?;
         check_size(path, bytes.len() as u64)?;
@@ -213,10 +213,10 @@ impl Folder {
 }
 
 fn check_size(path: &str, size: u64) -> Result<(), Refusal> {
-    if size <= MAX_EDITED_BYTES as u64 {
+    if size <= most_bytes(path) {
         return Ok(());
     }
-    let most = MAX_EDITED_BYTES >> 20;
+    let most = most_bytes(path) >> 20;
     Err(Cause::TooLarge.refusal(format!("`{path}` is larger than the editor's {most} MiB")))
 }
 

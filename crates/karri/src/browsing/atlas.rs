@@ -133,10 +133,23 @@ impl<'a> Atlas<'a> {
         self.met.get(state as usize).and_then(|met| met.arrows.as_deref()).unwrap_or_default()
     }
 
+    /// Processes of one name are told apart by their places in the list, as in the simulator.
+    pub fn explain(&self, state: Id) -> Result<Explanation, Halt> {
+        let mut explanation = self.opened.source().explain(&self.words(state), self.budget)?;
+        let mut bearers = HashMap::<_, usize>::new();
+        explanation.units.iter().for_each(|it| *bearers.entry(it.name.clone()).or_default() += 1);
+        for (number, unit) in (1..).zip(&mut explanation.units) {
+            if bearers[&unit.name] > 1 {
+                unit.name += &format!("#{number}");
+            }
+        }
+        Ok(explanation)
+    }
+
     /// By process, the actions of the first step of the source that makes this transition.
     pub fn actions(&mut self, transition: &Transition) -> Result<Vec<(String, Span)>, Halt> {
-        let (source, target) = (self.words(transition.from), self.words(transition.to));
-        let Explanation { units, steps } = self.opened.source().explain(&source, self.budget)?;
+        let Explanation { units, steps } = self.explain(transition.from)?;
+        let target = self.words(transition.to);
         for step in steps.iter().filter(|step| *step.target == *target) {
             let (label, _) = self.renamed(step.label)?;
             if self.text(label) == transition.label {

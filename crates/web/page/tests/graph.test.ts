@@ -115,6 +115,10 @@ journey(
     assert.equal(exported, read("g.svg"));
     assert(exported.includes("&lt;script") && !exported.includes("<script"));
 
+    await choose("Export", "Write into the folder");
+    await page.getByRole("textbox", { name: "File" }).press("Enter");
+    await page.getByRole("dialog", { name: "g.svg exists" }).press("Escape");
+
     // An edit outlasts a reload, and does not replace a file that has changed meanwhile.
     await canvas.press("Control+z");
     await isUnsaved();

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { folderOf } from "../files/paths.ts";
 import { reveal } from "../shell/source.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { LEGIBLE } from "./brush.ts";
 import { Graph } from "./graph.ts";
 import { Inspector } from "./Inspector.tsx";
@@ -79,8 +80,12 @@ function Notice({ graph: { session } }: { graph: Graph }) {
   return (
     <div class={`notice graph-notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       <span>
-        {message}
-        {help && <small>{help}</small>}
+        <Prose text={message} />
+        {help && (
+          <small>
+            <Prose text={help} />
+          </small>
+        )}
       </span>
       {file && line && (
         <Button
@@ -155,7 +160,7 @@ function Summary({ graph }: { graph: Graph }) {
           Numbers with * are the view's own: those states are too deep to number as generate does.
         </span>
       )}
-      {!hasTexts && <span class="graph-end">Zoom in, or point, to read the labels</span>}
+      {!hasTexts && <span class="graph-end">Zoom in to read the labels</span>}
       <span class="unseen" role="status" aria-label="Selection">
         {speech}
       </span>

@@ -3,6 +3,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { List } from "../widgets/List.tsx";
+import { Prose } from "../widgets/Prose.tsx";
 import { Tabs } from "../widgets/Tabs.tsx";
 import type { Graph } from "./graph.ts";
 import type { Actor, Details, State } from "./protocol.ts";
@@ -123,7 +124,9 @@ function Units({ details: { units, fault }, graph }: { details: Details; graph: 
     <section class="graph-units" aria-label="Processes and variables">
       {fault && (
         <p class="notice warn">
-          {fault.message}
+          <span>
+            <Prose text={fault.message} />
+          </span>
           {link(fault.message, fault)}
         </p>
       )}

@@ -124,7 +124,12 @@ export class Brush {
     context.globalAlpha = 1;
     this.fill(alpha < 1 && !isSpecial ? palette.paper : fill);
     context.globalAlpha = isSpecial ? 1 : alpha;
-    this.stroke(colour ?? ring, colour || state.id === 0 ? 2 : 1.1, 0.8, state.beyond > 0);
+    this.stroke(
+      isSpecial ? ring : (colour ?? ring),
+      colour || state.id === 0 ? 2 : 1.1,
+      0.8,
+      state.beyond > 0,
+    );
     if (state.kind === "terminated") {
       this.circle(at, radius - 2.5);
       this.stroke(ring, 1, 0.5);

@@ -2,7 +2,8 @@
 
 import { joinPath, nameOf } from "../files/paths.ts";
 import { greeted } from "../server/connection.ts";
-import { download, scratchPath, tree } from "../server/files.ts";
+import { download, readFile, scratchPath } from "../server/files.ts";
+import { Refusal } from "../server/requests.ts";
 import { pathFrom } from "../shell/source.ts";
 import { ask, askText } from "../widgets/dialogs.tsx";
 import type { MenuItem } from "../widgets/Menu.tsx";
@@ -46,14 +47,25 @@ async function fetchFile(session: Session, subject: Subject, name: string): Prom
   if (await write(session, subject, path)) download(path);
 }
 
+/** The tree may be cut short, or out of date. A place outside the folder is refused. */
+async function exists(path: string): Promise<boolean> {
+  try {
+    await readFile(path);
+  } catch (error) {
+    const cause = error instanceof Refusal ? error.cause : undefined;
+    if (cause === "missing") return false;
+    if (cause !== "binary" && cause !== "too-large") throw error;
+  }
+  return true;
+}
+
 async function keep(session: Session, subject: Subject, value: string): Promise<void> {
   const hint = `Its extension tells the format: .${Object.keys(FORMATS[subject]).join(", .")}`;
   const question = { title: `Export the ${subject}`, label: "File", action: "Export" };
   const given = await askText({ ...question, value, hint });
   if (!given) return;
   const path = pathFrom("", given);
-  const listing = tree.value;
-  if (listing?.entries.some((entry) => entry.path === path)) {
+  if (await exists(path)) {
     const choices = [{ value: true, title: "Replace it", kind: "danger" as const }];
     if (!(await ask({ title: `${nameOf(path)} exists`, choices }))) return;
   }

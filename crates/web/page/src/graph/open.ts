@@ -34,8 +34,12 @@ export function openGraph(path: string, options: string[] = []): void {
   open({ path, options });
 }
 
+export function hasFocus(): boolean {
+  return !!document.activeElement?.closest(".graph-view");
+}
+
 function focused(): Graph | undefined {
-  if (!document.activeElement?.closest(".graph-view")) return undefined;
+  if (!hasFocus()) return undefined;
   return Object.entries(graphs.value).find(([key]) => side.shown.value?.id === `graph ${key}`)?.[1];
 }
 

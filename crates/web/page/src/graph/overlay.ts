@@ -21,9 +21,13 @@ export function paintOverlay(
   const [state, chosen] = [selection.state.peek(), selection.arc.peek()];
   const move = sketch?.do === "move" ? sketch : undefined;
   const placeOf = (it: State) => (it.id === move?.state ? move.to : it.at);
-  const ring = (it: State, width: number) => {
-    brush.circle(placeOf(it), Math.max(it.radius + 4, 8 / k));
-    brush.stroke(palette.accent, 0, width);
+  // Not a ring, which means termination.
+  const halo = (it: State, strength: number) => {
+    context.globalAlpha = strength;
+    brush.circle(placeOf(it), Math.max(it.radius + 7, 11 / k));
+    brush.fill(palette.accent);
+    context.globalAlpha = 1;
+    brush.state(it, placeOf(it), lit.get(it) ?? palette.accent);
   };
   /** They go over all the edges. */
   const labels: (() => void)[] = [];
@@ -41,21 +45,19 @@ export function paintOverlay(
   };
 
   const around = state && !chosen ? picture.around(state.id).slice(0, MOST_AROUND) : [];
-  for (const arc of around) {
-    // A trace through the state keeps its own colour, and the rest of it stays faded.
-    if (move || lit.size === 0)
+  // Where a trace passes, the state's other transitions stay faded.
+  if (move || !around.some((arc) => lit.has(arc))) {
+    for (const arc of around) {
       stress(arc, lit.get(arc) ?? (arc.source === state ? palette.accent : palette.muted));
+    }
   }
   if (hovered && !sketch) {
     if ("edge" in hovered) stress(hovered, lit.get(hovered) ?? palette.accent);
-    else ring(hovered, 1);
+    else halo(hovered, 0.15);
   }
   if (chosen) stress(chosen, palette.accent);
   for (const paint of labels) paint();
-  if (state) {
-    brush.state(state, placeOf(state), lit.get(state));
-    ring(state, 2.5);
-  }
+  if (state) halo(state, 0.35);
   if (sketch?.do === "bend") {
     for (const bend of sketch.bends) knob(bend, 4.5, palette.accent);
   } else if (!sketch) {

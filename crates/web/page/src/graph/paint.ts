@@ -19,7 +19,7 @@ export interface Content {
   lifted?: State | Arc;
 }
 
-const FADED = 0.35;
+const FADED = 0.45;
 /** How many things are painted between two chances to pause. */
 const RUN = 64;
 
@@ -51,11 +51,12 @@ export function* paint(context: Context, content: Content, view: ZoomTransform):
   const isSeen = (state: State) => overlaps(boxOf([state.at], 3 * state.radius), seen);
   const states = picture.scene.states.filter((state) => state !== lifted && isSeen(state));
   // Thousands of edges are a haze, in which the denser parts should still show.
-  const hair = Math.max(0.12, Math.min(0.8, 40 / Math.sqrt(arcs.length)));
-  function* each<It extends State | Arc>(all: It[], draw: (it: It, colour?: string) => void) {
+  const haze = Math.max(0.2, Math.min(1, 22 / Math.sqrt(arcs.length)));
+  type Draw<It> = (it: It, colour?: string) => void;
+  function* each<It extends State | Arc>(all: It[], draw: Draw<It>, strength = 1) {
     let count = 0;
     for (const isLit of [false, true]) {
-      context.globalAlpha = isLit || lit.size === 0 ? 1 : FADED;
+      context.globalAlpha = isLit ? 1 : strength * (lit.size === 0 ? 1 : FADED);
       for (const it of all) {
         if (lit.has(it) !== isLit) continue;
         draw(it, lit.get(it));
@@ -64,7 +65,9 @@ export function* paint(context: Context, content: Content, view: ZoomTransform):
     }
   }
   const bold = lit.size > 500 ? 0.9 : 2;
-  yield* each(arcs, (arc, colour) => brush.edge(arc.edge, arc.label, colour, colour ? bold : hair));
+  const edge: Draw<Arc> = (arc, colour) =>
+    brush.edge(arc.edge, arc.label, colour, colour ? bold : 0.8 * haze);
+  yield* each(arcs, edge, haze);
   const labelled = view.k < LEGIBLE ? [] : arcs.filter((arc) => overlaps(labelBox(arc), seen));
   yield* each(labelled, (arc, colour) => brush.label(arc.edge.at, arc.label, colour));
   if (picture.scene.entry && lifted !== picture.state(0)) brush.entry(picture.scene.entry);

@@ -5,6 +5,7 @@ import { folderOf } from "../files/paths.ts";
 import { type Place, reveal } from "../shell/source.ts";
 import { isSideWide } from "../shell/views.ts";
 import { placeOf } from "../simulator/places.ts";
+import { hasFocus } from "./open.ts";
 import type { Actor } from "./protocol.ts";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
@@ -24,7 +25,8 @@ export class Sources {
     return effect(() => {
       const subject = step.value ?? details.value;
       if (isSideWide.peek()) this.isFollowing = false;
-      if (subject && this.isFollowing) queueMicrotask(() => this.light());
+      // Whoever saves the model in the editor keeps their cursor.
+      if (subject && this.isFollowing && hasFocus()) queueMicrotask(() => this.light());
     });
   }
 

@@ -5,7 +5,7 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import { scheme } from "../shell/scheme.ts";
 import { Backdrop } from "./backdrop.ts";
-import { type Box, boxOf, contains, plus } from "./geometry.ts";
+import { type Box, boxOf, contains, overlaps, plus } from "./geometry.ts";
 import { paintOverlay, paintTurning } from "./overlay.ts";
 import { type Content, enter, paint, seenBox } from "./paint.ts";
 import { paletteOf } from "./palette.ts";
@@ -80,6 +80,9 @@ export class Stage {
     );
     const stops = [
       ...[...seen, selected].map((it) => it.subscribe(() => this.requestFrame())),
+      session.picture.subscribe(() => {
+        this.hovered.value = undefined;
+      }),
       selected.subscribe(() => this.isPointing || this.showSelection()),
       session.edition.subscribe((edition) => (edition === 1 || this.isFitted) && this.restart()),
     ];
@@ -114,12 +117,12 @@ export class Stage {
     this.isFitted = true;
   }
 
-  /** Brings a box into sight, and moves the view no more than it must. */
+  /** Brings a box into sight, and moves the view no more than it must if it is near. */
   show(box: Box): void {
     const [seen, { k }] = [this.seen(), this.view.peek()];
     if (k >= READABLE && contains(seen, box)) return;
     const scale = Math.min(k < READABLE ? 1 : k, this.scaleFor(box));
-    if (scale === k) this.slideTo(box);
+    if (scale === k && overlaps(seen, box)) this.slideTo(box);
     else this.centre(box, scale);
   }
 
