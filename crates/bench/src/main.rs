@@ -5,6 +5,7 @@
 //! `docs/benchmarks.md` gives the method.
 
 mod checking;
+mod drawing;
 mod editing;
 mod family;
 mod graphs;

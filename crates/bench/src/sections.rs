@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::editing;
 use crate::family::Instance;
 use crate::plan::{Plan, Search};
 use crate::report::{Table, count, duration, megabytes, times};
 use crate::runner::Runner;
 use crate::templates::SPELLINGS;
+use crate::{drawing, editing};
 
 pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
     match section {
@@ -18,6 +18,7 @@ pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
         Search::Aut => aut(&plan.instances, runner),
         Search::Latency => latency(runner),
         Search::Editing => editing::table(runner),
+        Search::Drawing => drawing::table(runner),
         Search::Meeting => meeting(runner),
         Search::Walks => walks(&plan.instances, runner),
     }
