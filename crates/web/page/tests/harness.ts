@@ -43,7 +43,9 @@ after(async () => (await browser)?.close());
 /** A test that also fails on an error in the page, a breach of its policy, or a request elsewhere. */
 export function journey(name: string, setting: Setting, body: (it: Journey) => Promise<void>) {
   test(name, { timeout: 6 * PATIENCE_MS }, async (context) => {
-    const folder = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "karri-journey-")));
+    const scratch = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "karri-journey-")));
+    const folder = path.join(scratch, "models");
+    fs.mkdirSync(folder);
     const read = (file: string) => fs.readFileSync(path.join(folder, file), "utf8");
     const write = (file: string, content: string | Uint8Array) => {
       fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
@@ -59,7 +61,7 @@ export function journey(name: string, setting: Setting, body: (it: Journey) => P
     context.after(async () => {
       server.kill();
       await closed;
-      fs.rmSync(folder, { recursive: true, force: true });
+      fs.rmSync(scratch, { recursive: true, force: true });
     });
     const [address, page] = await Promise.all([addressOf(server), newPage(setting)]);
     const faults = await watch(page, new URL(address).host);
