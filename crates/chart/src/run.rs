@@ -132,7 +132,8 @@ fn lifelines(lineage: &Lineage) -> (Vec<Lifeline>, HashMap<usize, usize>) {
         let theirs = || namesakes.iter().flat_map(|other| &other.constants);
         let tells = |it: &&(String, String)| theirs().any(|its| its.0 == it.0 && its.1 != it.1);
         let note = constants.iter().filter(tells).take(2).map(|it| format!("{} = {}", it.0, it.1));
-        let note = note.collect::<Vec<_>>().join(", ");
+        // A long value would only be cut.
+        let note = note.filter(|it| it.len() <= 32).collect::<Vec<_>>().join(", ");
         let name = if namesakes.len() == 1 { name.to_string() } else { format!("{name}#{number}") };
         columns.insert(index, lifelines.len());
         lifelines.push(Lifeline { name, note, lives: lives.clone(), offers: Vec::new() });

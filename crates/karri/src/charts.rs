@@ -49,8 +49,10 @@ use crate::{Loader, Report};
 const MOST_DRAWN: usize = 5000;
 /// Of a longer run, only the first steps are explained and shown.
 pub(crate) const MOST_EXPLAINED: usize = 100_000;
-/// Both, for brief exhibits.
-const MOST_BRIEFLY: usize = 2000;
+/// The same for a brief exhibit of a search, which must add little to its time.
+const MOST_BRIEFLY: usize = 200;
+/// The steps of evidence that branches, and those of a brief exhibit of a replay.
+const MOST_LISTED: usize = 2000;
 /// How many matches or traces get a chart.
 const MOST_CHARTS: usize = 100;
 /// The steps of the graph of an exhibit.

@@ -108,7 +108,7 @@ fn is_cheap_to_complete(Verification { answers, counts, .. }: &Verification) -> 
         Answer::Decided { evidence: Ok(Some(found)), .. } => matches!(found.rest, Rest::Unbuilt),
         _ => false,
     };
-    counts.states <= 2000 && counts.transitions <= 20_000 && answers.iter().any(is_unbuilt)
+    counts.states <= 200 && counts.transitions <= 1000 && answers.iter().any(is_unbuilt)
 }
 
 /// A run that refutes LTL may do so by what is enabled beside it. Its graph must then show that.

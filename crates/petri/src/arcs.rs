@@ -42,7 +42,18 @@ pub(crate) fn paint(
             ([start.x, end.x].map(|x| move |y| Point { x, y }), 0.6 * (to - from));
         let (from, to, controls) = (left(from), right(to), [left(from + bend), right(to - bend)]);
         let path = [top, top, from, from, controls[0], controls[1], to, to, bottom, bottom];
-        scene.curve(&path, Paint::stroke(colour, 1.1));
+        match top.x == bottom.x {
+            true => scene.line(&[top, bottom], Paint::stroke(colour, 1.1)),
+            false => scene.curve(&path, Paint::stroke(colour, 1.1)),
+        }
+    }
+    for (node, transition) in (net.places.len()..).zip(&net.transitions) {
+        let shape = Rect::around(layout.centres[node], diagram.nodes[node].size);
+        let below = layout.centres[node].y + halves[rows.rows[node]] + 7.0;
+        transition
+            .resets
+            .iter()
+            .for_each(|&it| paint_reset(scene, shape, below, layout.clusters[it]));
     }
 }
 
@@ -71,11 +82,14 @@ fn ports(Rows { diagram, links, .. }: &Rows, layout: &Layout, side: f64) -> Vec<
     ports
 }
 
-/// From a transition to the nearest point on the frame that it empties.
-pub(crate) fn paint_reset(scene: &mut Scene, from: Point, Rect { min, max }: Rect) {
+/// From a transition to the nearest point on the frame that it empties. It runs at `y`, below the
+/// other boxes of its row.
+fn paint_reset(scene: &mut Scene, shape: Rect, y: f64, Rect { min, max }: Rect) {
+    let x = if min.x < shape.min.x { shape.min.x + 5.0 } else { shape.max.x - 5.0 };
+    let from = Point { x, y };
     let end = Point { x: from.x.clamp(min.x, max.x), y: from.y.clamp(min.y, max.y) };
     let paint = Paint::stroke(Colour::Bad, 1.2);
-    scene.line(&[from, end], paint.dashed());
+    scene.line(&[Point { x, y: shape.max.y }, from, Point { x: end.x, y }, end], paint.dashed());
     scene.circle(end, 5.5, paint.filled(Colour::Paper));
     for corner in [-2.6, 2.6].map(|y| Point { x: 2.6, y }) {
         scene.line(&[end - corner, end + corner], paint);

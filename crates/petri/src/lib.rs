@@ -15,6 +15,7 @@ mod moves;
 mod net;
 mod rows;
 mod scene;
+mod tracks;
 mod units;
 
 pub use net::{Kind, Net, Part, Place, Transition, Unit};

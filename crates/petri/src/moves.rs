@@ -41,6 +41,8 @@ pub(crate) struct Entered {
 pub(crate) struct Finder<'a> {
     network: &'a Network,
     predecessors: HashMap<NodeId, usize>,
+    /// A number for each variable that has no name in the source.
+    unnamed: HashMap<VariableId, usize>,
 }
 
 impl<'a> Finder<'a> {
@@ -51,7 +53,8 @@ impl<'a> Finder<'a> {
                 *predecessors.entry(next).or_default() += 1;
             }
         }
-        Finder { network, predecessors }
+        let unnamed = network.graph.variables.iter().filter(|it| it.1.name == "_");
+        Finder { network, predecessors, unnamed: unnamed.map(|it| it.0).zip(1..).collect() }
     }
 
     /// The moves from every place that control can reach from `start`.
@@ -194,7 +197,10 @@ impl<'a> Finder<'a> {
     }
 
     fn name(&self, variable: VariableId) -> String {
-        self.network.graph.variables[variable].name.clone()
+        match self.unnamed.get(&variable) {
+            Some(number) => format!("_v{number}"),
+            None => self.network.graph.variables[variable].name.clone(),
+        }
     }
 
     fn guard(&self, condition: &Condition, holds: bool) -> String {

@@ -24,6 +24,8 @@ pub(crate) struct Rows {
     /// The row of each.
     pub rows: Vec<usize>,
     pub links: Vec<Link>,
+    /// The nodes of each, from its place downwards.
+    pub tracks: Vec<Vec<usize>>,
 }
 
 impl Rows {
@@ -61,7 +63,7 @@ impl Rows {
         diagram.edges.extend(links.iter().map(|it| edge(it.upper, it.lower)));
         let marked = (0..places).filter(|&it| net.places[it].is_marked);
         diagram.edges.extend(marked.map(|place| edge(diagram.root, place)));
-        Rows { diagram, rows, links }
+        Rows { diagram, rows, links, tracks: tracks.into_flattened() }
     }
 }
 
@@ -69,7 +71,7 @@ impl Rows {
 fn rows(net: &Net) -> Vec<usize> {
     let places = net.places.len();
     // The others wait for a later row, so that the picture is no thin strip.
-    let most_in_row = net.transitions.len().isqrt().max(5);
+    let most_in_row = net.transitions.len().isqrt().max(net.units.len()).max(5);
     let mut takers = vec![Vec::new(); places];
     for (index, transition) in net.transitions.iter().enumerate() {
         transition.inputs.iter().for_each(|&place| takers[place].push(index));

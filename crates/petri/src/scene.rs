@@ -7,7 +7,7 @@ use karri_source::Sources;
 
 use crate::captions::{Caption, DATA_FONT, GATE_FONT};
 use crate::rows::Rows;
-use crate::{Kind, Net, arcs};
+use crate::{Kind, Net, arcs, tracks};
 
 const RADIUS: f64 = 12.0;
 const MARGIN: f64 = 18.0;
@@ -42,18 +42,12 @@ impl Net {
     /// `sources` are those of the program.
     pub fn scene(&self, title: &str, sources: &Sources, budget: &Budget) -> Result<Scene, Limit> {
         let picture = Picture::new(self);
-        let layout = layered(&picture.rows.diagram, budget)?;
+        let mut layout = layered(&picture.rows.diagram, budget)?;
+        tracks::straighten(self, &picture.rows, &mut layout);
         let mut scene = Scene::new(title, layout.clusters[0].grown(MARGIN));
         scene.add_heading(&self.summary());
         picture.units(&mut scene, &layout);
         arcs::paint(&mut scene, self, &picture.rows, &layout, &picture.colours);
-        for (transition, &centre) in
-            self.transitions.iter().zip(&layout.centres[self.places.len()..])
-        {
-            for &unit in &transition.resets {
-                arcs::paint_reset(&mut scene, centre, layout.clusters[unit]);
-            }
-        }
         picture.places(&mut scene, &layout, sources);
         picture.transitions(&mut scene, &layout);
         Ok(scene)

@@ -142,3 +142,23 @@ fn the_token_game_is_bisimilar_to_the_program() {
     assert!(compared * 10 > tried * 8, "only {compared} of {tried} were small enough");
     assert!(resets > 20 && epsilons > 20, "{resets} had a disable, and {epsilons} an ε");
 }
+
+#[test]
+fn a_picture_has_an_arrowhead_for_each_arc() {
+    for seed in seeds(0..40) {
+        let (sources, loaded) = karri_lotos::load_text(&with_all_operators(seed));
+        let program = loaded.specification.unwrap().program;
+        let network = Network::within(&program, &Domains::default(), Optimisations::default());
+        let net = Net::of(&network.unwrap()).unwrap();
+        if net.transitions.len() <= 60 {
+            let svg = net.scene("m", &sources, &Default::default()).unwrap().inline_svg();
+            let arrows = svg.matches("Z\"").count();
+            let inputs: usize = net.transitions.iter().map(|it| it.inputs.len()).sum();
+            let outputs = net.transitions.iter().flat_map(|it| &it.outputs);
+            // Arcs that come back to a place may share their head.
+            let least = inputs + outputs.clone().collect::<HashSet<_>>().len();
+            assert!((least..=inputs + outputs.count()).contains(&arrows), "seed {seed}: {arrows}");
+            assert!(!svg.contains("NaN"), "seed {seed}");
+        }
+    }
+}

@@ -14,8 +14,8 @@ use super::cast::Cast;
 use super::pieces::{Piece, pieces};
 use super::witness::{Kept, Model};
 use super::{
-    Exhibit, Exhibiting, MOST_BRIEFLY, MOST_CHARTS, MOST_DRAWN, MOST_EXPLAINED, Subject, Witness,
-    bare,
+    Exhibit, Exhibiting, MOST_BRIEFLY, MOST_CHARTS, MOST_DRAWN, MOST_EXPLAINED, MOST_LISTED,
+    Subject, Witness, bare,
 };
 use crate::replay::{Parts, explained, fitting};
 use crate::stack::on_large_stack;
@@ -105,7 +105,9 @@ impl Teller<'_> {
     /// The whole of evidence that branches, if it is small enough to list.
     fn graph<'e>(&self, evidence: &'e Evidence) -> Option<&'e karri_lts::Graph> {
         match &evidence.rest {
-            Rest::Built(graph) if graph.transitions() <= MOST_BRIEFLY => Some(graph),
+            Rest::Built(graph) if graph.transitions() <= MOST_LISTED.min(self.most_steps()) => {
+                Some(graph)
+            }
             _ => None,
         }
     }
@@ -181,7 +183,7 @@ impl Teller<'_> {
 }
 
 fn most_drawn(is_brief: bool) -> usize {
-    if is_brief { MOST_BRIEFLY } else { MOST_DRAWN }
+    if is_brief { MOST_LISTED } else { MOST_DRAWN }
 }
 
 impl Exhibiting {
@@ -205,9 +207,9 @@ impl Exhibiting {
             let title =
                 name.as_ref().map_or(cast.model.into(), |it| format!("{}: {it}", cast.model));
             let (extent, mut replay) = ((replay.steps.len(), replay.cycle_start()), replay.clone());
-            if self.is_brief && extent.0 > MOST_BRIEFLY {
-                replay.steps.truncate(MOST_BRIEFLY);
-                replay.links.truncate(MOST_BRIEFLY);
+            if self.is_brief && extent.0 > MOST_LISTED {
+                replay.steps.truncate(MOST_LISTED);
+                replay.links.truncate(MOST_LISTED);
                 replay.processes.clear();
             }
             cast.exhibit(Subject { title, name, ..Subject::default() }, replay, extent).into()
