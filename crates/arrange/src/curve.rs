@@ -63,8 +63,9 @@ pub(crate) fn spline(points: &[Point]) -> Vec<Point> {
         let length = from.distance(to);
         let handle = |bend: usize, beyond: usize| {
             let full = (length / 3.0).min(1.5 * points[bend].distance(points[beyond]));
-            // A shallow span must not swing past the heights of its ends.
-            let (tangent, rise) = (tangent(bend), (0.55 * (to.y - from.y).abs()).max(SWING));
+            // A span must not swing far past the heights of its ends.
+            let tangent = tangent(bend);
+            let rise = (0.55 * (to.y - from.y) * tangent.y.signum()).max(SWING);
             tangent * full.min(rise / tangent.y.abs().max(1e-9))
         };
         let leaving = (at > 0).then(|| from + handle(at, at - 1));

@@ -90,34 +90,35 @@ impl Plan {
             new.iter().map(|&(other, label)| self.rooms[other].size().width.max(label.width));
         let pitch = widths.fold(0.0, f64::max) + 1.5 * MARGIN;
         let per_row = (2 * new.len().isqrt()).max(12);
-        let drop = self.rooms[node].size().height + DROP;
+        let tallest =
+            new.iter().map(|&(other, _)| self.rooms[other].size().height).fold(0.0, f64::max);
+        let label = new.iter().map(|(_, label)| label.height).fold(0.0, f64::max);
+        let drop =
+            self.rooms[node].size().height.max(tallest) + DROP + label * new.len().min(3) as f64;
         let origin = self.centres[node].unwrap_or_default();
         for (row, members) in new.chunks(per_row).enumerate() {
             let half = (members.len() - 1) as f64 / 2.0;
             let y = sign * (drop * (row + 1) as f64 + (half * pitch * 0.3 - DROP).max(0.0));
+            // Siblings stay side by side, so that their edges do not cross those of their cousins.
+            let size = Size::new(members.len() as f64 * pitch, tallest + 2.0 * MARGIN);
+            let middle =
+                self.free_near(origin + Point::new(0.0, y), size, Point::new(pitch, sign * drop));
             for (column, &(other, _)) in members.iter().enumerate() {
-                let wanted = origin + Point::new((column as f64 - half) * pitch, y);
-                let centre = self.free_near(other, wanted, Point::new(pitch, sign * drop));
-                self.put(other, centre);
+                let slot = middle + Point::new((column as f64 - half) * pitch, 0.0);
+                self.put(other, slot - self.rooms[other].centre());
             }
         }
         new.into_iter().map(|(other, _)| other).collect()
     }
 
     /// Looks sideways, then in further rows, in rings that grow ever faster.
-    fn free_near(&self, node: usize, wanted: Point, step: Point) -> Point {
-        let aside = (step.x - self.rooms[node].size().width - MARGIN).max(0.0) / 2.0;
-        let is_free = |centre: &Point| {
-            let mut room = self.room(node, *centre).grown(MARGIN);
-            (room.min.x, room.max.x) = (room.min.x - aside, room.max.x + aside);
-            self.taken.is_free(room)
-        };
+    fn free_near(&self, wanted: Point, size: Size, step: Point) -> Point {
         let rings = std::iter::successors(Some(0_u64), |ring| ring.checked_add(1 + ring / 8));
         let mut places = rings.flat_map(|ring| {
-            let (x, y) = (ring as f64 * step.x / 2.0, (ring / 4) as f64 * step.y);
+            let (x, y) = (ring as f64 * step.x / 2.0, (ring / 8) as f64 * step.y);
             [(x, 0.0), (-x, 0.0), (0.0, y), (x / 2.0, y), (-x / 2.0, y)]
                 .map(|(x, y)| wanted + Point::new(x, y))
         });
-        places.find(is_free).unwrap_or(wanted)
+        places.find(|&centre| self.taken.is_free(Rect::around(centre, size))).unwrap_or(wanted)
     }
 }

@@ -4,7 +4,7 @@
 //! come in the same order in all levels. Straight borders then make boxes that do not overlap.
 
 use super::heights::Band;
-use super::levels::{Kind, Levels};
+use super::levels::{Kind, Levels, Vertex};
 use crate::{Diagram, Edge, Point, Rect};
 
 /// Between the box of a cluster and what it holds.
@@ -35,24 +35,50 @@ pub(super) fn common(diagram: &Diagram, edge: &Edge) -> Option<usize> {
     one
 }
 
-/// Adds the borders.
-pub(super) fn frames(levels: &mut Levels, diagram: &Diagram) -> Vec<Frame> {
-    let empty = Frame { first: usize::MAX, last: 0, borders: [0; 2], above: 0.0, below: 0.0 };
-    let mut frames = vec![empty; diagram.clusters.len()];
-    for vertex in &levels.vertices {
-        for cluster in ancestors(diagram, vertex.cluster) {
-            let frame = &mut frames[cluster];
-            (frame.first, frame.last) =
-                (frame.first.min(vertex.level), frame.last.max(vertex.level));
+/// The first and the last level of a cluster, unless it is empty.
+pub(super) type Span = Option<(usize, usize)>;
+
+pub(super) fn spans(levels: &Levels, diagram: &Diagram) -> Vec<Span> {
+    let mut spans = vec![None; diagram.clusters.len()];
+    for &Vertex { level, cluster, .. } in &levels.vertices {
+        for cluster in ancestors(diagram, cluster) {
+            let (first, last) = spans[cluster].unwrap_or((level, level));
+            spans[cluster] = Some((first.min(level), last.max(level)));
         }
     }
+    spans
+}
+
+/// The cluster in which an edge passes a level. It stays in those of its nearer end as long as
+/// they reach, or else it would have to go round them.
+pub(super) fn of_lane(
+    levels: &Levels,
+    diagram: &Diagram,
+    spans: &[Span],
+    edge: &Edge,
+    level: usize,
+) -> Option<usize> {
+    let common = common(diagram, edge);
+    let reaches = |&cluster: &usize| {
+        spans[cluster].is_some_and(|(first, last)| (first..=last).contains(&level))
+    };
+    let mut ends = [edge.to, edge.from].map(|node| &levels.vertices[node]);
+    ends.sort_by_key(|end| end.level.abs_diff(level));
+    let own = |end: &Vertex| {
+        ancestors(diagram, end.cluster).take_while(|&at| Some(at) != common).find(reaches)
+    };
+    ends.into_iter().find_map(own).or(common)
+}
+
+/// Adds the borders.
+pub(super) fn frames(levels: &mut Levels, diagram: &Diagram) -> Vec<Frame> {
+    let (spans, mut frames) = (spans(levels, diagram), Vec::<Frame>::new());
     for (number, cluster) in diagram.clusters.iter().enumerate() {
-        if frames[number].first == usize::MAX {
+        let (first, last) = spans[number].unwrap_or_else(|| {
             let level = cluster.parent.map_or(0, |parent| frames[parent].first);
-            (frames[number].first, frames[number].last) = (level, level);
-        }
-        let Frame { first, last, .. } = frames[number];
-        frames[number].borders = [Kind::LeftBorder, Kind::RightBorder].map(|kind| {
+            (level, level)
+        });
+        let borders = [Kind::LeftBorder, Kind::RightBorder].map(|kind| {
             let top = levels.add(kind, first, Some(number));
             for level in first + 1..=last {
                 let border = levels.add(kind, level, Some(number));
@@ -60,6 +86,7 @@ pub(super) fn frames(levels: &mut Levels, diagram: &Diagram) -> Vec<Frame> {
             }
             top
         });
+        frames.push(Frame { first, last, borders, above: 0.0, below: 0.0 });
     }
     for (number, cluster) in diagram.clusters.iter().enumerate().rev() {
         frames[number].above += PADDING + cluster.title.height;

@@ -59,7 +59,7 @@ fn weight(levels: &Levels, one: usize, other: usize) -> i64 {
 /// The middle of the places where the links of a vertex slant least, and its weight.
 fn median(levels: &Levels, vertex: usize, x: &[f64]) -> (f64, f64) {
     let Vertex { kind, links, .. } = &levels.vertices[vertex];
-    if matches!(kind, Kind::LeftBorder | Kind::RightBorder) {
+    if kind.is_border() {
         return (x[vertex], FIXED);
     }
     let repeated = |&other: &usize| (0..weight(levels, vertex, other)).map(move |_| x[other]);

@@ -1,6 +1,6 @@
 //! Counts the crossings of links, and removes those that a swap of two neighbours can.
 
-use super::levels::{Kind, Levels};
+use super::levels::Levels;
 
 /// Vertices with more pairs of links than this are not compared.
 const MAX_PAIRS: usize = 400;
@@ -42,9 +42,9 @@ pub(super) fn transpose(levels: &mut Levels, places: &mut [usize], restless: boo
     for row in rows {
         for at in 1..row.len() {
             let (left, right) = (&vertices[row[at - 1]], &vertices[row[at]]);
-            let is_border = |kind| matches!(kind, Kind::LeftBorder | Kind::RightBorder);
+
             let pairs = |way: usize| left.links[way].len() * right.links[way].len();
-            if is_border(left.kind) || is_border(right.kind) || pairs(0) + pairs(1) > MAX_PAIRS {
+            if left.kind.is_border() || right.kind.is_border() || pairs(0) + pairs(1) > MAX_PAIRS {
                 continue;
             }
             let (mut now, mut swapped) = (0, 0);

@@ -5,7 +5,7 @@
 
 use karri_lts::{Budget, Limit};
 
-use crate::{Diagram, Layout, Point, curve};
+use crate::{Diagram, Edge, Layout, Point, curve};
 
 /// A layout is folded if it is taller than this, and so many times taller than wide.
 const MAX_HEIGHT: f64 = 2400.0;
@@ -13,6 +13,8 @@ const MAX_ASPECT: f64 = 6.0;
 /// On each side of a column.
 const MARGIN: f64 = 24.0;
 const GUARD: f64 = 8.0;
+/// Many long edges make do with fewer columns, as each turns in all of them.
+const MAX_TURNS: f64 = 30_000.0;
 
 /// `cuts` are the heights, in order, at which no node or label lies.
 pub(super) fn fold(
@@ -26,7 +28,10 @@ pub(super) fn fold(
         return Ok(layout);
     }
     let width = size.width + 2.0 * MARGIN;
-    let height = size.height / (size.height / width).sqrt().round().max(2.0);
+    let drop = |edge: &Edge| (layout.centres[edge.from].y - layout.centres[edge.to].y).abs();
+    let turns_per_column = diagram.edges.iter().map(drop).sum::<f64>() / size.height;
+    let columns = (size.height / width).sqrt().min(MAX_TURNS / turns_per_column);
+    let height = size.height / columns.round().max(2.0);
     let mut ribbon = Ribbon { left: layout.bounds.min.x - MARGIN, width, starts: vec![(0.0, 0.0)] };
     for &cut in cuts {
         let column = ribbon.starts.len() - 1;

@@ -5,7 +5,7 @@
 
 use super::heights::Band;
 use super::levels::{Kind, LABEL_GAP, Levels};
-use crate::Point;
+use crate::{ARROW, Point};
 
 /// The least room between an edge and a node or label.
 const CLEARANCE: f64 = 4.0;
@@ -43,11 +43,12 @@ pub(super) struct Rows<'a> {
     pub levels: &'a Levels,
     bands: &'a [Band],
     x: Vec<f64>,
-    places: Vec<usize>,
+    /// The vertices on the left and on the right. Edges cross the borders of clusters freely.
+    neighbours: Vec<[Option<usize>; 2]>,
     /// From where to where each vertex takes its level, with its line, and without.
     spans: Vec<[f64; 2]>,
     bodies: Vec<[f64; 2]>,
-    /// The nearest vertex that is no lane, on the left and on the right.
+    /// The nearest node or label, on the left and on the right.
     solids: Vec<[Option<usize>; 2]>,
     /// The same for nodes.
     nodes: Vec<[Option<usize>; 2]>,
@@ -64,9 +65,9 @@ impl<'a> Rows<'a> {
             levels,
             bands,
             x,
-            places: levels.places(),
+            neighbours: nearest(levels, |kind| !kind.is_border()),
             bodies: spans.clone(),
-            solids: nearest(levels, |kind| kind != Kind::Lane),
+            solids: nearest(levels, |kind| matches!(kind, Kind::Node | Kind::Label)),
             nodes: nearest(levels, |kind| kind == Kind::Node),
             sides: extent(spans.as_flattened()),
             spans,
@@ -81,20 +82,18 @@ impl<'a> Rows<'a> {
         Point::new(self.x[vertex], self.band(vertex).middle)
     }
 
-    fn neighbours(&self, vertex: usize) -> [Option<usize>; 2] {
-        let (row, place) =
-            (&self.levels.rows[self.levels.vertices[vertex].level], self.places[vertex]);
-        [place.checked_sub(1).map(|before| row[before]), row.get(place + 1).copied()]
-    }
-
     /// The gate at the border of a node's level, for an edge that goes on to `next`.
     pub fn exit(&self, node: usize, next: Point) -> Gate {
         let centre = self.point(node);
         let (low, high) = between(&self.spans, self.nodes[node], 0.0);
         let own = &self.levels.vertices[node];
-        // Only loops make a node wider on its right.
-        let high = if own.right > own.left { centre.x + own.left + CLEARANCE } else { high };
-        let drop = (self.band(node).half + 1.0).copysign(next.y - centre.y);
+        // Only loops make a node wider on one side, and edges keep away from that.
+        let (radius, half) = (own.left.min(own.right), self.band(node).half);
+        let low = if own.left > radius { centre.x - radius } else { low };
+        let high = if own.right > radius { centre.x + radius } else { high };
+        // The bend that this may take must leave room for an arrow.
+        let least = if own.left == own.right { 0.0 } else { radius.min(half) + ARROW + 1.0 };
+        let drop = (half.max(least) + 1.0).copysign(next.y - centre.y);
         // Edges that slant more leave further out, so they do not meet at the corner.
         let slant = (next.x - centre.x) * drop / (next.y - centre.y);
         let room = if slant < 0.0 { centre.x - low } else { high - centre.x };
@@ -107,7 +106,7 @@ impl<'a> Rows<'a> {
         let (own, band, point) =
             (&self.levels.vertices[vertex], self.band(vertex), self.point(vertex));
         let (mut low, mut high) = between(&self.spans, self.solids[vertex], 2.0 * CLEARANCE);
-        let [before, after] = self.neighbours(vertex);
+        let [before, after] = self.neighbours[vertex];
         let (near_low, near_high) = between(&self.spans, [before, after], ESTRANGED);
         if own.left > 0.0 {
             low = low.max(near_low) + own.left;
@@ -140,7 +139,7 @@ impl<'a> Rows<'a> {
 
     /// The left of a label, as near to `wanted` as the other labels allow.
     pub fn put_label(&mut self, vertex: usize, wanted: f64, width: f64) -> f64 {
-        let (low, high) = between(&self.bodies, self.solids[vertex], CLEARANCE);
+        let (low, high) = between(&self.bodies, self.solids[vertex], ESTRANGED);
         let left = wanted.min(high - width).max(low);
         self.bodies[vertex] = [left, left + width];
         left

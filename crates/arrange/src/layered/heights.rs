@@ -32,7 +32,7 @@ impl Band {
 
 pub(super) fn bands(levels: &Levels, diagram: &Diagram, x: &[f64]) -> Vec<Band> {
     let depth = levels.rows.len();
-    let (least, most) = if levels.crowded { (48.0, 400.0) } else { (15.0, 60.0) };
+    let (least, most) = if levels.crowded { (48.0, 400.0) } else { (15.0, 100.0) };
     let mut halves = vec![3.0_f64; depth];
     let mut heights = gaps::heights(levels, diagram, x);
     let (mut left, mut right) = (f64::MAX, f64::MIN);

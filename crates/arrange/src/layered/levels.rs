@@ -4,17 +4,18 @@
 
 use foldhash::HashMap;
 
-use super::clusters::{self, Frame};
+use super::clusters::{self, Frame, Span};
 use crate::loops::{self, Petal};
 use crate::{Diagram, Edge, Size};
 
 /// How many rows the edges may pass in all. The longest edges beyond that get no lanes.
 const MAX_LANES: usize = 150_000;
 /// The labels between two rows take one more level for each such width.
-const LABELS_WIDTH: f64 = 1700.0;
-/// A graph that needs more levels between two rows, or more vertices in all, is crowded.
+const LABELS_WIDTH: f64 = 2600.0;
 const MAX_LABEL_LEVELS: usize = 4;
-const MAX_ROOMY_VERTICES: usize = 8000;
+/// A graph whose labels between two rows are wider, or that needs more vertices, is crowded.
+const MAX_LABELS_WIDTH: f64 = 30_000.0;
+const MAX_ROOMY_VERTICES: usize = 24_000;
 /// Between a label and its edge.
 pub(super) const LABEL_GAP: f64 = 4.0;
 
@@ -27,6 +28,12 @@ pub(super) enum Kind {
     Label,
     LeftBorder,
     RightBorder,
+}
+
+impl Kind {
+    pub fn is_border(self) -> bool {
+        matches!(self, Kind::LeftBorder | Kind::RightBorder)
+    }
 }
 
 #[derive(Clone)]
@@ -86,6 +93,7 @@ impl Levels {
             (vertex.left, vertex.right) = (-room.min.x, room.max.x);
             vertex.height = 2.0 * room.max.y.max(-room.min.y);
         }
+        let spans = clusters::spans(&levels, diagram);
         let mut edges: Vec<(usize, &Edge)> = diagram.edges.iter().enumerate().collect();
         edges.sort_by_key(|(_, edge)| span(edge));
         let (mut lanes, mut shared, mut loads) = (0, HashMap::default(), vec![0.0; depth]);
@@ -99,7 +107,7 @@ impl Levels {
                     is_outside: span(edge) > 1,
                 },
                 true => levels.shared_chain(diagram, edge, &mut shared),
-                false => levels.labelled_chain(diagram, edge, &mut loads),
+                false => levels.labelled_chain(diagram, edge, &spans, &mut loads),
             };
         }
         levels.frames = clusters::frames(&mut levels, diagram);
@@ -126,7 +134,13 @@ impl Levels {
     }
 
     /// The label goes in the least loaded of the first levels. An edge within a row dips.
-    fn labelled_chain(&mut self, diagram: &Diagram, edge: &Edge, loads: &mut [f64]) -> Chain {
+    fn labelled_chain(
+        &mut self,
+        diagram: &Diagram,
+        edge: &Edge,
+        spans: &[Span],
+        loads: &mut [f64],
+    ) -> Chain {
         let mut passed = self.passed(edge);
         if passed.is_empty() {
             passed.push(self.vertices[edge.from].level + 1);
@@ -134,9 +148,9 @@ impl Levels {
         let options =
             passed.iter().copied().filter(|&level| loads[level].is_finite()).take(MAX_LABEL_LEVELS);
         let chosen = options.min_by(|&one, &other| loads[one].total_cmp(&loads[other]));
-        let cluster = clusters::common(diagram, edge);
         let mut chain = Chain { vertices: vec![edge.from], ..Chain::default() };
         for level in passed {
+            let cluster = clusters::of_lane(self, diagram, spans, edge, level);
             let is_label = Some(level) == chosen && !edge.label.is_empty();
             let vertex = self.add(if is_label { Kind::Label } else { Kind::Lane }, level, cluster);
             if is_label {
@@ -183,7 +197,9 @@ impl Levels {
         let against = edges.map(|edge| match level(edge.from).cmp(&level(edge.to)) {
             std::cmp::Ordering::Less => 0.0,
             std::cmp::Ordering::Equal => 1.5,
-            std::cmp::Ordering::Greater => 0.5,
+            std::cmp::Ordering::Greater if diagram.nodes[edge.to].round => 0.5,
+            // A transition of a net reads best below its inputs.
+            std::cmp::Ordering::Greater => 6.0,
         });
         against.sum::<f64>() + 0.1 * self.vertices.len() as f64 + 0.25 * self.rows.len() as f64
     }
@@ -195,23 +211,6 @@ impl Levels {
             row.iter().enumerate().for_each(|(place, &vertex)| places[vertex] = place);
         }
         places
-    }
-
-    /// Puts the label on the left of each edge that is on the left among those of its nodes.
-    pub fn turn_labels_outwards(&mut self) {
-        let places = self.places();
-        for vertex in 0..self.vertices.len() {
-            let Vertex { kind: Kind::Label, links, .. } = &self.vertices[vertex] else { continue };
-            let lean = |way: usize| -> i64 {
-                let siblings =
-                    links[way].iter().flat_map(|&end| &self.vertices[end].links[1 - way]);
-                siblings.map(|&other| places[vertex].cmp(&places[other]) as i64).sum()
-            };
-            if lean(0) + lean(1) < 0 {
-                let vertex = &mut self.vertices[vertex];
-                std::mem::swap(&mut vertex.left, &mut vertex.right);
-            }
-        }
     }
 }
 
@@ -225,8 +224,10 @@ fn roomy_levels(diagram: &Diagram, ranks: &[usize]) -> Option<Vec<usize>> {
     }
     let mut starts = vec![0];
     for width in widths {
-        let levels = Some(1 + (width / LABELS_WIDTH) as usize)
-            .filter(|&levels| levels <= MAX_LABEL_LEVELS)?;
+        if width > MAX_LABELS_WIDTH {
+            return None;
+        }
+        let levels = MAX_LABEL_LEVELS.min(1 + (width / LABELS_WIDTH) as usize);
         starts.push(starts[starts.len() - 1] + 1 + levels);
     }
     let lanes =

@@ -20,6 +20,7 @@ mod heights;
 mod levels;
 mod order;
 mod ranks;
+mod sides;
 mod simplex;
 mod threading;
 
@@ -45,18 +46,23 @@ pub fn layered(diagram: &Diagram, budget: &Budget) -> Result<Layout, Limit> {
         }
     }
     let (_, mut levels) = best.expect("there is always a ranking");
-    levels.turn_labels_outwards();
-    let x = columns::place(&levels, diagram, budget)?;
+    sides::turn_labels(&mut levels);
+    let mut x = columns::place(&levels, diagram, budget)?;
+    if sides::turn_loops(&mut levels, &x) {
+        x = columns::place(&levels, diagram, budget)?;
+    }
     let bands = heights::bands(&levels, diagram, &x);
     let centre = |node: usize| Point::new(x[node], bands[levels.vertices[node].level].middle);
     let centres: Vec<Point> = (0..diagram.nodes.len()).map(centre).collect();
     let boxes = clusters::boxes(&levels, &x, &bands);
 
     let mut routes = vec![Route::default(); diagram.edges.len()];
-    for (&centre, petals) in centres.iter().zip(&petals) {
+    for ((&centre, petals), vertex) in centres.iter().zip(&petals).zip(&levels.vertices) {
+        let side = if vertex.left > vertex.right { -1.0 } else { 1.0 };
+        let place = |offset: Point| centre + Point::new(side * offset.x, offset.y);
         for petal in petals {
-            let (edge, bends) = (&diagram.edges[petal.edge], vec![centre + petal.apex]);
-            let label = centre + petal.label.centre();
+            let (edge, bends) = (&diagram.edges[petal.edge], vec![place(petal.apex)]);
+            let label = place(petal.label.centre());
             routes[petal.edge] = Route { label, ..curve::through(diagram, &centres, edge, bends) };
         }
     }

@@ -119,10 +119,8 @@ fn dip(rows: &mut Rows, edge: &Edge, chain: &Chain, spot: Option<Spot>) -> Cours
         }
         let wanted = point.x - own.left + LABEL_GAP / 2.0;
         let x = rows.put_label(vertex, wanted, size.width) + size.width / 2.0;
-        Spot {
-            through: Point::new(x, point.y - size.height / 2.0 - 2.0),
-            label: Point::new(x, point.y),
-        }
+        let top = rows.band(vertex).top();
+        Spot { through: Point::new(x, top - 3.0), label: Point::new(x, top + size.height / 2.0) }
     });
     let exits = [edge.from, edge.to].map(|node| {
         let gate = rows.exit(node, through);

@@ -101,3 +101,16 @@ pub fn twins(diagram: &Diagram, layout: &Layout) -> Vec<(usize, usize)> {
     let pairs = (0..lines.len()).flat_map(|one| (0..one).map(move |other| (other, one)));
     pairs.filter(|&(one, other)| ends(one) == ends(other)).filter(follows).collect()
 }
+
+/// Each edge with another whose label it runs through.
+pub fn struck(diagram: &Diagram, layout: &Layout) -> Vec<(usize, usize)> {
+    let labels = &boxes(diagram, layout)[diagram.nodes.len()..];
+    let mut found = Vec::new();
+    for (number, route) in layout.routes.iter().enumerate() {
+        let points = samples(&route.path);
+        let is_struck =
+            |&at: &usize| points.iter().any(|&point| holds(labels[at].grown(-2.0), point));
+        found.extend((0..labels.len()).filter(is_struck).map(|other| (number, other)));
+    }
+    found
+}

@@ -26,6 +26,7 @@ fn small_graphs_are_clear() {
         let (name, diagram) = (format!("seed {seed}"), random(seed, count, 2 * count + 2));
         let layout = checked(&name, &diagram);
         assert_eq!(faults::twins(&diagram, &layout), [], "{name}");
+        assert_eq!(faults::struck(&diagram, &layout), [], "{name}");
         assert!(faults::remotest_label(&diagram, &layout) < 12.0, "{name}");
     }
 }
@@ -33,9 +34,9 @@ fn small_graphs_are_clear() {
 #[test]
 fn crowded_graphs_are_clear() {
     let complete = graph(16, (0..256).map(|at| (at / 16, at as u32 % 16, at % 16)));
-    let parallel = graph(2, (0..300).map(|at| (at % 2, at as u32, 1)));
+    let parallel = graph(2, (0..1400).map(|at| (at % 2, at as u32, 1)));
     for (name, diagram) in
-        [("complete", complete), ("parallel", parallel), ("dense", random(1, 60, 500))]
+        [("complete", complete), ("parallel", parallel), ("dense", random(1, 40, 1200))]
     {
         let layout = checked(name, &diagram);
         assert!(faults::remotest_label(&diagram, &layout) < 12.0, "{name}");
@@ -52,7 +53,7 @@ fn a_label_the_size_of_a_wall_covers_nothing() {
 #[test]
 fn no_shape_makes_a_thin_strip() {
     let counter = graph(90, (1..90).flat_map(|node| [(node - 1, 1, node), (node, 2, node - 1)]));
-    let reset = graph(120, (1..120).flat_map(|node| [(node - 1, 1, node), (node, 2, 0)]));
+    let reset = graph(180, (1..180).flat_map(|node| [(node - 1, 1, node), (node, 2, 0)]));
     let shapes = [chain(300), counter, reset, tree(150, 149), tree(255, 2), graph(200, [])];
     for (number, diagram) in shapes.iter().enumerate() {
         assert!(aspect(&checked(&format!("shape {number}"), diagram)) < 7.0, "shape {number}");
@@ -91,6 +92,18 @@ fn trees_and_grids_have_no_crossing() {
 }
 
 #[test]
+fn a_transition_is_below_its_inputs_and_the_marking_is_on_top() {
+    // Transition 5 needs place 2, which is marked, and place 4, which transition 3 fills.
+    let arcs = [(0, 1), (0, 2), (1, 3), (3, 4), (4, 5), (2, 5), (5, 1), (5, 2)];
+    let mut net = graph(6, arcs.map(|(from, to)| (from, 0, to)));
+    net.clusters.push(Default::default());
+    net.nodes[1..].iter_mut().for_each(|node| node.cluster = Some(0));
+    (net.nodes[3].round, net.nodes[5].round) = (false, false);
+    let y: Vec<f64> = checked("net", &net).centres.iter().map(|centre| centre.y).collect();
+    assert!(y[1] == y[2] && y[1] < y[3] && y[3] < y[4] && y[4] < y[5], "{y:?}");
+}
+
+#[test]
 fn clusters_hold_their_own_and_nothing_else() {
     for seed in 0..25 {
         let (name, diagram) = (format!("seed {seed}"), clustered(seed, 24, 1 + seed as usize % 7));
@@ -120,7 +133,7 @@ fn clusters_hold_their_own_and_nothing_else() {
 
 #[test]
 fn a_layout_is_the_same_each_time_and_comes_back_from_its_courses() {
-    for diagram in [random(3, 25, 50), random(4, 40, 450), chain(80), Diagram::default()] {
+    for diagram in [random(3, 25, 50), random(4, 30, 1200), chain(80), Diagram::default()] {
         let budget = Budget::default();
         let layout = layered(&diagram, &budget).unwrap();
         assert_eq!(layered(&diagram, &budget).unwrap(), layout);
