@@ -15,6 +15,11 @@ const AIR: f64 = 5.0;
 const SPREAD: f64 = 12.0;
 /// How many heights a label tries before it takes its edge aside.
 const TRIES: usize = 24;
+/// Among so many first places, it takes the one that the fewest links cross.
+const COMPARED: usize = 12;
+/// With longer links in all, no place is free of them.
+const MAX_AVOIDED_LENGTH: f64 = 2e7;
+const MAX_WEIGHED: usize = 100;
 
 /// A point that an edge must pass, and the centre of its label.
 #[derive(Clone, Copy)]
@@ -59,17 +64,18 @@ pub(super) fn spots(
     budget: &Budget,
 ) -> Result<Vec<Option<Spot>>, Limit> {
     let mut spots = vec![None; diagram.edges.len()];
-    let mut taken = Grid::new();
+    if !levels.crowded {
+        return Ok(spots);
+    }
+    let point = |vertex: usize| Point::new(x[vertex], bands[levels.vertices[vertex].level].middle);
+    let (mut taken, links) = (Grid::new(), links(levels, point));
     for (number, (place, count)) in diagram.bundles().into_iter().enumerate() {
         let (edge, chain) = (&diagram.edges[number], &levels.chains[number]);
-        if !levels.crowded || edge.is_loop() {
+        if edge.is_loop() {
             continue;
         }
         budget.poll()?;
-        let [from, to] = [0, 1].map(|at| {
-            let vertex = chain.vertices[at];
-            Point::new(x[vertex], bands[levels.vertices[vertex].level].middle)
-        });
+        let [from, to] = [0, 1].map(|at| point(chain.vertices[at]));
         let Band { gap_top, gap_bottom, .. } = bands[level_above(levels, chain)];
         let margin = edge.label.height + 6.0;
         let (middle, range) = ((gap_top + gap_bottom) / 2.0, gap_bottom - gap_top - 2.0 * margin);
@@ -90,14 +96,35 @@ pub(super) fn spots(
                 )
             };
             let through = Point::new(on_line.x + aside, y);
+            // An edge that goes round the picture turns sideways here.
+            let normal =
+                if chain.is_outside { Point::new(0.0, (to.y - from.y).signum()) } else { normal };
             Spot { through, label: edge.label.beside(through, normal) }
         };
         let room = |spot: &Spot| Rect::around(spot.label, edge.label);
         let is_free = |spot: &Spot| edge.label.is_empty() || taken.is_free(room(spot).grown(2.0));
-        spots[number] = (0..).map(spot).find(is_free);
+        let crossings = |spot: &Spot| {
+            let near = links.near(room(spot)).take(MAX_WEIGHED);
+            near.filter(|[from, to]| room(spot).meets_segment(*from, *to)).count()
+        };
+        let best = (0..COMPARED).map(spot).filter(is_free).min_by_key(crossings);
+        spots[number] = best.or_else(|| (COMPARED..).map(spot).find(is_free));
         if let Some(spot) = spots[number].filter(|_| !edge.label.is_empty()) {
             taken.take(room(&spot));
         }
     }
     Ok(spots)
+}
+
+/// The links as straight lines, unless they are too long.
+fn links(levels: &Levels, point: impl Fn(usize) -> Point) -> Grid<[Point; 2]> {
+    let mut links = Vec::new();
+    for (upper, vertex) in levels.vertices.iter().enumerate() {
+        links.extend(vertex.links[1].iter().map(|&lower| [point(upper), point(lower)]));
+    }
+    let mut grid = Grid::new();
+    if links.iter().map(|[from, to]| from.distance(*to)).sum::<f64>() <= MAX_AVOIDED_LENGTH {
+        links.into_iter().for_each(|link| grid.insert_along(link, link));
+    }
+    grid
 }

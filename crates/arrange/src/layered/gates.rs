@@ -5,7 +5,7 @@
 
 use super::heights::Band;
 use super::levels::{Kind, LABEL_GAP, Levels};
-use crate::{ARROW, Point};
+use crate::{ARROW, Point, Rect};
 
 /// The least room between an edge and a node or label.
 const CLEARANCE: f64 = 4.0;
@@ -72,6 +72,11 @@ impl<'a> Rows<'a> {
             sides: extent(spans.as_flattened()),
             spans,
         }
+    }
+
+    /// Counts a label that is in no level as part of the picture.
+    pub fn widen(&mut self, label: Rect) {
+        self.sides = [self.sides[0].min(label.min.x), self.sides[1].max(label.max.x)];
     }
 
     pub fn band(&self, vertex: usize) -> &Band {

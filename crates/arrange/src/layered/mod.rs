@@ -27,7 +27,7 @@ mod threading;
 use karri_lts::{Budget, Limit};
 
 use self::levels::Levels;
-use crate::{Diagram, Layout, Point, Route, curve, loops};
+use crate::{Diagram, Layout, Point, Rect, Route, curve, loops};
 
 /// Places the nodes in rows, with routes and labels that overlap no node and no label.
 pub fn layered(diagram: &Diagram, budget: &Budget) -> Result<Layout, Limit> {
@@ -68,6 +68,9 @@ pub fn layered(diagram: &Diagram, budget: &Budget) -> Result<Layout, Limit> {
     }
     let spots = gaps::spots(&levels, diagram, &x, &bands, budget)?;
     let mut rows = gates::Rows::new(&levels, &bands, x);
+    for (spot, edge) in spots.iter().zip(&diagram.edges) {
+        spot.inspect(|spot| rows.widen(Rect::around(spot.label, edge.label)));
+    }
     let mut waiting: Vec<usize> = (0..routes.len()).collect();
     waiting.retain(|&number| !diagram.edges[number].is_loop());
     waiting.sort_by_key(|&number| levels.chains[number].vertices.len());

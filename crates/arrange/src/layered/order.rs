@@ -97,7 +97,7 @@ impl Sorter<'_> {
             self.keys[vertex] = met;
             met += 1.0;
             let (base, [above, below]) = (stack.len(), &self.levels.vertices[vertex].links);
-            stack.extend(above.iter().filter(|_| number % 3 > 0));
+            stack.extend(above.iter().filter(|_| !number.is_multiple_of(3)));
             stack.extend(below.iter().rev());
             for at in (base + 1..stack.len()).filter(|_| number > 1) {
                 let other = base + self.dice.roll(at - base + 1);
