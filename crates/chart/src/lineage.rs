@@ -4,7 +4,7 @@
 //! A thread keeps its lifeline while its parallel runs, for what it does afterwards.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ops::{Bound, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use karri_process::{Casting, Shape, Shift, Thread};
@@ -130,23 +130,33 @@ impl Lineage {
             let Line { name, sides, .. } = &self.lines[line];
             self.free.entry((name.clone(), sides.clone())).or_default().push(line);
         }
-        // A process that starts others goes on as the one of its own name, if there is just one.
-        let mut heirs = Vec::new();
-        for (parent, &line) in self.threads.iter().filter(|it| !now.contains_key(it.0)) {
-            let next =
-                self.threads.range::<Thread, _>((Bound::Excluded(parent), Bound::Unbounded)).next();
-            if next.is_none_or(|it| !it.0.starts_with(parent)) {
-                let children =
-                    now.range::<&Thread, _>(parent..).take_while(|it| it.0.starts_with(parent));
-                let namesakes = children.filter(|it| it.1.process == self.lines[line].now);
-                if let [(&heir, _)] = namesakes.collect::<Vec<_>>()[..] {
-                    heirs.push((heir.clone(), line));
-                }
+        let heirs = self
+            .threads
+            .iter()
+            .filter_map(|(parent, &line)| Some((parent.clone(), self.heir(parent, &now)?, line)));
+        for (parent, heir, line) in heirs.collect::<Vec<_>>() {
+            self.threads.insert(heir, line);
+            // Its disabler runs beside the heir.
+            if now.contains_key(&parent) {
+                self.threads.remove(&parent);
             }
         }
-        self.threads.extend(heirs);
         self.running =
             threads.iter().zip(processes).map(|(it, process)| self.line(it, process)).collect();
+    }
+
+    /// A process that starts others goes on as the one of its own name, if there is just one.
+    fn heir(&self, parent: &Thread, now: &BTreeMap<&Thread, &Waiting>) -> Option<Thread> {
+        let next = self.threads.range::<Thread, _>(parent..).nth(1);
+        if next.is_some_and(|it| it.0.starts_with(parent)) {
+            return None;
+        }
+        let family = now.range::<&Thread, _>(parent..).take_while(|it| it.0.starts_with(parent));
+        let namesakes = family.filter(|it| it.1.process == self.lines[self.threads[parent]].now);
+        match namesakes.collect::<Vec<_>>()[..] {
+            [(&heir, _)] if heir != parent => Some(heir.clone()),
+            _ => None,
+        }
     }
 
     fn observe(&mut self, number: usize, processes: &[Waiting]) {

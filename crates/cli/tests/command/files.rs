@@ -47,7 +47,7 @@ fn a_bad_target_is_reported_before_the_search() {
         ("-o m.pdf", "`.pdf`"),
         ("-o m.lotos", "`.lotos`"),
         ("-o /dev/stdout", "/dev/stdout"),
-        ("--evidence e.svg", "`.svg`"),
+        ("--evidence e.png", "`.png`"),
         ("-o m.aut --evidence ./m.aut", "already"),
     ] {
         assert_has(&folder.error(&format!("generate m.lotos --max-states 9 {options}")), part);

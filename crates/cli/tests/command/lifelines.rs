@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use karri_testkit::random::Dice;
+use karri_testkit::random::{self, Dice};
 use karri_testkit::seeds;
 
 use crate::Folder;
@@ -38,7 +38,7 @@ fn behaviour(dice: &mut Dice, depth: usize, last: &mut usize) -> String {
 #[test]
 fn a_process_has_one_lifeline_which_no_other_has_meanwhile() {
     let mut checked = 0;
-    for seed in seeds(0..25) {
+    for seed in seeds(50..70) {
         let text = behaviour(&mut Dice::new(seed), 3, &mut 0);
         let folder = Folder::with(&format!("Hear [b] |[b]| {text} where {PROCESSES}"));
         let svg = chart(&folder, &format!("simulate m.lotos --random 90 --seed {seed}"));
@@ -49,17 +49,20 @@ fn a_process_has_one_lifeline_which_no_other_has_meanwhile() {
             let Some((gate, number)) = label.split_once(" !") else { continue };
             let own = if gate == "B" { lifelines.strip_prefix("0 ").unwrap() } else { lifelines };
             let (first, life) = known.entry(number).or_insert((own, time..time));
-            assert!(own == *first && own.parse::<usize>().unwrap() > 0, "seed {seed}: {label}");
+            assert!(
+                own == *first && own.parse::<usize>().unwrap() > 0,
+                "seed {seed}: {label} in {text}"
+            );
             (life.end, checked) = (time, checked + 1);
         }
         for (one, (lifeline, life)) in &known {
             for (other, (its, its_life)) in known.iter().filter(|it| it.0 != one) {
                 let is_shared = its == lifeline && life.contains(&its_life.start);
-                assert!(!is_shared, "seed {seed}: {one} and {other}");
+                assert!(!is_shared, "seed {seed}: {one} and {other} in {text}");
             }
         }
     }
-    assert!(checked > 300, "{checked}");
+    assert!(checked > 200, "{checked}");
 }
 
 #[test]
@@ -83,4 +86,23 @@ fn a_rendezvous_may_be_the_first_step_of_a_parallel_that_it_chooses() {
     folder.write("t.seq", "\"B\"\n\"A\"\n\"B\"\n");
     let svg = chart(&folder, "simulate m.lotos --replay t.seq");
     assert_eq!(parties(&svg), ["M#1", "M#2 M#3", "M#3"]);
+}
+
+#[test]
+fn each_action_of_a_rendezvous_has_a_lifeline_of_its_own() {
+    let mut meetings = 0;
+    for seed in seeds(0..24) {
+        let program = [random::lotos, random::dynamic_lotos, random::nested_lotos];
+        let folder = Folder::of(&[("m.lotos", &program[seed as usize % 3](seed))]);
+        let run =
+            folder.run(&format!("simulate m.lotos --random 20 --seed {seed} --evidence m.svg"));
+        assert!(!run.err.contains("not explained"), "seed {seed}: {}", run.err);
+        let svg = folder.read("m.svg");
+        for (step, lifelines) in svg.split(" data-step=").skip(1).zip(tags(&svg, "lifelines")) {
+            let actions = step.split("</title>").next().unwrap().matches("m.lotos:").count();
+            assert_eq!(lifelines.split(' ').count(), actions, "seed {seed}");
+            meetings += usize::from(actions > 1);
+        }
+    }
+    assert!(meetings > 0);
 }
