@@ -197,9 +197,7 @@ impl Levels {
         let against = edges.map(|edge| match level(edge.from).cmp(&level(edge.to)) {
             std::cmp::Ordering::Less => 0.0,
             std::cmp::Ordering::Equal => 1.5,
-            std::cmp::Ordering::Greater if diagram.nodes[edge.to].round => 0.5,
-            // A transition of a net reads best below its inputs.
-            std::cmp::Ordering::Greater => 6.0,
+            std::cmp::Ordering::Greater => 0.5,
         });
         against.sum::<f64>() + 0.1 * self.vertices.len() as f64 + 0.25 * self.rows.len() as f64
     }

@@ -4,8 +4,6 @@
 //! small graph there are also rankings without these: the edges that go against an order of the
 //! nodes are reversed, and the total length is made least.
 
-use std::collections::VecDeque;
-
 use karri_lts::{Budget, Limit};
 
 use super::simplex::Program;
@@ -26,9 +24,7 @@ pub(super) fn candidates(diagram: &Diagram, budget: &Budget) -> Result<Vec<Vec<u
     let mut candidates = Vec::new();
     let is_flat = diagram.clusters.is_empty();
     if diagram.edges.len() <= if is_flat { MAX_RANKED_EDGES } else { MAX_RANKED_CLUSTERED_EDGES } {
-        let is_net = diagram.nodes.iter().any(|node| !node.round);
-        let order = if is_net { firing_order(diagram) } else { depth_first(diagram) };
-        candidates.push(shortest(diagram, &order, budget)?);
+        candidates.push(shortest(diagram, &depth_first(diagram), budget)?);
         let order: Vec<usize> = breadth_first.iter().map(|&(node, _)| node).collect();
         candidates.push(shortest(diagram, &order, budget)?);
     }
@@ -76,27 +72,6 @@ fn depth_first(diagram: &Diagram) -> Vec<usize> {
     order
 }
 
-/// Breadth first, but a box waits for all its predecessors if it can, as a transition of a net does.
-fn firing_order(diagram: &Diagram) -> Vec<usize> {
-    let leaving = diagram.leaving();
-    let mut awaited = vec![0_usize; leaving.len()];
-    leaving.iter().flatten().for_each(|&edge| awaited[diagram.edges[edge].to] += 1);
-    let mut stuck = diagram.breadth_first().into_iter().map(|(node, _)| node);
-    let (mut order, mut ready, mut seen) =
-        (Vec::new(), VecDeque::new(), vec![false; leaving.len()]);
-    while let Some(node) = ready.pop_front().or_else(|| stuck.next()) {
-        if std::mem::replace(&mut seen[node], true) {
-            continue;
-        }
-        order.push(node);
-        for to in leaving[node].iter().map(|&edge| diagram.edges[edge].to) {
-            awaited[to] -= 1;
-            ready.extend((awaited[to] == 0 || diagram.nodes[to].round).then_some(to));
-        }
-    }
-    order
-}
-
 /// The ranks with the shortest edges, among those where each edge descends in `order`.
 fn shortest(diagram: &Diagram, order: &[usize], budget: &Budget) -> Result<Vec<usize>, Limit> {
     let mut places = vec![0; order.len()];
@@ -106,9 +81,7 @@ fn shortest(diagram: &Diagram, order: &[usize], budget: &Budget) -> Result<Vec<u
         let (from, to) = (edge.from, edge.to);
         let (upper, lower) = if places[from] < places[to] { (from, to) } else { (to, from) };
         program.gaps.push((upper, lower, 1));
-        // The root of a net stands for its initial marking, which belongs on top.
-        let is_marking = from == diagram.root && !diagram.clusters.is_empty();
-        program.pulls.push((upper, lower, if is_marking { diagram.edges.len() as i64 } else { 1 }));
+        program.pulls.push((upper, lower, 1));
     }
     program.gaps.extend(order[1..].iter().map(|&node| (diagram.root, node, 0)));
     let ranks = program.solve(vec![0; order.len()], budget)?;

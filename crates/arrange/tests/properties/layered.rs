@@ -92,18 +92,6 @@ fn trees_and_grids_have_no_crossing() {
 }
 
 #[test]
-fn a_transition_is_below_its_inputs_and_the_marking_is_on_top() {
-    // Transition 5 needs place 2, which is marked, and place 4, which transition 3 fills.
-    let arcs = [(0, 1), (0, 2), (1, 3), (3, 4), (4, 5), (2, 5), (5, 1), (5, 2)];
-    let mut net = graph(6, arcs.map(|(from, to)| (from, 0, to)));
-    net.clusters.push(Default::default());
-    net.nodes[1..].iter_mut().for_each(|node| node.cluster = Some(0));
-    (net.nodes[3].round, net.nodes[5].round) = (false, false);
-    let y: Vec<f64> = checked("net", &net).centres.iter().map(|centre| centre.y).collect();
-    assert!(y[1] == y[2] && y[1] < y[3] && y[3] < y[4] && y[4] < y[5], "{y:?}");
-}
-
-#[test]
 fn clusters_hold_their_own_and_nothing_else() {
     for seed in 0..25 {
         let (name, diagram) = (format!("seed {seed}"), clustered(seed, 24, 1 + seed as usize % 7));
