@@ -18,6 +18,14 @@ const COLOURS: [Colour; 8] = [
     Colour::Accent,
 ];
 
+impl Drawing {
+    /// By arrow: the colour of its action, in a layout that gives it one.
+    pub fn colours(&self) -> Vec<Option<Colour>> {
+        let palette = Palette::of(self);
+        (0..self.arrows.len()).map(|arrow| palette.colour(arrow)).collect()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Palette {
     /// By arrow, or else empty.

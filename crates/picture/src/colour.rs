@@ -61,7 +61,8 @@ impl Colour {
         format!("#{:06x}", self.entry().1)
     }
 
-    pub(crate) fn dark(self) -> String {
+    /// The same on dark paper.
+    pub fn dark(self) -> String {
         format!("#{:06x}", self.entry().2)
     }
 

@@ -1,6 +1,7 @@
 //! The answer to a request of the graph view.
 
 use karri::browsing::{Browser, Id, Transition};
+use karri::drawing::Method;
 use karri::{Diagnostic, Sources, UnitState};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -121,7 +122,8 @@ impl Sent {
         if is_new || reply.is_for_saving || status != self.status {
             self.status = status.clone();
             // The page holds whatever could not be made again, in case this process ends.
-            if reply.is_for_saving || board.is_edited || !browser.is_whole() {
+            let is_chosen = board.is_edited || board.drawing.method != Method::default();
+            if reply.is_for_saving || is_chosen || !browser.is_whole() {
                 status["layout"] = board.layout().into();
             }
             reply.status = Some(status);

@@ -62,6 +62,9 @@ struct Label {
     lines: Vec<String>,
     size: [f64; 2],
     is_hidden: bool,
+    /// On light paper, and on dark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    colours: Option<[String; 2]>,
 }
 
 /// Further digits would double the size of a scene, and show nothing.
@@ -90,7 +93,8 @@ impl Scene {
             }
         };
         let (mut labels, mut indices) = (Vec::new(), HashMap::new());
-        let edges = drawing.arrows.iter().zip(&drawing.layout.routes).map(|(arrow, route)| {
+        let arrows = drawing.arrows.iter().zip(&drawing.layout.routes).zip(drawing.colours());
+        let edges = arrows.map(|((arrow, route), colour)| {
             let texts: Vec<_> =
                 arrow.steps.iter().map(|&it| &drawing.figure.steps[it].label).collect();
             let label = *indices.entry((texts, arrow.hidden)).or_insert_with_key(|(texts, _)| {
@@ -99,6 +103,7 @@ impl Scene {
                     lines: arrow.lines.clone(),
                     size: [short(arrow.size.width), short(arrow.size.height)],
                     is_hidden: arrow.hidden,
+                    colours: colour.map(|it| [it.light(), it.dark()]),
                 });
                 labels.len() - 1
             });

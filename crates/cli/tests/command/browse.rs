@@ -102,6 +102,9 @@ fn a_layout_that_is_broken_or_stale_is_named_and_the_graph_still_shows() {
     folder.write("g.aut", "des (0, 2, 3)\n(0, PUT, 1)\n(1, LOSE, 2)\n");
     let (changed, reply) = open(&layout);
     assert_has(reply["warnings"][0]["message"].as_str().unwrap(), "the model has changed");
+    let (unedited, _) =
+        View::open_with(&folder, "g.aut", json!({ "do": "open", "layout": layout }));
+    assert_eq!(unedited.scene, View::open(&folder, "g.aut").scene);
     assert!(changed.places().len() == 3 && is_near(&changed.places()[&1], &view.places()[&1]));
 }
 

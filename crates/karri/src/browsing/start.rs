@@ -113,6 +113,10 @@ fn restored(
     let mut board = Board::new(Part::of(&states, atlas)?, Placing::As(saved), atlas)?;
     let figure = &board.drawing.figure;
     let misfit = missing.or_else(|| saved.outgrown(figure)).or_else(|| saved.misfit(figure));
+    if let Some(all) = all.filter(|_| misfit.is_some() && !opening.is_edited) {
+        return Board::new(all.clone(), Placing::Afresh(saved.method, saved.camera), atlas)
+            .map(Some);
+    }
     let wants_all = opening.wants_all || misfit.is_some();
     if let Some(all) = all.filter(|all| wants_all && all.states().len() > states.len()) {
         board = board.showing(all.clone(), atlas)?;

@@ -97,6 +97,10 @@ journey(
 
     await press("ArrowDown Shift+ArrowLeft Shift+ArrowLeft Shift+ArrowUp");
     await press("ArrowRight Shift+ArrowLeft Shift+ArrowLeft Escape Escape");
+    const [x2 = 0, y2 = 0] = placeOf(2);
+    const [x0 = 0, y0 = 0] = placeOf(0);
+    const midway = [(x0 + x2) / 2, (y0 + y2) / 2];
+    await drag(layout().arrows.find((each) => each.to === 2)?.bends[0] ?? midway, [-8, 0]);
     await drag([x4, y4], [60, 0]);
     await drag([left, top], [30, 0]);
     await save();
@@ -104,6 +108,7 @@ journey(
     assertNear(placeOf(4), [x4 + 60, y4]);
     assertNear(arrow(2)?.label_at, [left + 30, top]);
     assert.equal(arrow(1)?.pinned, true);
+    assert.equal(layout().arrows.find((each) => each.to === 2)?.pinned, true);
     await screenshot("graph-edited");
 
     const downloading = page.waitForEvent("download");
@@ -172,6 +177,8 @@ journey(
     await viewGraph(page, "cube.lotos");
     await says("Size", "8 states, 12 transitions");
     await choose("Layout", "Diamonds in 3D");
+    await view.getByRole("button", { name: "Turn by dragging" }).waitFor();
+    await page.reload();
     await view.getByRole("button", { name: "Turn by dragging" }).waitFor();
     await canvas.focus();
     const angles = async () => {

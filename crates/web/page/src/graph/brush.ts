@@ -1,7 +1,7 @@
 // One state, edge or label on a canvas, as `karri draw` shows it.
 
 import { distance, plus } from "./geometry.ts";
-import type { Palette } from "./palette.ts";
+import { inkOf, type Palette } from "./palette.ts";
 import type { Edge, Label, Point, State } from "./protocol.ts";
 
 const FACES = 'Helvetica, Arial, "Liberation Sans", sans-serif';
@@ -50,8 +50,7 @@ export class Brush {
   }
 
   edge({ path, tip }: Pick<Edge, "path" | "tip">, label: Label, colour?: string, least = 2): void {
-    const { context, palette } = this;
-    const ink = colour ?? (label.isHidden ? palette.purple : palette.muted);
+    const [context, ink] = [this.context, colour ?? inkOf(label, this.palette)];
     this.line(path.slice(0, 1));
     for (let next = 1; next < path.length; next += 3) {
       const [a, b, end] = [path[next], path[next + 1], path[next + 2]];

@@ -6,7 +6,7 @@ import { workbench } from "../server/connection.ts";
 
 export interface Draft {
   layout: string;
-  /** Else it was only unfolded, and nobody is asked to save it. */
+  /** Else it was only unfolded or turned, and nobody is asked to save it. */
   isEdited: boolean;
   /** Of the layout file that it began from. */
   version?: string;

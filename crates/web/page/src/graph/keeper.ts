@@ -20,6 +20,7 @@ export class Keeper {
   private version?: string;
   private isFailing = false;
   private isStopped = false;
+  private saving = Promise.resolve();
 
   readonly isUnsaved = computed(() => {
     const status = this.session.status.value;
@@ -47,8 +48,8 @@ export class Keeper {
     const stopKeeping = effect(() => {
       const status = this.session.status.value;
       if (!status) return;
-      const { layout, isEdited, isWhole } = status;
-      const isWorthIt = layout && layout !== this.saved.value && (isEdited || !isWhole);
+      const { layout, isEdited } = status;
+      const isWorthIt = layout && layout !== this.saved.value;
       keepDraft(this.file, isWorthIt ? { layout, isEdited, version: this.version } : undefined);
     });
     void this.open();
@@ -142,7 +143,13 @@ export class Keeper {
     return readFile(this.file).catch(() => undefined);
   }
 
-  async save(): Promise<void> {
+  /** One after another, as each must name the version that the last one made. */
+  save(): Promise<void> {
+    this.saving = this.saving.then(() => this.saveNow());
+    return this.saving;
+  }
+
+  private async saveNow(): Promise<void> {
     await this.session.ask({ do: "number" }, "Saving");
     // If karri has stopped, what it last said is still worth saving.
     const layout = this.session.status.value?.layout;

@@ -4,6 +4,7 @@ import type { ZoomTransform } from "d3-zoom";
 import { Brush } from "./brush.ts";
 import { plus, projection } from "./geometry.ts";
 import type { Content } from "./paint.ts";
+import { inkOf } from "./palette.ts";
 import type { Arc } from "./picture.ts";
 import type { Camera, Edge, Edit, Point, State } from "./protocol.ts";
 import type { Selection } from "./selection.ts";
@@ -48,7 +49,8 @@ export function paintOverlay(
   // Where a trace passes, the state's other transitions stay faded.
   if (move || !around.some((arc) => lit.has(arc))) {
     for (const arc of around) {
-      stress(arc, lit.get(arc) ?? (arc.source === state ? palette.accent : palette.muted));
+      const leaves = arc.source === state && !arc.label.colours;
+      stress(arc, lit.get(arc) ?? (leaves ? palette.accent : inkOf(arc.label, palette)));
     }
   }
   if (hovered && !sketch) {
@@ -101,7 +103,7 @@ export function paintTurning(
   picture.arcs.forEach((arc, index) => {
     if (index % stride > 0) return;
     brush.line([placeOf(arc.source), placeOf(arc.target)]);
-    const ink = lit.get(arc) ?? (arc.label.isHidden ? palette.purple : palette.muted);
+    const ink = lit.get(arc) ?? inkOf(arc.label, palette);
     brush.stroke(ink, picture.isHeavy ? 0 : 1, 0.6);
   });
   context.fillStyle = palette.ink;

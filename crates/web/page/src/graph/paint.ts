@@ -51,7 +51,7 @@ export function* paint(context: Context, content: Content, view: ZoomTransform):
   const isSeen = (state: State) => overlaps(boxOf([state.at], 3 * state.radius), seen);
   const states = picture.scene.states.filter((state) => state !== lifted && isSeen(state));
   // Thousands of edges are a haze, in which the denser parts should still show.
-  const haze = Math.max(0.2, Math.min(1, 22 / Math.sqrt(arcs.length)));
+  const haze = Math.max(0.25, Math.min(1, 22 / Math.sqrt(arcs.length)));
   type Draw<It> = (it: It, colour?: string) => void;
   function* each<It extends State | Arc>(all: It[], draw: Draw<It>, strength = 1) {
     let count = 0;
@@ -66,7 +66,7 @@ export function* paint(context: Context, content: Content, view: ZoomTransform):
   }
   const bold = lit.size > 500 ? 0.9 : 2;
   const edge: Draw<Arc> = (arc, colour) =>
-    brush.edge(arc.edge, arc.label, colour, colour ? bold : 0.8 * haze);
+    brush.edge(arc.edge, arc.label, colour, colour ? bold : 0.8 * Math.sqrt(haze));
   yield* each(arcs, edge, haze);
   const labelled = view.k < LEGIBLE ? [] : arcs.filter((arc) => overlaps(labelBox(arc), seen));
   yield* each(labelled, (arc, colour) => brush.label(arc.edge.at, arc.label, colour));

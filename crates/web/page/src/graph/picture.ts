@@ -49,7 +49,12 @@ export class Picture {
       if (source !== target) this.nodes.get(target.id)?.into.push(arc);
       return [arc];
     });
-    this.bounds = boxOf(this.corners());
+    const inner = boxOf(this.corners());
+    // A curve may swing out beyond its bends, though not as far as its controls.
+    const swings = this.arcs.filter((arc) => !contains(inner, arc.box));
+    const curves = swings.flatMap((arc) => curvesOf(arc.edge.path));
+    const rim = curves.flatMap((curve) => flattened(curve, 6));
+    this.bounds = boxOf([[inner[0], inner[1]], [inner[2], inner[3]], ...rim]);
     this.isHeavy = this.arcs.length + scene.states.length > LIGHT;
   }
 

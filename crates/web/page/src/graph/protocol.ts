@@ -45,6 +45,8 @@ export interface Label {
   lines: string[];
   size: Point;
   isHidden: boolean;
+  /** Of its action, among diamonds. */
+  colours?: [light: string, dark: string];
 }
 
 export interface Scene {
@@ -76,7 +78,7 @@ export interface Status {
   canRedo: boolean;
   /** Whether a hand has placed anything. */
   isEdited: boolean;
-  /** The text of a layout file, if it is edited, is of a part, or is to be saved. */
+  /** The text of a layout file, unless it is just what opening the model gives. */
   layout?: string;
 }
 

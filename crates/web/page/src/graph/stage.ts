@@ -37,7 +37,7 @@ export class Stage {
   private lastSize?: Point;
 
   private readonly palette = computed(() => {
-    return scheme.value && this.canvas.value ? paletteOf(this.canvas.value) : undefined;
+    return this.canvas.value && paletteOf(this.canvas.value, scheme.value === "dark");
   });
   /** The state or transition that the sketch stands in for. */
   private readonly lifted = computed(() => {
@@ -55,7 +55,9 @@ export class Stage {
     for (const it of [...steps, ...stops]) lit.set(it, palette.orange);
     for (const it of [...(matches?.states ?? []), ...(matches?.arcs ?? [])])
       lit.set(it, palette.blue);
-    return { picture, palette, lit, lifted: this.lifted.value };
+    // What is lit stands out only among plain transitions.
+    const shade = lit.size > 0 ? undefined : palette.shade;
+    return { picture, palette: { ...palette, shade }, lit, lifted: this.lifted.value };
   });
 
   constructor(session: Session, selection: Selection, search: Search) {
