@@ -125,9 +125,7 @@ impl Folder {
         let (file, mut bytes) = (self.open_file(path)?, Vec::new());
         let metadata = file.metadata().map_err(cannot("read", path))?;
         check_size(path, metadata.len())?;
-        file.take(most_bytes(path) + 1)
-            .read_to_end(&mut bytes)
-            .map_err(cannot("read", path))?;
+        file.take(most_bytes(path) + 1).read_to_end(&mut bytes).map_err(cannot("read", path))?;
         check_size(path, bytes.len() as u64)?;
         let saved = Saved { version: version(&bytes), stamp: fence::stamp(&metadata) };
         Ok((bytes, saved))
