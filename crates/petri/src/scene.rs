@@ -95,7 +95,7 @@ impl<'a> Picture<'a> {
     fn places(&self, scene: &mut Scene, layout: &Layout, sources: &Sources) {
         for (index, (place, &centre)) in self.net.places.iter().zip(&layout.centres).enumerate() {
             let tag = Tag::new("place", index).and("tokens", usize::from(place.is_marked));
-            scene.group(tag.tooltip(&place.tooltip(sources)), |scene| {
+            scene.group(tag.tooltip(place.tooltip(sources)), |scene| {
                 let paint = Paint::stroke(self.colours[place.unit], 1.4).filled(Colour::Paper);
                 scene.circle(centre, RADIUS, paint);
                 if place.is_marked {
@@ -120,7 +120,7 @@ impl<'a> Picture<'a> {
                 Kind::Epsilon => (Colour::Muted, Paint::stroke(Colour::Muted, 1.0).dotted()),
             };
             let tag = Tag::new("transition", index).and("kind", transition.kind.name());
-            scene.group(tag.tooltip(&caption.whole()), |scene| {
+            scene.group(tag.tooltip(caption.whole()), |scene| {
                 scene.rect(frame, 1.5, paint.filled(Colour::Paper));
                 let (mut y, colours) = (frame.min.y + 4.0, [Colour::Ink, colour, Colour::Ink]);
                 for ((lines, font), colour) in caption.wrapped().iter().zip(FONTS).zip(colours) {
