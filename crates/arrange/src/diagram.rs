@@ -108,6 +108,12 @@ impl Diagram {
         order
     }
 
+    /// One edge, with its number, for each two nodes that some edge joins.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = (usize, &Edge)> {
+        let edges = self.edges.iter().enumerate().zip(self.bundles());
+        edges.filter(|((_, edge), (place, _))| *place == 0 && !edge.is_loop()).map(|(edge, _)| edge)
+    }
+
     /// For each edge, its place among those between the same two nodes, and how many they are.
     /// Those of one direction come together.
     pub(crate) fn bundles(&self) -> Vec<(usize, usize)> {

@@ -30,6 +30,10 @@ impl Camera {
         self.view(point).0
     }
 
+    pub fn views(&self, points: &[Point3]) -> Vec<Point> {
+        points.iter().map(|&point| self.project(point)).collect()
+    }
+
     /// Larger for what is farther.
     pub fn depth(&self, point: Point3) -> f64 {
         self.view(point).1

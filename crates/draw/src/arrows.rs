@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use karri_arrange::Size;
 
-use crate::Figure;
 use crate::looks::LABEL_FONT;
+use crate::{Figure, Method};
 
 /// A label wraps at this width, unless it would then be taller than wide.
 const USUAL_WIDTH: f64 = 190.0;
+/// Diamonds make no room for one label: the whole picture grows. So they wrap sooner, at blanks.
+const NARROW_WIDTH: f64 = 105.0;
 const GREATEST_WIDTH: f64 = 600.0;
 const MOST_LINES: usize = 24;
 
@@ -30,7 +32,7 @@ pub struct Arrow {
 
 impl Arrow {
     /// In the order of their first steps.
-    pub(crate) fn all(figure: &Figure) -> Vec<Arrow> {
+    pub(crate) fn all(figure: &Figure, method: Method) -> Vec<Arrow> {
         let (mut arrows, mut indices) = (Vec::new(), HashMap::new());
         for (index, step) in figure.steps.iter().enumerate() {
             let (from, to, hidden) = (step.from, step.to, step.hidden);
@@ -41,9 +43,22 @@ impl Arrow {
             });
             arrows[arrow].steps.push(index);
         }
-        let wraps = figure.steps.iter().any(|step| LABEL_FONT.width(&step.label) > USUAL_WIDTH);
+        let least = if method == Method::Layered { USUAL_WIDTH } else { NARROW_WIDTH };
+        let mut blocks = HashMap::new();
+        for step in &figure.steps {
+            blocks.entry(step.label.as_str()).or_insert_with(|| wrapped(&step.label, least));
+        }
+        let wraps = blocks.values().any(|block| block.len() > 1);
         for arrow in &mut arrows {
-            arrow.lines = lines(&arrow.labels(figure), wraps);
+            let labels = arrow.labels(figure);
+            let is_short = |label: &&str| LABEL_FONT.width(label) <= USUAL_WIDTH;
+            arrow.lines = if labels.len() > MOST_STACKED && labels.iter().all(is_short) {
+                flowed(
+                    &labels.into_iter().flat_map(|it| wrapped(it, USUAL_WIDTH)).collect::<Vec<_>>(),
+                )
+            } else {
+                stacked(labels.into_iter().map(|label| blocks[label].clone()).collect(), wraps)
+            };
             arrow.size = LABEL_FONT.measure(&arrow.lines);
         }
         arrows
@@ -59,21 +74,19 @@ impl Arrow {
 
 /// The width at which text of this length makes a block about three times as wide as tall.
 fn block_width(length: f64) -> f64 {
-    (3.0 * length * LABEL_FONT.line_height()).sqrt().max(USUAL_WIDTH)
+    (3.0 * length * LABEL_FONT.line_height()).sqrt()
 }
 
-fn wrapped(label: &str) -> Vec<String> {
+fn wrapped(label: &str, least: f64) -> Vec<String> {
     let label = if label.is_empty() { "\"\"" } else { label };
-    let width = block_width(LABEL_FONT.width(label)).min(GREATEST_WIDTH);
+    let word = label.split(' ').map(|word| LABEL_FONT.width(word) + 0.1).fold(least, f64::max);
+    let width = block_width(LABEL_FONT.width(label)).clamp(word.min(USUAL_WIDTH), GREATEST_WIDTH);
     LABEL_FONT.wrap(label, width, MOST_LINES)
 }
 
 /// Where some label of the picture `wraps`, a bullet tells a new label from one that goes on.
-fn lines(labels: &[&str], wraps: bool) -> Vec<String> {
-    let mut blocks: Vec<Vec<String>> = labels.iter().map(|label| wrapped(label)).collect();
-    if blocks.len() > MOST_STACKED && blocks.iter().all(|block| block.len() == 1) {
-        return flowed(&blocks.concat());
-    } else if wraps && blocks.len() > 1 {
+fn stacked(mut blocks: Vec<Vec<String>>, wraps: bool) -> Vec<String> {
+    if wraps && blocks.len() > 1 {
         blocks.iter_mut().for_each(|block| block[0].insert_str(0, "• "));
     }
     blocks.concat()
@@ -82,6 +95,6 @@ fn lines(labels: &[&str], wraps: bool) -> Vec<String> {
 /// Several labels a line, as many on each.
 fn flowed(labels: &[String]) -> Vec<String> {
     let each = LABEL_FONT.measure(labels).width + LABEL_FONT.width(SEPARATOR);
-    let columns = (block_width(each * labels.len() as f64) / each) as usize;
+    let columns = (block_width(each * labels.len() as f64).max(USUAL_WIDTH) / each) as usize;
     labels.chunks(columns.max(1)).map(|row| row.join(SEPARATOR)).collect()
 }

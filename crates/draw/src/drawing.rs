@@ -116,7 +116,7 @@ impl Drawing {
         }
         let needed = figure.states.iter().map(|state| STATE_FONT.width(&state.text()) / 2.0 + 4.5);
         let radius = needed.fold(LEAST_RADIUS, f64::max).ceil();
-        let arrows = Arrow::all(&figure);
+        let arrows = Arrow::all(&figure, method);
         let mut actions = HashMap::new();
         let edge = |arrow: &Arrow| {
             let (mut labels, next) = (arrow.labels(&figure), actions.len() as u32);

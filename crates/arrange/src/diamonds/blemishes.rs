@@ -19,20 +19,17 @@ pub(super) struct Judge<'a> {
     edges: Vec<(usize, usize, bool)>,
     /// The length of the best step.
     usual: f64,
+    /// How much it matters that edges go down, from 0 to 1.
+    pub gravity: f64,
     /// The pairs compared so far.
     pub work: usize,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(diagram: &'a Diagram, events: &Events, usual: f64) -> Self {
-        let mut edges = Vec::new();
-        for (number, (place, _)) in diagram.bundles().into_iter().enumerate() {
-            let edge = &diagram.edges[number];
-            if place == 0 && !edge.is_loop() {
-                edges.push((edge.from, edge.to, events.concurrent[events.of_edge[number]]));
-            }
-        }
-        Judge { diagram, edges, usual, work: 0 }
+        let is_side = |number: usize| events.concurrent[events.of_edge[number]];
+        let edges = diagram.joints().map(|(at, edge)| (edge.from, edge.to, is_side(at))).collect();
+        Judge { diagram, edges, usual, gravity: 1.0, work: 0 }
     }
 
     /// The work of a whole verdict.
@@ -44,8 +41,8 @@ impl<'a> Judge<'a> {
     pub fn cost(&mut self, points: &[Point], limit: f64) -> Option<f64> {
         let within = |cost: f64| (cost <= limit).then_some(cost);
         let (nodes, top) = (&self.diagram.nodes, points[self.diagram.root].y);
-        let mut cost =
-            ABOVE_ROOT * points.iter().filter(|point| point.y < top + 1.0).count() as f64;
+        let above = points.iter().filter(|point| point.y < top + 1.0).count();
+        let mut cost = self.gravity * ABOVE_ROOT * above as f64;
         let mut lines = Vec::with_capacity(self.edges.len());
         for &(from, to, _) in &self.edges {
             let (from, to) = (points[from], points[to]);
@@ -53,7 +50,8 @@ impl<'a> Judge<'a> {
             cost += LENGTH * length.max(4.0 - 4.0 * length);
             // It grows with the rise, so that the search is led down.
             let rise = (from.y + 1.0 - to.y) / self.usual;
-            cost += if rise > 0.0 { RISING * (1.0 + rise.min(3.0) / 2.0) } else { 0.0 };
+            cost +=
+                if rise > 0.0 { self.gravity * RISING * (1.0 + rise.min(3.0) / 2.0) } else { 0.0 };
             lines.push((Rect::at(from).union(Rect::at(to)).grown(0.1), (to - from).unit()));
         }
         self.work += 8 * (points.len() + lines.len());

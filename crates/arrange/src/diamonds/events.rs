@@ -42,6 +42,8 @@ pub(super) struct Events {
     pub of_edge: Vec<usize>,
     /// Whether each event is a side of a square.
     pub concurrent: Vec<bool>,
+    /// For each square, its first node and the two that follow.
+    pub corners: Vec<[usize; 3]>,
 }
 
 impl Events {
@@ -50,7 +52,7 @@ impl Events {
         let order = diagram.breadth_first();
         let mut classes = Classes::new(diagram);
         let mut in_square = vec![false; edges.len()];
-        let mut paths = Vec::new();
+        let (mut paths, mut corners) = (Vec::new(), Vec::new());
         for &(node, _) in &order {
             budget.poll()?;
             let pairs = leaving[node].iter().flat_map(|&first| {
@@ -72,11 +74,12 @@ impl Events {
                     let joined = classes.join(a, a_last) & classes.join(b, b_first);
                     in_square[a] |= joined;
                     in_square[b] |= joined;
+                    corners.extend(joined.then_some([node, one.0, other.0]));
                 }
             }
         }
-        let mut events =
-            Events { edges: Vec::new(), of_edge: vec![0; edges.len()], concurrent: Vec::new() };
+        let of_edge = vec![0; edges.len()];
+        let mut events = Events { edges: Vec::new(), of_edge, concurrent: Vec::new(), corners };
         let mut numbers = HashMap::default();
         for &edge in order.iter().flat_map(|&(node, _)| &leaving[node]) {
             let event = *numbers.entry(classes.sets.leader(edge)).or_insert_with(|| {

@@ -94,6 +94,20 @@ impl Lattice {
         &self.steps[..self.dimensions]
     }
 
+    /// The length of the best step, as it is seen.
+    pub fn usual(&self) -> f64 {
+        self.seen(self.steps[0]).length()
+    }
+
+    /// Whether steps have no more directions than there are dimensions.
+    pub fn is_grid(&self, mut steps: Vec<Site>) -> bool {
+        for _ in 0..self.dimensions {
+            let Some(&first) = steps.iter().find(|&&step| step != [0; 3]) else { return true };
+            steps.retain(|&step| !are_parallel(step, first));
+        }
+        steps.is_empty()
+    }
+
     /// Whether a step of space spoils the right angles that a turn of the view should show.
     pub fn is_oblique(&self, step: Site) -> bool {
         self.dimensions == 3 && !is_on_axis(step)

@@ -186,7 +186,7 @@ impl Board<'_> {
                 spoilt += if is_closed { &placed } else { &new }.iter().filter(grazed).count();
             }
         }
-        let stretch = length / f64::max(closed, 1.0) / seen(self.lattice.steps[0]).length();
+        let stretch = length / f64::max(closed, 1.0) / self.lattice.usual();
         thin + 24.0 * spoilt as f64 / (new.len().max(1) as f64).sqrt() + 2.0 * stretch.max(1.0)
     }
 }

@@ -38,7 +38,8 @@ fn each_action_of_a_product_has_one_step_and_each_process_its_own_direction() {
                     assert!((one.x * other.y - one.y * other.x).abs() > 1.0, "{name}: flat square");
                 }
             }
-            assert!(centres[1..].iter().all(|centre| centre.y > centres[0].y), "{name}");
+            let falls = centres[1..].iter().all(|centre| centre.y > centres[0].y);
+            assert!(falls || is_cyclic && lengths.len() > 2, "{name}");
             let layout = route(&diagram, &centres, &[], &Budget::default()).unwrap();
             faults::check(&name, &diagram, &layout);
         }
@@ -62,6 +63,30 @@ fn branches_of_a_choice_that_meet_again_keep_their_parallelograms_and_go_down() 
     let diagram = graph(8, left.into_iter().chain(right).chain([(5, 6, 7), (0, 7, 7)]));
     for centres in views(&diagram) {
         assert!(steps(&diagram, &centres).values().all(|step| step.y > 0.0));
+    }
+}
+
+#[test]
+fn a_ring_of_tasks_has_one_step_for_each_action_and_no_sliver() {
+    // Milner's scheduler: tasks start in turn and end in any order. A state is the next to
+    // start, and a bit for each that runs.
+    let moves = |state: usize| {
+        let next = state / 8;
+        let start = (state, next as u32, (next + 1) % 3 * 8 + (state % 8 | 1 << next));
+        let ends = (0..3).filter(move |task| state >> task & 1 == 1);
+        let ends = ends.map(move |task| (state, 3 + task as u32, state ^ 1 << task));
+        ends.chain((state >> next & 1 == 0).then_some(start))
+    };
+    let diagram = graph(24, (0..24).flat_map(moves));
+    for centres in views(&diagram) {
+        let steps: Vec<Point> = steps(&diagram, &centres).into_values().collect();
+        let lengths = || steps.iter().map(|step| step.length());
+        assert!(lengths().all(|one| lengths().all(|other| one < 3.0 * other)), "{steps:?}");
+        let pairs = (0..6).flat_map(|one| (3..6).map(move |other| (one, other)));
+        for (one, other) in pairs.filter(|(one, other)| one % 3 != other % 3) {
+            let [one, other] = [one, other].map(|action: usize| steps[action].unit());
+            assert!((one.x * other.y - one.y * other.x).abs() > 0.2, "{steps:?}");
+        }
     }
 }
 
