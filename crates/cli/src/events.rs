@@ -14,7 +14,7 @@ use karri_web::{Event, MAX_LABELS, MAX_TEXT_BYTES, Sample, THE_REST};
 use serde_json::{Value, json};
 
 use crate::monitor::Phase;
-use crate::view::View;
+use crate::view::{self, View};
 use crate::{exhibits, json, machine, text};
 
 /// A browser takes seconds to read more.
@@ -83,6 +83,8 @@ pub fn tell_work() {
     }
 }
 
+/// The verdict does not wait for the exhibits.
+///
 /// `has_text` is false if the command has printed its result in a way of its own.
 pub fn tell_report(report: &Report, view: &View, has_text: bool) -> io::Result<()> {
     if !are_on() {
@@ -94,7 +96,15 @@ pub fn tell_report(report: &Report, view: &View, has_text: bool) -> io::Result<(
     let length = out.position() as usize;
     let text = String::from_utf8_lossy(&room[..length]) + if is_cut { THE_REST } else { "" };
     let object = serde_json::to_string(&json::Object::new(report, view))?;
-    tell_result(json!({ "text": text, "exhibits": exhibits::Json::new(report) }), object)
+    if report.exhibits.is_empty() && report.untold.is_none() {
+        return tell_result(json!({ "text": text }), object);
+    }
+    io::stdout().flush()?;
+    let status = view::status(&report.outcome);
+    tell_result(json!({ "text": text, "status": status, "exhibitsFollow": true }), object)?;
+    machine::close_output();
+    let told = report.untold.as_ref().map(|untold| untold.tell(report));
+    tell(&Event::Exhibits(json!(exhibits::Json::new(told.as_ref().unwrap_or(&report.exhibits)))))
 }
 
 /// `object` is that of `--json`.

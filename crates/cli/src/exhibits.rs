@@ -1,7 +1,9 @@
 //! Evidence for the workbench: each piece as a list of steps, a chart and a graph.
 
+use std::sync::Arc;
+
 use karri::charts::{Exhibit, Exhibiting, is_picture};
-use karri::{Budget, Outputs, Report};
+use karri::{Budget, Outputs};
 use serde::Serialize;
 
 use crate::events;
@@ -40,7 +42,7 @@ struct Shown<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(report: &'a Report) -> Self {
+    pub fn new(exhibits: &'a [Arc<Exhibit>]) -> Self {
         let shown = |it: &'a Exhibit| Shown {
             replay: One::new(it.subject.name.as_deref(), &it.replay),
             result: it.subject.result,
@@ -54,6 +56,6 @@ impl<'a> Json<'a> {
             chart: it.chart_svg(),
             graph: it.graph_svg(),
         };
-        Json(report.exhibits.iter().map(|it| shown(it)).collect())
+        Json(exhibits.iter().map(|it| shown(it)).collect())
     }
 }

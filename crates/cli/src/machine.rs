@@ -99,3 +99,11 @@ pub fn return_freed_arrays() {
         }
     }
 }
+
+/// Tells whoever reads standard output and standard error that nothing more will come.
+pub fn close_output() {
+    #[cfg(unix)]
+    if let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
+        let _ = (rustix::stdio::dup2_stdout(&null), rustix::stdio::dup2_stderr(&null));
+    }
+}

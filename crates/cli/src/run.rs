@@ -120,16 +120,27 @@ impl Job<'_> {
         open: impl FnOnce() -> Result<T, Box<Report>>,
     ) -> Result<T, Box<Report>> {
         self.loader.check_outputs(models, self.outputs)?;
-        let opened = open()?;
+        let opened = open().map_err(|report| self.with_evidence(models, *report))?;
         let has_files = self.outputs.graph.or(self.outputs.evidence).is_some();
         self.monitor.enter(if has_files { Phase::SearchingIntoFiles } else { Phase::Searching });
         Ok(opened)
     }
 
+    /// A part of a network, or an interface, may meet a run-time error while it is opened.
+    fn with_evidence(&self, models: &[&Path], report: Report) -> Box<Report> {
+        Box::new(match report.evidence.is_empty() {
+            true => report,
+            false => self.loader.with_evidence(models, self.outputs.evidence, || report),
+        })
+    }
+
     fn generate(&self, path: &Path, method: &Generation) -> Result<Report, Box<Report>> {
         let Job { budget, outputs, .. } = *self;
         let synchronised = Synchronised::Patterns(method.sync.clone());
-        let interface = |path| self.loader.interface(path, &synchronised, true, budget);
+        let interface = |own| {
+            let opened = self.loader.interface(own, &synchronised, true, budget);
+            opened.map_err(|report| self.with_evidence(&[path, own], *report))
+        };
         let interface = method.interface.as_deref().map(interface).transpose()?;
         let model = self.open(path)?;
         Ok(match (interface, method.on_the_fly) {

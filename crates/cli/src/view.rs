@@ -52,6 +52,15 @@ pub struct View {
     pub tool: Option<&'static str>,
 }
 
+pub fn status(outcome: &Outcome) -> i32 {
+    match outcome {
+        Outcome::Done | Outcome::Holds => 0,
+        Outcome::Fails => 1,
+        Outcome::Error => BAD_INPUT,
+        Outcome::Inconclusive(_) => 3,
+    }
+}
+
 impl View {
     pub fn exit_with(&self, report: &Report) -> ! {
         if let Some(tool) = self.tool {
@@ -71,19 +80,13 @@ impl View {
     fn end(&self, report: &Report, print: impl FnOnce() -> io::Result<()>) -> ! {
         // With standard error gone, there is nobody to tell.
         let _ = self.explain(report, &mut BufWriter::new(io::stderr().lock()));
-        let status = match report.outcome {
-            Outcome::Done | Outcome::Holds => 0,
-            Outcome::Fails => 1,
-            Outcome::Error => BAD_INPUT,
-            Outcome::Inconclusive(_) => 3,
-        };
         std::process::exit(match print() {
             // A reader that has seen enough changes no verdict.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");
                 BAD_INPUT
             }
-            _ => status,
+            _ => status(&report.outcome),
         })
     }
 

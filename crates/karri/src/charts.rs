@@ -27,6 +27,7 @@ mod cast;
 mod files;
 mod pieces;
 mod telling;
+mod untold;
 mod witness;
 
 use std::sync::Arc;
@@ -39,7 +40,8 @@ use karri_replay::{Ending, Replay};
 
 pub use self::files::is_picture;
 pub(crate) use self::files::{EXTENSIONS, commit, write};
-pub(crate) use self::telling::{exhibit, is_asked};
+pub use self::untold::Untold;
+pub(crate) use self::untold::{exhibit, is_asked};
 pub use self::witness::Exhibiting;
 pub(crate) use self::witness::Witness;
 #[cfg(doc)]
@@ -49,7 +51,7 @@ use crate::{Loader, Report};
 const MOST_DRAWN: usize = 5000;
 /// Of a longer run, only the first steps are explained and shown.
 pub(crate) const MOST_EXPLAINED: usize = 100_000;
-/// The same for a brief exhibit of a search, which must add little to its time.
+/// The same for a brief exhibit of a search, for which a page waits.
 const MOST_BRIEFLY: usize = 200;
 /// The steps of evidence that branches, and those of a brief exhibit of a replay.
 const MOST_LISTED: usize = 2000;

@@ -71,7 +71,7 @@ impl Loader<'_> {
             let mut report =
                 follow_all(report, traces, |trace| parts.named(replayer.replay(trace)?, budget));
             if let Some(exhibiting) = &self.exhibiting {
-                report.exhibits = exhibiting.of_replays(&report.replays, model, &*stepper, &parts);
+                exhibiting.add_to_replays(&mut report, model, stepper.clone(), &parts);
             }
             report
         })

@@ -87,6 +87,8 @@ pub struct Report {
     pub replays: Vec<crate::replay::Replay>,
     /// Each piece of evidence, ready to be drawn. See [`Loader::exhibiting`](crate::Loader::exhibiting).
     pub exhibits: Vec<Arc<crate::charts::Exhibit>>,
+    /// In their place, if they are to be brief.
+    pub untold: Option<crate::charts::Untold>,
     pub expansion: Option<Arc<crate::expansion::Expansion>>,
     /// One for each file that was to be formatted.
     pub formatted: Vec<crate::formatting::Formatted>,

@@ -91,10 +91,10 @@ impl Opened {
                 }
             }
             if let Some(whole) = whole {
-                let mut whole = conclude(report.clone(), formulas, whole, names);
+                let whole = conclude(report.clone(), formulas, whole, names);
                 if whole.results.iter().all(|verdict| verdict.evidence.is_ok()) {
-                    charts::exhibit(&mut whole, &rules.witnesses, false);
-                    report.exhibits = whole.exhibits;
+                    report.untold =
+                        Some(charts::Untold::of_evidence(&rules.witnesses, Some(whole)));
                 }
             }
             Ok(report)

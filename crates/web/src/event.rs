@@ -25,8 +25,11 @@ pub enum Event {
         read: Vec<(PathBuf, String)>,
         written: Vec<PathBuf>,
     },
-    /// An object, whose fields go to the page as they are.
+    /// An object, whose fields go to the page as they are. With `exhibitsFollow` it has the exit
+    /// status, and the run prints no more.
     Result(Value),
+    /// The evidence of such a result, step by step.
+    Exhibits(Value),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -30,6 +30,9 @@ const TICK: Duration = Duration::from_millis(100);
 /// How long a cancelled run may take to report what it has. Then it is killed.
 const GRACE: Duration = Duration::from_secs(3);
 
+/// How long the page may wait for exhibits. Then it shows the labels alone.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 /// How long what has left a child's session may keep its pipes open.
 const LINGERING: Duration = Duration::from_secs(1);
 
@@ -112,6 +115,14 @@ struct Seen {
     read: BTreeMap<String, String>,
     written: BTreeSet<String>,
     result: Option<Value>,
+    exhibits: Option<Value>,
+}
+
+impl Seen {
+    /// The exit status to come, once only exhibits are left to do.
+    fn early_status(&self) -> Option<i64> {
+        self.result.as_ref().filter(|it| it["exhibitsFollow"] == true)?["status"].as_i64()
+    }
 }
 
 impl Run {
@@ -122,6 +133,14 @@ impl Run {
         let (mut ticks, mut cancelled) = (time::interval(TICK), None);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let status = loop {
+            // A run closes its streams to say that its result is there.
+            if !output.is_open() && !messages.is_open() {
+                self.pass_on(output.take());
+                if self.seen.early_status().is_some() {
+                    self.end(None, messages.take(), false);
+                    return self.await_exhibits(child, cancellation).await;
+                }
+            }
             tokio::select! {
                 status = child.process.wait() => break status,
                 () = output.read(), if output.is_open() => {}
@@ -142,7 +161,27 @@ impl Run {
         let rest = async { tokio::join!(output.read_to_end(), messages.read_to_end()) };
         let _ = time::timeout(LINGERING, rest).await;
         self.pass_on(output.take());
-        self.end(&status, messages.take(), cancelled.is_some());
+        let has_exhibits = self.seen.early_status().is_some();
+        // A crash after the verdict costs only the exhibits.
+        self.end(Some(&status).filter(|_| !has_exhibits), messages.take(), cancelled.is_some());
+        if has_exhibits {
+            self.tell_exhibits();
+        }
+    }
+
+    async fn await_exhibits(mut self, mut child: Child, cancellation: &Notify) {
+        tokio::select! {
+            _ = time::timeout(PATIENCE, child.process.wait()) => {}
+            () = cancellation.notified() => {}
+        }
+        drop(child);
+        self.pass_on(String::new());
+        self.tell_exhibits();
+    }
+
+    fn tell_exhibits(mut self) {
+        let exhibits = self.seen.exhibits.take().unwrap_or(json!([]));
+        self.tell("exhibits", Value::from_iter([("exhibits", exhibits)]));
     }
 
     fn tell(&self, kind: &str, fields: Value) {
@@ -187,19 +226,28 @@ impl Run {
                 seen.written.extend(written.iter().filter_map(|it| folder.name_of(it)));
             }
             Event::Result(fields) => seen.result = Some(fields).filter(Value::is_object),
+            Event::Exhibits(exhibits) => seen.exhibits = Some(exhibits),
         }
     }
 
-    fn end(mut self, status: &io::Result<ExitStatus>, messages: String, is_cancelled: bool) {
-        let Seen { read, written, result, .. } = mem::take(&mut self.seen);
-        let code = status.as_ref().ok().and_then(ExitStatus::code);
-        // A script may end with any status.
-        let failure =
-            child::crash(status, &messages).filter(|_| result.is_none() || code.is_none());
-        let mut result = result.unwrap_or_default();
-        result["status"] = json!(code.filter(|_| failure.is_none()));
-        if let Some(failure) = failure {
-            result["failure"] = if is_cancelled { "cancelled".into() } else { failure.into() };
+    /// `status` is none if the result has told it.
+    fn end(
+        &mut self,
+        status: Option<&io::Result<ExitStatus>>,
+        messages: String,
+        is_cancelled: bool,
+    ) {
+        let Seen { read, written, result, .. } = &mut self.seen;
+        let (read, written, has_result) = (mem::take(read), mem::take(written), result.is_some());
+        let mut result = result.take().unwrap_or_default();
+        if let Some(status) = status {
+            let code = status.as_ref().ok().and_then(ExitStatus::code);
+            // A script may end with any status.
+            let failure = child::crash(status, &messages).filter(|_| !has_result || code.is_none());
+            result["status"] = json!(code.filter(|_| failure.is_none()));
+            if let Some(failure) = failure {
+                result["failure"] = if is_cancelled { "cancelled".into() } else { failure.into() };
+            }
         }
         if result["text"].is_null() {
             result["text"] = "".into();

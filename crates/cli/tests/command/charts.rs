@@ -199,8 +199,27 @@ fn labels_stay_text_and_no_input_is_replaced() {
 fn exhibits(folder: &Folder, arguments: &str) -> Vec<Value> {
     folder.write("events", "");
     folder.run(&format!("--events events {arguments}"));
-    let last: Value = serde_json::from_str(folder.read("events").lines().last().unwrap()).unwrap();
-    last["result"]["exhibits"].as_array().unwrap().clone()
+    let events = folder.read("events");
+    let mut last = events.lines().rev().map(|it| serde_json::from_str::<Value>(it).unwrap());
+    let (exhibits, result) = (last.next().unwrap(), last.next().unwrap());
+    assert_eq!(result["result"]["status"], folder.run(arguments).status);
+    exhibits["exhibits"].as_array().unwrap().clone()
+}
+
+#[test]
+fn an_error_in_a_part_that_runs_on_its_own_is_drawn_with_the_processes_of_that_part() {
+    let model = "module m is type N is range 0 .. 1 of Nat with succ end type
+        process P [G: any] is var n: N in n := 0; loop G (n); n := succ (n) end loop end var end process
+        process Q [G: any] is loop G (?any N) end loop end process
+        process MAIN [G: any] is par G in P [G] || Q [G] end par end process end module";
+    let folder = Folder::of(&[("m.lnt", model), ("n.exp", "\"m.lnt\" ||| \"m.lnt\"")]);
+    for command in ["deadlock n.exp", "generate m.lnt --interface m.lnt"] {
+        folder.write("x.svg", "");
+        assert_has(&folder.error(&format!("{command} --evidence x.svg")), "outside `N`");
+        let svg = folder.read("x.svg");
+        assert_eq!(tags(&svg, "lifelines")[0], "0 1", "{command}");
+        assert_eq!(tags(&svg, "end"), ["error"]);
+    }
 }
 
 #[test]

@@ -161,8 +161,14 @@ impl Evaluator<'_> {
     }
 
     pub fn halted(&mut self, opened: &Opened, exploration: Exploration) -> Stop {
-        let report =
+        let mut report =
             opened.report(exploration, Searched::AfterHiding, Outcome::Done, &self.budget());
+        if self.loader.exhibiting.is_some() {
+            let mut alone = opened.copy();
+            alone.preface.sources = self.reading.sources.clone().into();
+            alone.keep_witness(&self.loader);
+            crate::charts::exhibit(&mut report, &alone.rules.witnesses, false);
+        }
         failed_alone(opened.name.as_deref().unwrap_or_default(), report)
     }
 

@@ -13,13 +13,34 @@ use karri_source::Span;
 use super::{Exhibit, Subject};
 use crate::Opened;
 
+/// By the file and the start of each action.
+pub(super) struct Roles(HashMap<String, HashMap<u32, Role>>);
+
+impl Roles {
+    /// Of a model, and of those that its parts come from.
+    pub fn of<'a>(models: impl IntoIterator<Item = &'a Opened>) -> Self {
+        let mut roles = HashMap::<_, HashMap<_, _>>::new();
+        for model in models {
+            let programs = model.relabelled.inner().program().into_iter();
+            for node in programs.flat_map(|it| it.0.behaviours.values()) {
+                let Behaviour::Action(action) = &node.behaviour else { continue };
+                let is_sent = |offer: &Offer| matches!(offer, Offer::Send(..));
+                let sends = action.offers.iter().any(is_sent);
+                let role = Role { sends, receives: !action.offers.iter().all(is_sent) };
+                let file = model.preface.sources.name(node.span.file);
+                roles.entry(file).or_default().insert(node.span.start, role);
+            }
+        }
+        Roles(roles.into_iter().map(|(file, roles)| (file.into(), roles)).collect())
+    }
+}
+
 pub(super) struct Cast<'a> {
     pub model: &'a str,
     pub internal: Arc<str>,
     /// None if a replay has only labels.
     pub stepper: Option<&'a dyn Stepper>,
-    /// The model, and those that its parts come from.
-    pub programs: Vec<&'a Opened>,
+    pub roles: &'a Roles,
     /// Of the first steps, if they are known.
     pub castings: &'a [Option<Casting>],
     pub most_drawn: usize,
@@ -33,7 +54,7 @@ impl Cast<'_> {
         replay: Replay,
         (length, cycle_start): (usize, Option<usize>),
     ) -> Exhibit {
-        let (budget, roles) = (Budget::default(), self.roles());
+        let budget = Budget::default();
         let state = |point: usize| State::from(replay.states.get(point));
         // The parts of a network stay as they are, and a graph has none.
         let has_actors =
@@ -43,8 +64,8 @@ impl Cast<'_> {
             None => Moment::default(),
         };
         let role = |span: Span| {
-            let key = (replay.sources.name(span.file), span.start);
-            roles.get(&key).copied().unwrap_or_default()
+            let in_file = self.roles.0.get(replay.sources.name(span.file));
+            in_file.and_then(|it| it.get(&span.start)).copied().unwrap_or_default()
         };
         let last = replay.steps.last().filter(|_| replay.steps.len() == length);
         // The exit that `>>` accepts leaves a behaviour.
@@ -74,22 +95,6 @@ impl Cast<'_> {
             whole: None,
             internal: self.internal.clone(),
         }
-    }
-
-    /// By the file and the start of each action.
-    fn roles(&self) -> HashMap<(&str, u32), Role> {
-        let mut roles = HashMap::new();
-        for model in &self.programs {
-            let programs = model.relabelled.inner().program().into_iter();
-            for node in programs.flat_map(|it| it.0.behaviours.values()) {
-                let Behaviour::Action(action) = &node.behaviour else { continue };
-                let is_sent = |offer: &Offer| matches!(offer, Offer::Send(..));
-                let sends = action.offers.iter().any(is_sent);
-                let role = Role { sends, receives: !action.offers.iter().all(is_sent) };
-                roles.insert((model.preface.sources.name(node.span.file), node.span.start), role);
-            }
-        }
-        roles
     }
 }
 

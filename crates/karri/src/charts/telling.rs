@@ -10,43 +10,33 @@ use karri_replay::{Ending, Replay, Replayer, Trace};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
 
-use super::cast::Cast;
+use super::cast::{Cast, Roles};
 use super::pieces::{Piece, pieces};
 use super::witness::{Kept, Model};
 use super::{
-    Exhibit, Exhibiting, MOST_BRIEFLY, MOST_CHARTS, MOST_DRAWN, MOST_EXPLAINED, MOST_LISTED,
-    Subject, Witness, bare,
+    Exhibit, MOST_BRIEFLY, MOST_CHARTS, MOST_DRAWN, MOST_EXPLAINED, MOST_LISTED, Subject, Witness,
+    bare,
 };
 use crate::replay::{Parts, explained, fitting};
-use crate::stack::on_large_stack;
 use crate::{End, Evidence, Opened, Report};
 
 /// How many states a search for the run behind some labels may meet, briefly and else.
 const MOST_SEARCHED: [u64; 2] = [50_000, 2_000_000];
 
-pub(crate) fn is_asked(witnesses: &[Arc<Witness>]) -> bool {
-    witnesses.iter().any(|it| it.kept.is_some())
-}
-
-/// Gives the report its exhibits, if a witness or a picture asks for them.
-pub(crate) fn exhibit(report: &mut Report, witnesses: &[Arc<Witness>], is_drawn: bool) {
-    if !(is_drawn || is_asked(witnesses)) || !report.exhibits.is_empty() {
-        return;
-    }
-    let names: Vec<_> = witnesses.iter().map(|it| &*it.name).collect();
-    let (mut all, mut warnings) = (Vec::new(), Vec::new());
+/// With a warning for each piece of evidence that could not be explained.
+pub(super) fn of_evidence(
+    report: &Report,
+    witnesses: &[Arc<Witness>],
+    is_brief: bool,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<Exhibit> {
+    let (names, mut all) = (Vec::from_iter(witnesses.iter().map(|it| &*it.name)), Vec::new());
     for pieces in pieces(report, &names).chunk_by(|one, other| one.side == other.side) {
         let witness = witnesses.get(pieces[0].side);
-        let kept = witness.and_then(|it| it.kept.as_ref());
-        let is_brief = !is_drawn && kept.is_some_and(|it| it.exhibiting.is_brief);
         let teller = Teller { report, model: witness.map_or("", |it| &it.name), is_brief };
-        all.extend(on_large_stack(|| teller.tell_all(pieces, kept, &mut warnings)));
+        all.extend(teller.tell_all(pieces, witness.and_then(|it| it.kept.as_ref()), warnings));
     }
-    report.exhibits = all.into_iter().map(Arc::new).collect();
-    if is_drawn {
-        report.diagnostics.extend(warnings);
-        report.remove_repeated_diagnostics();
-    }
+    all
 }
 
 struct Teller<'a> {
@@ -134,18 +124,18 @@ impl Teller<'_> {
 
     fn tell(&self, piece: &Piece, told: Option<(Replay, &dyn Stepper, &Parts)>) -> Exhibit {
         let (evidence, graph) = (&*piece.evidence, self.graph(&piece.evidence));
+        let roles = Roles::of(told.iter().flat_map(|it| it.2.models()));
         let mut cast = Cast {
             model: self.model,
             internal: evidence.internal.clone(),
             stepper: None,
-            programs: Vec::new(),
+            roles: &roles,
             castings: &[],
             most_drawn: most_drawn(self.is_brief),
         };
         let mut replay = match (told, graph) {
-            (Some((replay, stepper, parts)), _) => {
-                (cast.stepper, cast.programs) = (Some(stepper), parts.models().collect());
-                cast.internal = stepper.internal();
+            (Some((replay, stepper, _)), _) => {
+                (cast.stepper, cast.internal) = (Some(stepper), stepper.internal());
                 replay
             }
             (None, Some(graph)) => {
@@ -186,36 +176,32 @@ fn most_drawn(is_brief: bool) -> usize {
     if is_brief { MOST_LISTED } else { MOST_DRAWN }
 }
 
-impl Exhibiting {
-    pub(crate) fn of_replays(
-        &self,
-        replays: &[Replay],
-        model: &Opened,
-        stepper: &dyn Stepper,
-        parts: &Parts,
-    ) -> Vec<Arc<Exhibit>> {
-        let cast = Cast {
-            model: model.name.as_deref().unwrap_or_default(),
-            internal: stepper.internal(),
-            stepper: Some(stepper),
-            programs: parts.models().collect(),
-            castings: &[],
-            most_drawn: most_drawn(self.is_brief),
-        };
-        let exhibit = |(number, replay): (usize, &Replay)| {
-            let name = (replays.len() > 1).then(|| format!("trace {number}"));
-            let title =
-                name.as_ref().map_or(cast.model.into(), |it| format!("{}: {it}", cast.model));
-            let (extent, mut replay) = ((replay.steps.len(), replay.cycle_start()), replay.clone());
-            if self.is_brief && extent.0 > MOST_LISTED {
-                replay.steps.truncate(MOST_LISTED);
-                replay.links.truncate(MOST_LISTED);
-                replay.processes.clear();
-            }
-            cast.exhibit(Subject { title, name, ..Subject::default() }, replay, extent).into()
-        };
-        (1..).zip(replays).take(MOST_CHARTS).map(exhibit).collect()
-    }
+/// Their states are the stepper's.
+pub(super) fn of_replays(
+    replays: &[Replay],
+    (model, stepper, roles): (&str, &dyn Stepper, &Roles),
+    is_brief: bool,
+) -> Vec<Exhibit> {
+    let cast = Cast {
+        model,
+        internal: stepper.internal(),
+        stepper: Some(stepper),
+        roles,
+        castings: &[],
+        most_drawn: most_drawn(is_brief),
+    };
+    let exhibit = |(number, replay): (usize, &Replay)| {
+        let name = (replays.len() > 1).then(|| format!("trace {number}"));
+        let title = name.as_ref().map_or(model.into(), |it| format!("{model}: {it}"));
+        let (extent, mut replay) = ((replay.steps.len(), replay.cycle_start()), replay.clone());
+        if is_brief && extent.0 > MOST_LISTED {
+            replay.steps.truncate(MOST_LISTED);
+            replay.links.truncate(MOST_LISTED);
+            replay.processes.clear();
+        }
+        cast.exhibit(Subject { title, name, ..Subject::default() }, replay, extent)
+    };
+    (1..).zip(replays).take(MOST_CHARTS).map(exhibit).collect()
 }
 
 impl Exhibit {
@@ -230,7 +216,7 @@ impl Exhibit {
             model: title,
             internal: stepper.internal(),
             stepper: Some(stepper),
-            programs: program.into_iter().collect(),
+            roles: &Roles::of(program),
             castings,
             most_drawn: MOST_DRAWN,
         };

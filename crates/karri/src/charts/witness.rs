@@ -26,7 +26,7 @@ impl Exhibiting {
         Exhibiting { budget: budget.clone(), is_brief: false }
     }
 
-    /// At a small cost beside any run.
+    /// At no cost to the run: its report has only [`Report::untold`](crate::Report::untold).
     pub fn briefly(budget: &Budget) -> Self {
         Exhibiting { budget: budget.clone(), is_brief: true }
     }

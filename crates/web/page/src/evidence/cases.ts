@@ -114,7 +114,7 @@ function pathOf({ steps, cycle_start, dead_end, branches }: Exhibit): Path {
 
 export function casesOf(run: Run, result: RunResult): Case[] {
   const report = reportOf(result);
-  const exhibits = (result.exhibits ?? []) as Exhibit[];
+  const exhibits = (run.exhibits.peek() ?? []) as Exhibit[];
   const [command = ""] = run.request.args;
   const values = taskOf(run)?.values;
   const noun = report.errors?.length ? "Way to the error" : (NOUNS[command] ?? "Run");

@@ -47,9 +47,10 @@ export async function explain(trail: Trail, values = trail.values): Promise<void
   );
   trail.search.value = { cancel: () => attempt(async () => cancelRun((await started).id)) };
   try {
-    const result = await (await started).ended;
+    const run = await started;
+    const result = await run.ended;
     const [replay] = reportOf(result).replays ?? [];
-    const [exhibit] = (result.exhibits ?? []) as Exhibit[];
+    const [exhibit] = (run.exhibits.value ?? []) as Exhibit[];
     if (result.status !== 0 || !replay || !exhibit) throw complaintOf(result);
     trail.values = values;
     trail.exhibit.value = {

@@ -17,7 +17,8 @@ import { commandOfRun } from "./task.ts";
 export function RunView({ run }: { run: Run }) {
   const result = run.result.value;
   const report = result ? reportOf(result) : {};
-  const cases = useMemo(() => (result ? casesOf(run, result) : []), [run, result]);
+  const whole = run.exhibits.value && result;
+  const cases = useMemo(() => (whole ? casesOf(run, whole) : []), [run, whole]);
   const [picked, pick] = useState<number>();
   const [wanted, want] = useState<string>();
   const index =
@@ -38,7 +39,8 @@ export function RunView({ run }: { run: Run }) {
     output && "Output",
     result && hasProgress && "Progress",
   ].filter((tab): tab is string => typeof tab === "string" && tab !== "");
-  const tab = tabs.find((it) => it === wanted) ?? tabs[0];
+  const isExplaining = result && !whole;
+  const tab = isExplaining ? undefined : (tabs.find((it) => it === wanted) ?? tabs[0]);
 
   const { statements = [] } = report;
   const showEvidenceOf = (statement: Statement) => {
@@ -63,6 +65,7 @@ export function RunView({ run }: { run: Run }) {
           <Cases cases={cases} selected={index} onSelect={pick} />
         )}
       </div>
+      {isExplaining && <p class="empty muted">Following the evidence in the source…</p>}
       {tab && (
         <div class="runs-body">
           <Tabs

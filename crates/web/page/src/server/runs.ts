@@ -47,8 +47,8 @@ export interface RunResult {
   text: string;
   /** What it prints on standard error. */
   messages: string;
-  /** The evidence, step by step. */
-  exhibits?: unknown;
+  /** The verdict does not wait for them. */
+  exhibitsFollow?: boolean;
   shell?: ShellLines;
   /** Paths within the served folder, with their stamps at the time. */
   read: { path: string; stamp: string }[];
@@ -68,6 +68,9 @@ export interface Run {
   /** What a script or an XTL program has printed, or the steps of a long operation. */
   output: Signal<string>;
   result: Signal<RunResult | undefined>;
+  /** The evidence, step by step. It is set with the result, or soon after. */
+  exhibits: Signal<unknown[] | undefined>;
+  /** Once both are set. */
   ended: Promise<RunResult>;
 }
 
@@ -77,6 +80,7 @@ export type RunNews = { id: number } & (
   | { news: "labels"; labels: string[] }
   | { news: "output"; text: string }
   | { news: "result"; result: RunResult }
+  | { news: "exhibits"; exhibits: unknown[] }
   | { news: "forgotten" }
 );
 
@@ -119,6 +123,7 @@ function register(id: number, request: RunRequest, startedAt: number): Run {
     labels: signal([]),
     output: signal(""),
     result: signal(undefined),
+    exhibits: signal(undefined),
     ended,
   };
   known.set(id, { run, end });
@@ -144,8 +149,10 @@ function update(news: RunNews): void {
   if (news.news === "output") run.output.value += news.text;
   if (news.news === "result") {
     run.result.value ??= news.result;
-    end(news.result);
+    if (!news.result.exhibitsFollow) run.exhibits.value ??= [];
   }
+  if (news.news === "exhibits") run.exhibits.value ??= news.exhibits;
+  if (run.result.value && run.exhibits.value) end(run.result.value);
   if (news.news === "forgotten") {
     known.delete(news.id);
     runs.value = runs.value.filter((other) => other !== run);
