@@ -38,6 +38,10 @@ journey(
 
 journey("files are made, renamed and deleted by keyboard", {}, async ({ page, folder, read }) => {
   await focusOn(button(page, "Try a first example"));
+  const loaded = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
+  assert.equal(loaded.filter((name) => name.endsWith(".js")).length, 2, "see src/core.ts");
   await command(page, "new file");
   await page.keyboard.type("ping\n");
   const editor = editorOf(page, "ping.lnt");

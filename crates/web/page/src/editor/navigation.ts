@@ -1,5 +1,6 @@
 // From a name to its definition and its uses, and from a file to what it defines.
 
+import "../core.ts";
 import type { EditorView } from "@codemirror/view";
 import type { Location, SymbolInformation } from "vscode-languageserver-types";
 import { extensionOf, nameOf } from "../files/paths.ts";

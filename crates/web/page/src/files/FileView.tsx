@@ -1,5 +1,6 @@
 // The tab of a file: its operations, then its text, its picture, or why it has neither.
 
+import "../core.ts";
 import { useSignal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import type { Document } from "../editor/document.ts";

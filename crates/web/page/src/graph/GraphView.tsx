@@ -1,5 +1,6 @@
 // The graph view: the tools, the canvas and, beside it, the details.
 
+import "../core.ts";
 import { useComputed, useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { folderOf } from "../files/paths.ts";

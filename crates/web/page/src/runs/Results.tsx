@@ -1,5 +1,6 @@
 // The pane of results: the history, over a form or one run.
 
+import "../core.ts";
 import { useState } from "preact/hooks";
 import { forgetRun, runs } from "../server/runs.ts";
 import { Button } from "../widgets/Button.tsx";

@@ -1,5 +1,6 @@
 // Every key of the page, from the commands and from what the views say of themselves.
 
+import "../core.ts";
 import { workbench } from "../server/connection.ts";
 import { address } from "../server/requests.ts";
 import { allCommands, spelled, viewKeys } from "./commands.ts";

@@ -1,5 +1,6 @@
 // The simulator's tab: the moves, the tree and the details, placed as its size allows.
 
+import "../core.ts";
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useTab } from "../shell/views.ts";
