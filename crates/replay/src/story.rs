@@ -29,11 +29,13 @@ pub struct Replay {
     pub sources: Arc<Sources>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Step {
     pub label: Arc<str>,
     /// Its gate and values before any hiding or renaming.
     pub unhidden: Arc<str>,
+    /// Which of the steps with that label it is, from 1, if its state has several.
+    pub rank: Option<usize>,
     pub actors: Vec<Actor>,
     /// The processes that it starts, if they have variables.
     pub started: Vec<Actor>,
@@ -145,11 +147,12 @@ impl<'a> Narrator<'a> {
         budget.poll()?;
         let text = self.source.text(label);
         let steps = stepper.steps(&State::from(from), Wanted::Label(&text), budget)?;
-        let event = steps.into_iter().find(|step| step.target.words() == to).map(|step| step.event);
+        let count = steps.len();
+        let taken = steps.into_iter().zip(1..).find(|(step, _)| step.target.words() == to);
         let (before, after) = (self.places(from)?, self.places(to)?);
-        let mut step =
-            Step { label: text.clone(), unhidden: text, actors: Vec::new(), started: Vec::new() };
-        if let Some(event) = event {
+        let mut step = Step { label: text.clone(), unhidden: text, ..Step::default() };
+        if let Some((karri_simulate::Step { event, .. }, rank)) = taken {
+            step.rank = (count > 1).then_some(rank);
             (step.label, step.unhidden) = (event.label, event.unhidden);
             step.actors = event.actions.into_iter().map(Actor::from).collect();
             step.add_changes(&before, &after);

@@ -156,6 +156,36 @@ impl Session {
         path.into_iter().for_each(|step| self.here = self.history.enter(self.here, step));
     }
 
+    /// Goes from the start along these labels, each with its rank from 1 where a state has several
+    /// steps with it. Unless they name just one path, and its end `fits`, nothing moves.
+    pub fn retrace<'a>(
+        &mut self,
+        ranked: impl IntoIterator<Item = (&'a str, Option<usize>)>,
+        fits: impl FnOnce(&dyn Stepper, &State) -> bool,
+        budget: &Budget,
+    ) -> Result<bool, Halt> {
+        let (start, mut path) = (self.history.node(0).state, Vec::<Step>::new());
+        for (label, rank) in ranked {
+            budget.poll()?;
+            let state = path.last().map_or(start, |it| &it.target);
+            let steps = match self.stepper.steps(state, Wanted::Label(label), budget) {
+                Err(halt) if halt.blames_state() => return Ok(false),
+                steps => steps?,
+            };
+            let rank = rank.or((steps.len() == 1).then_some(1));
+            let Some(step) = steps.into_iter().zip(1..).find(|it| Some(it.1) == rank) else {
+                return Ok(false);
+            };
+            path.push(step.0);
+        }
+        let is_found = fits(&*self.stepper, path.last().map_or(start, |it| &it.target));
+        if is_found {
+            self.here = 0;
+            self.follow(path);
+        }
+        Ok(is_found)
+    }
+
     /// Goes back by at most `count` nodes, and gives how many it was.
     pub fn back(&mut self, count: u64) -> u64 {
         self.repeat(count, |session| session.history.leave(session.here))

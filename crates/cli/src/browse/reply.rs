@@ -26,6 +26,8 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<Vec<Option<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actions: Option<Value>,

@@ -35,6 +35,7 @@ pub enum Request {
     Whole,
     Go { number: u32 },
     Trace { state: Id },
+    Ranks,
     Find { state: Id, text: String },
     Deadlock { state: Id },
     Arrange { style: Method },
@@ -86,6 +87,7 @@ impl Request {
             Request::Whole => browser.show_all()?,
             Request::Go { number } => reply.found = Some(browser.go_to(number)?),
             Request::Trace { state } => reply.lead_to(browser.trace_to(state)?, browser),
+            Request::Ranks => reply.ranks = Some(browser.ranks()?),
             Request::Find { state, text } => {
                 reply.lead_to(browser.find_label(state, &text)?, browser)
             }

@@ -138,6 +138,7 @@ impl Serialize for Steps<'_, '_> {
             present(json!({
                 "label": *step.label,
                 "unhidden": *step.unhidden,
+                "rank": step.rank,
                 "actors": self.0.actors(&step.actors),
                 "started": self.0.actors(&step.started),
                 "from": (link.from as usize != index).then_some(link.from),

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use karri::replay::{Claim, Traces};
-use karri::simulation::{Goal, Simulation, Sought};
+use karri::simulation::{Goal, Simulation, Sought, State, Stepper};
 use karri::{Diagnostic, Halt, Report};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -46,10 +46,7 @@ enum Request {
     Search {
         label: Option<String>,
     },
-    Follow {
-        trace: Vec<String>,
-        cycle: Vec<String>,
-    },
+    Follow(Evidence),
     /// As `resume`, from the `record` of earlier answers. The answer says if it `is_whole`.
     Restore(String),
     /// So many of the last steps, as a `chart` in SVG.
@@ -57,6 +54,16 @@ enum Request {
     Save(PathBuf),
     Resume(PathBuf),
     Load(PathBuf),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Evidence {
+    trace: Vec<String>,
+    cycle: Vec<String>,
+    /// Those of the first steps, as a replay has them.
+    ranks: Vec<Option<usize>>,
+    is_dead_end: bool,
 }
 
 pub fn serve(
@@ -123,11 +130,7 @@ impl Dialogue<'_> {
                 it.list_moves(skipped, most.unwrap_or(FIRST_MOVES))
             }),
             Request::Search { label } => self.answer(|it| it.search(label.as_deref())),
-            Request::Follow { trace, cycle } => self.answer(|it| {
-                let (mut traces, internal) = (Traces::default(), &it.simulation.dialect().internal);
-                traces.add(&trace, &cycle, internal, Claim::MaybeEither).map_err(Halt::from)?;
-                it.follow(Ok(traces))
-            }),
+            Request::Follow(evidence) => self.answer(|it| it.follow_evidence(evidence)),
             Request::Restore(record) => self.answer(|it| {
                 let resumed = it.simulation.resume_text(("", &record), &it.budget);
                 more = json!({ "is_whole": resumed.as_ref().is_ok_and(|it| it.0.dropped == 0) });
@@ -144,6 +147,22 @@ impl Dialogue<'_> {
         let mut answer = as_json(&reply, self.view);
         extend(&mut answer, more);
         Ok(answer)
+    }
+
+    /// Labels may fit many runs. One of those is sought only if the ranks do not tell which is meant.
+    fn follow_evidence(&mut self, Evidence { trace, cycle, ranks, is_dead_end }: Evidence) -> Done {
+        let (labels, budget) = (trace.iter().chain(&cycle).map(String::as_str), &self.budget);
+        let ranked = labels.zip(ranks.into_iter().chain(std::iter::repeat(None)));
+        let fits = |stepper: &dyn Stepper, end: &State| {
+            !is_dead_end || stepper.moves(end, budget).is_ok_and(|moves| moves.is_empty())
+        };
+        if self.simulation.retrace(ranked, fits, budget)? {
+            return Ok(());
+        }
+        let (mut traces, internal) = (Traces::default(), &self.simulation.dialect().internal);
+        let claim = if is_dead_end { Claim::DeadEnd } else { Claim::MaybeFault };
+        traces.add(&trace, &cycle, internal, claim).map_err(Halt::from)?;
+        self.follow(Ok(traces))
     }
 
     fn search(&mut self, label: Option<&str>) -> Done {

@@ -77,6 +77,14 @@ fn a_step_leads_to_each_action_that_meets_in_it_even_when_hidden() {
 }
 
 #[test]
+fn a_trace_tells_which_of_several_steps_with_one_label_it_takes() {
+    let folder = Folder::with("a; a; stop [] a; b; b; stop");
+    let mut view = View::open(&folder, "m.lotos");
+    view.ask(json!({ "do": "find", "state": 0, "text": "b" }));
+    assert_eq!(view.ask(json!({ "do": "ranks" }))["ranks"], json!([2, null]));
+}
+
+#[test]
 fn an_endless_model_unfolds_and_a_search_in_it_gives_up_without_a_verdict() {
     let folder = Folder::with(ENDLESS);
     let mut view = View::open(&folder, "m.lotos --max-states 30000");

@@ -8,6 +8,7 @@ use super::paths::Way;
 use super::sweep::Effort;
 use super::{Browser, Transition, explained};
 use crate::stack::on_large_stack;
+use crate::{End, Evidence, replay};
 
 /// Of a longer path, only so many states at its end are added to the drawing.
 const MOST_ADDED: usize = 300;
@@ -25,6 +26,23 @@ impl Browser<'_> {
         let steps = way.states().into_iter().zip(&way.arrows);
         let steps = steps.map(|(from, &arrow)| self.transition(from, arrow)).collect();
         Some(Trace { start: way.start, steps, is_shortest: way.is_shortest })
+    }
+
+    /// The [rank](crate::replay::Step::rank) of each step of that path, if it is from the initial state.
+    pub fn ranks(&mut self) -> Result<Vec<Option<usize>>, Diagnostic> {
+        let Some(way) = self.way.clone().filter(|way| way.start == 0) else {
+            return Ok(Vec::new());
+        };
+        self.searching(|atlas| {
+            let labels = way.arrows.iter().map(|arrow| atlas.text(arrow.label)).collect();
+            let mut evidence =
+                Evidence::of_trace(labels, End::Ordinary, atlas.opened.model().labels());
+            way.states().into_iter().for_each(|state| evidence.states.push(&atlas.words(state)));
+            let stepper = atlas.opened.stepper();
+            let replay =
+                replay::explained(&evidence, &atlas.opened.replayer(&*stepper, atlas.budget))?;
+            Ok(replay.steps.iter().map(|step| step.rank).collect())
+        })
     }
 
     /// From the initial state.

@@ -9,7 +9,7 @@ use karri_replay::{Ending, Link, Replay, Step};
 use crate::Evidence;
 
 fn unexplained(label: Arc<str>) -> Arc<Step> {
-    Arc::new(Step { unhidden: label.clone(), label, actors: Vec::new(), started: Vec::new() })
+    Arc::new(Step { unhidden: label.clone(), label, ..Step::default() })
 }
 
 fn replay(steps: Vec<Arc<Step>>, links: Vec<Link>) -> Replay {

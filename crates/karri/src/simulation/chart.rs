@@ -116,5 +116,5 @@ impl Simulation {
 
 fn told(Event { label, unhidden, actions, .. }: &Event) -> Step {
     let actors = actions.iter().cloned().map(Actor::from).collect();
-    Step { label: label.clone(), unhidden: unhidden.clone(), actors, started: Vec::new() }
+    Step { label: label.clone(), unhidden: unhidden.clone(), actors, ..Step::default() }
 }

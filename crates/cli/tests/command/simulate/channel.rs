@@ -110,3 +110,24 @@ fn a_chart_has_the_branch_that_was_taken_and_its_last_steps_keep_their_numbers()
     assert_eq!((tags(late, "lifelines"), tags(late, "end")), (vec!["0", "0 1"], vec!["deadlock"]));
     assert_eq!(tags(&folder.read("path.svg"), "lifelines"), ["1", "0", "0 1"]);
 }
+
+#[test]
+fn evidence_is_followed_along_its_own_states_where_labels_fit_others() {
+    // Each `a` leads elsewhere: to a deadlock, to `b`, and to the `a` that the formula forbids.
+    let folder = exiting("a; stop [] a; b; b; stop [] a; b; a; stop");
+    let menu = |follow: Value| {
+        let answer = answers(&folder, &[json!({ "follow": follow })]).remove(1);
+        assert_eq!(answer["errors"].as_array().map_or(0, Vec::len), 0, "{answer}");
+        texts(&answer["point"]["menu"]["moves"], "label")
+    };
+    folder.write("f.mcl", "< \"A\" . \"B\" . \"A\" > true");
+    let out = folder.command("verify m.lotos f.mcl --explain --json").output().unwrap().stdout;
+    let steps = &serde_json::from_slice::<Value>(&out).unwrap()["replays"][0]["steps"];
+    let ranks = [&steps[0]["rank"], &steps[1]["rank"]];
+    assert_eq!(ranks, [&json!(3), &Value::Null]);
+    assert_eq!(menu(json!({ "trace": ["A", "B"], "ranks": ranks })), ["A"]);
+    assert_eq!(menu(json!({ "trace": ["A", "B"], "ranks": [2] })), ["B"]);
+    // Ranks that an edit has spoilt give way to the labels, and to the end that is claimed.
+    assert!(menu(json!({ "trace": ["A"], "ranks": [2], "isDeadEnd": true })).is_empty());
+    assert!(menu(json!({ "trace": ["A", "B", "A"], "ranks": [9] })).is_empty());
+}

@@ -7,11 +7,12 @@ import { doubtOf } from "../runs/staleness.ts";
 import { download } from "../server/files.ts";
 import type { Run } from "../server/runs.ts";
 import { openSimulator } from "../simulator/open.ts";
+import type { Trace } from "../simulator/protocol.ts";
 import { Button } from "../widgets/Button.tsx";
 import { MenuButton, type MenuItem } from "../widgets/Menu.tsx";
 import { attempt } from "../widgets/toasts.tsx";
 import { exportChart, exportSequence, exportText, writeGraph, writeWhole } from "./files.ts";
-import { pathThrough, stepsOf, type Trail } from "./trail.ts";
+import { cycleStartOf, pathThrough, stepsOf, type Trail } from "./trail.ts";
 
 /** Evidence that branches is found anew, which a model that has changed would not do. */
 const hasGraphFile = (run: Run, { branches, result }: Trail) =>
@@ -33,13 +34,22 @@ function exportsOf(run: Run, trail: Trail): MenuItem[] {
   ].filter((it) => typeof it === "object");
 }
 
+/** The very run that the list shows. Where that branches, the way through the selected step. */
+function runOf(trail: Trail): Trace {
+  const { trace, cycle, isDeadEnd, exhibit, selected } = trail;
+  const [steps, branches] = [stepsOf(trail), exhibit.value?.branches];
+  if (branches && selected.value < 0) return { trace, cycle };
+  const path = branches ? pathThrough(steps, selected.value) : steps;
+  const [labels, ranks] = [path.map((it) => it.label), path.map((it) => it.rank ?? null)];
+  if (branches) return { trace: labels, ranks };
+  const knot = cycleStartOf(trail) ?? labels.length;
+  return { trace: labels.slice(0, knot), cycle: labels.slice(knot), ranks, isDeadEnd };
+}
+
 export function Actions({ run, trail }: { run: Run; trail: Trail }) {
-  const { values, trace, cycle, exhibit, selected } = trail;
+  const { values } = trail;
   const simulate = () => {
-    const isOnBranch = exhibit.value?.branches && selected.value >= 0;
-    const along = isOnBranch ? { trace: pathThrough(stepsOf(trail), selected.value) } : undefined;
-    if (values)
-      openSimulator(first(values, "model"), readingWords(values), along ?? { trace, cycle });
+    if (values) openSimulator(first(values, "model"), readingWords(values), runOf(trail));
   };
   const exports = exportsOf(run, trail);
   return (

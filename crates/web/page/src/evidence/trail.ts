@@ -58,13 +58,13 @@ export function cycleStartOf({ trace, cycle, exhibit }: Trail): number | undefin
   return cycle.length > 0 ? trace.length : undefined;
 }
 
-/** The labels that lead through a step, in evidence that branches. */
-export function pathThrough(steps: readonly Step[], index: number): string[] {
-  const labels: string[] = [];
+/** The steps that lead through a step, in evidence that branches. */
+export function pathThrough(steps: readonly Step[], index: number): Step[] {
+  const path: Step[] = [];
   for (let at = index, step = steps[at]; step; at = (step.from ?? at) - 1, step = steps[at]) {
-    labels.push(step.label);
+    path.push(step);
   }
-  return labels.reverse();
+  return path.reverse();
 }
 
 export function marksOf(things: readonly (Place & { process?: string })[]): Mark[] {

@@ -16,7 +16,10 @@ export function TracePanel({ graph, trace }: { graph: Graph; trace: Trace }) {
   const { steps, start, startName, isShortest } = trace;
   const row = useSignal(-1);
   const step = steps[row.value];
-  const labels = steps.map(({ label }) => label);
+  const simulate = async () => {
+    const { ranks } = await session.ask({ do: "ranks" });
+    openSimulator(session.path, session.options, { trace: steps.map((it) => it.label), ranks });
+  };
   const choose = (index: number) => {
     row.value = index;
     selection.select(steps[index]?.to, steps[index]);
@@ -37,10 +40,7 @@ export function TracePanel({ graph, trace }: { graph: Graph; trace: Trace }) {
       </header>
       <div class="graph-actions">
         {start === 0 && (
-          <Button
-            icon="simulate"
-            onClick={() => openSimulator(session.path, session.options, { trace: labels })}
-          >
+          <Button icon="simulate" onClick={simulate}>
             Simulate it
           </Button>
         )}

@@ -129,7 +129,7 @@ export interface Details {
 export type Request =
   | { do: "open"; layout?: string; style?: Style; whole?: boolean; edited?: boolean }
   | { do: "unfold" | "fold" | "around" | "trace" | "deadlock" | "describe"; state: number }
-  | { do: "whole" | "undo" | "redo" | "number" }
+  | { do: "whole" | "undo" | "redo" | "number" | "ranks" }
   | { do: "take" | "locate"; step: Step }
   | { do: "go"; number: number }
   | { do: "find"; state: number; text: string }
@@ -151,6 +151,7 @@ export interface Reply {
   patch?: Patch;
   status?: Status;
   trace?: Trace;
+  ranks?: (number | null)[];
   details?: Details;
   actions?: Actor[];
   isWritten?: boolean;

@@ -50,6 +50,7 @@ export interface Waiting extends Place {
 export interface Step {
   label: string;
   unhidden?: string;
+  rank?: number;
   actors?: Actor[];
   started?: Actor[];
   from?: number;

@@ -3,16 +3,12 @@
 import { signal } from "@preact/signals";
 import { nameOf } from "../files/paths.ts";
 import { defineView } from "../shell/views.ts";
+import type { Trace } from "./protocol.ts";
 
 export interface Subject {
   path: string;
   /** Words such as `--hide=X`. */
   options: string[];
-}
-
-export interface Trace {
-  trace: string[];
-  cycle?: string[];
 }
 
 export const keyOf = ({ path, options }: Subject) => JSON.stringify([path, ...options]);

@@ -6,12 +6,20 @@ export type Request =
   | { take: { number: number; values: string[] } }
   | { list: { filter: string; skipped: number; most?: number } }
   | { search: { label?: string } }
-  | { follow: { trace: string[]; cycle: string[] } }
+  | { follow: Trace }
   | { restore: string }
   | { save: string }
   | { resume: string }
   | { load: string }
   | { chart: number };
+
+export interface Trace {
+  trace: string[];
+  cycle?: string[];
+  /** For the first steps: which of several with its label each is, from 1. */
+  ranks?: (number | null)[];
+  isDeadEnd?: boolean;
+}
 
 /** A graph, or a part of a network, has no source. */
 export interface Quote {

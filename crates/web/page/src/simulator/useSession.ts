@@ -33,9 +33,9 @@ export function useSession(subject: Subject): Session {
       effect(() => {
         if (awaitedTrace.value?.key !== key || !session.point.value || session.failure.value)
           return;
-        const { trace, cycle = [] } = awaitedTrace.value.along;
+        const follow = awaitedTrace.value.along;
         awaitedTrace.value = undefined;
-        session.command({ follow: { trace, cycle } });
+        session.command({ follow });
       }),
     ];
     return () => {
