@@ -128,10 +128,11 @@ impl Job<'_> {
 
     /// A part of a network, or an interface, may meet a run-time error while it is opened.
     fn with_evidence(&self, models: &[&Path], report: Report) -> Box<Report> {
-        Box::new(match report.evidence.is_empty() {
-            true => report,
-            false => self.loader.with_evidence(models, self.outputs.evidence, || report),
-        })
+        if report.evidence.is_empty() {
+            return report.into();
+        }
+        self.monitor.enter(Phase::SearchingIntoFiles);
+        self.loader.with_evidence(models, self.outputs.evidence, || report).into()
     }
 
     fn generate(&self, path: &Path, method: &Generation) -> Result<Report, Box<Report>> {

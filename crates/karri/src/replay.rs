@@ -15,7 +15,7 @@ use karri_simulate::Stepper;
 use karri_source::Diagnostic;
 
 pub(crate) use self::parts::Parts;
-use self::traces::lasso;
+pub(crate) use self::traces::lasso;
 pub use self::traces::{Dialect, Traces};
 use crate::merger::Merger;
 use crate::stack::on_large_stack;

@@ -11,6 +11,8 @@ use crate::{Kind, Net, arcs, tracks};
 
 const RADIUS: f64 = 12.0;
 const MARGIN: f64 = 18.0;
+/// Below the title of a unit, for the head of an arc.
+const ARROW: f64 = 12.0;
 const UNIT_FONT: Font = Font::bold(11.0);
 const FONTS: [Font; 3] = [DATA_FONT, GATE_FONT, DATA_FONT];
 /// Purple is for hidden steps, and red for disables.
@@ -46,8 +48,9 @@ impl Net {
         tracks::straighten(self, &picture.rows, &mut layout);
         let mut scene = Scene::new(title, layout.clusters[0].grown(MARGIN));
         scene.add_heading(&self.summary());
-        picture.units(&mut scene, &layout);
+        picture.frames(&mut scene, &layout);
         arcs::paint(&mut scene, self, &picture.rows, &layout, &picture.colours);
+        picture.titles(&mut scene, &layout);
         picture.places(&mut scene, &layout, sources);
         picture.transitions(&mut scene, &layout);
         Ok(scene)
@@ -60,7 +63,7 @@ impl<'a> Picture<'a> {
         diagram.clusters.extend(net.units.iter().map(|unit| {
             let title =
                 measure([(&vec![unit.name.clone()], UNIT_FONT), (&unit.notes(), DATA_FONT)]);
-            Cluster { parent: unit.parent, title }
+            Cluster { parent: unit.parent, title: Size { height: title.height + ARROW, ..title } }
         }));
         let place = |it: &crate::Place| Node { cluster: Some(it.unit), ..Node::circle(RADIUS) };
         diagram.nodes.extend(net.places.iter().map(place));
@@ -75,20 +78,35 @@ impl<'a> Picture<'a> {
         Picture { net, rows: Rows::new(net, diagram), captions, colours }
     }
 
-    fn units(&self, scene: &mut Scene, layout: &Layout) {
+    fn fill(&self, unit: usize) -> Colour {
+        if self.net.ancestors(unit).count().is_multiple_of(2) {
+            Colour::Panel
+        } else {
+            Colour::Paper
+        }
+    }
+
+    fn frames(&self, scene: &mut Scene, layout: &Layout) {
         for (index, (unit, &frame)) in self.net.units.iter().zip(&layout.clusters).enumerate() {
-            let is_shaded = self.net.ancestors(index).count().is_multiple_of(2);
-            let fill = if is_shaded { Colour::Panel } else { Colour::Paper };
-            scene.group(Tag::new("unit", &unit.name), |scene| {
-                scene.rect(frame, 8.0, Paint::stroke(Colour::Border, 1.2).filled(fill));
-                let mut y = frame.min.y + 5.0 + UNIT_FONT.line_height() / 2.0;
-                let x = frame.min.x + 8.0;
-                scene.text(at(x, y), &unit.name, Pen::new(UNIT_FONT, self.colours[index]));
-                for note in unit.notes() {
-                    y += DATA_FONT.line_height();
-                    scene.text(at(x, y + 1.0), &note, Pen::new(DATA_FONT, Colour::Muted));
-                }
-            });
+            let paint = Paint::stroke(Colour::Border, 1.2).filled(self.fill(index));
+            scene.group(Tag::new("unit", &unit.name), |scene| scene.rect(frame, 8.0, paint));
+        }
+    }
+
+    /// Arcs that enter a unit pass behind its title.
+    fn titles(&self, scene: &mut Scene, layout: &Layout) {
+        for (index, (unit, &frame)) in self.net.units.iter().zip(&layout.clusters).enumerate() {
+            let name = (unit.name.clone(), Pen::new(UNIT_FONT, self.colours[index]));
+            let notes = unit.notes().into_iter().map(|it| (it, Pen::new(DATA_FONT, Colour::Muted)));
+            let (x, mut y) = (frame.min.x + 8.0, frame.min.y + 5.0);
+            for (text, pen) in [name].into_iter().chain(notes) {
+                let size = Size { width: pen.font.width(&text), height: pen.font.line_height() };
+                let middle = y + size.height / 2.0;
+                let behind = Rect::around(at(x + size.width / 2.0, middle), size);
+                scene.rect(behind, 2.0, Paint::fill(self.fill(index)));
+                scene.text(at(x, middle), &text, pen);
+                y += size.height;
+            }
         }
     }
 

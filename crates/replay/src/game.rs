@@ -9,6 +9,7 @@
 //! Tested against the sets of states that each beginning of a trace reaches.
 
 mod answers;
+mod prospects;
 mod reading;
 
 use std::collections::VecDeque;

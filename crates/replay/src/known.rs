@@ -68,7 +68,7 @@ pub(crate) fn rediscover(
                 _ => None,
             }
         }
-        Claim::Nothing => None,
+        Claim::Nothing | Claim::Lacks { .. } | Claim::Diverges(_) => None,
         Claim::DeadEnd | Claim::MaybeEither => {
             way_to(karri_explore::deadlock(model, bounded).ending)
         }

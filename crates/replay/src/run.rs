@@ -69,6 +69,9 @@ impl fmt::Display for Misfit {
             Unmet::Claim(Claim::DeadEnd) => {
                 out.write_str("the trace ends in a deadlock, but the model goes on")
             }
+            Unmet::Claim(Claim::Lacks { .. } | Claim::Diverges(_)) => {
+                out.write_str("the model does not go on as claimed")
+            }
             Unmet::Claim(_) => {
                 out.write_str("the trace ends in a run-time error, but the model has none there")
             }

@@ -17,6 +17,10 @@ pub enum Claim {
     DeadEnd,
     /// A run-time error happens in it.
     Fault,
+    /// It has no step with this label; if weak, nor has any state that internal steps reach.
+    Lacks { label: Label, is_weak: bool },
+    /// Whether internal steps can go on from it for ever.
+    Diverges(bool),
 }
 
 impl Claim {
@@ -24,10 +28,10 @@ impl Claim {
         matches!(self, Claim::MaybeFault | Claim::MaybeEither)
     }
 
-    /// `is_dead_end` is `None` for a faulty state.
+    /// As far as the end of a run tells. `is_dead_end` is `None` for a faulty state.
     pub(crate) fn accepts(self, is_dead_end: Option<bool>) -> bool {
         match self {
-            Claim::Nothing => true,
+            Claim::Nothing | Claim::Lacks { .. } | Claim::Diverges(_) => true,
             Claim::MaybeEither => is_dead_end != Some(false),
             Claim::DeadEnd => is_dead_end == Some(true),
             Claim::Fault | Claim::MaybeFault => is_dead_end.is_none(),
@@ -67,6 +71,13 @@ impl Trace {
         let rows = Columns::from_transitions(labels.len() + usize::from(knot.is_none()), edges)?;
         let claim = if knot.is_some() { Claim::Nothing } else { claim };
         Ok(Trace { names, rows, initial: 0, line: Some(Line { knot, claim }) })
+    }
+
+    /// The same path, with the claim that its last state lacks a label.
+    pub fn lacking(mut self, label: &str, is_weak: bool) -> Self {
+        let label = Arc::make_mut(&mut self.names).intern(label);
+        self.line.iter_mut().for_each(|line| line.claim = Claim::Lacks { label, is_weak });
+        self
     }
 
     pub fn of_graph(graph: &Graph) -> Result<Self, Limit> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use karri_lts::{Budget, ExplainedStep, Explanation, Halt, Label, Model, UnitState};
 
-use crate::stepper::{distinct, no_such_move};
+use crate::moves::distinct;
+use crate::stepper::no_such_move;
 use crate::{
     Event, Given, Kind, Move, Process, Refusal, SourceAction, State, Step, Stepper, Wanted,
 };

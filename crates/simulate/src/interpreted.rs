@@ -17,7 +17,7 @@ use karri_process::{Casting, Interpreter, Program, Rendezvous, Shape, Situation}
 use karri_source::Diagnostic;
 
 use self::choices::Unlisted;
-use crate::stepper::distinct;
+use crate::moves::distinct;
 use crate::{Event, Given, Move, Outline, Process, Refusal, State, Step, Stepper, Values, Wanted};
 
 /// Gives the value of an expression in the sort of that name, as labels show it.

@@ -7,6 +7,8 @@ mod changes;
 mod explained;
 mod history;
 mod interpreted;
+mod moves;
+mod processes;
 mod saved;
 mod search;
 mod session;
@@ -15,10 +17,9 @@ mod stepper;
 pub use explained::{Explained, Movers, Offers};
 pub use history::{Node, NodeId};
 pub use interpreted::{Changes, Evaluator, Interpreted};
+pub use moves::{Input, Move, Values, listed};
+pub use processes::{Item, Outline, Process};
 pub use saved::{Resumed, is_saved_session};
 pub use search::{Goal, Sought};
 pub use session::{RandomEnd, Session, in_capitals};
-pub use stepper::{
-    Event, Given, Input, Item, Kind, Move, Outline, Process, Refusal, SourceAction, State, Step,
-    Stepper, Values, Wanted, listed,
-};
+pub use stepper::{Event, Given, Kind, Refusal, SourceAction, State, Step, Stepper, Wanted};

@@ -1,14 +1,13 @@
-//! A model at source level, and the plain data that it gives.
+//! A model at source level, with its states and steps.
 
-use std::fmt::Display;
-use std::hash::Hash;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use karri_data::Value;
 use karri_lts::{Budget, Halt, Limit};
 use karri_process::{Casting, ChoicePlace, Shape};
 use karri_source::{Diagnostic, Span};
+
+use crate::{Move, Outline, Process, Values};
 
 /// A model at source level. Each answer depends on the state alone.
 pub trait Stepper: Send + Sync {
@@ -147,85 +146,6 @@ pub struct Step {
     pub target: State,
 }
 
-/// An entry of a menu.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Move {
-    /// What its stepper calls it.
-    pub id: usize,
-    /// With inputs, its texts are patterns such as `PUT ?n:Nat !TRUE [n < 5]`.
-    pub event: Event,
-    pub inputs: Vec<Input>,
-    /// The first few values that fit.
-    pub examples: Values,
-    /// The variables that tell it from other moves with the same event.
-    pub chosen: Vec<(String, String)>,
-    /// Why it cannot be taken.
-    pub fault: Option<Diagnostic>,
-}
-
-impl Move {
-    pub(crate) fn closed(id: usize, event: Event) -> Self {
-        let examples = Values::of_no_input();
-        Move { id, event, inputs: Vec::new(), examples, chosen: Vec::new(), fault: None }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Input {
-    pub name: String,
-    pub sort: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Values {
-    /// Each has a value for each input, as labels show it.
-    pub tuples: Vec<Vec<String>>,
-    /// Whether no other tuple fits.
-    pub is_all: bool,
-}
-
-impl Values {
-    fn of_no_input() -> Self {
-        Values { tuples: Vec::new(), is_all: true }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Process {
-    pub name: Arc<str>,
-    /// Where it waits, or where it stopped.
-    pub span: Option<Span>,
-    pub is_stopped: bool,
-    /// Those that it may still read.
-    pub variables: Vec<(String, String)>,
-    /// What it is ready for, whether or not its partners are.
-    pub offers: Vec<(String, Option<Span>)>,
-}
-
-/// A line of a behaviour's outline. Its operands follow it, one deeper.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outline {
-    pub depth: usize,
-    /// How many interleaved copies of it run.
-    pub copies: u64,
-    pub item: Item,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item {
-    /// An index in [`Stepper::processes`].
-    Process(usize),
-    Stop,
-    /// With the gates on which the operands meet, unless it is all of them.
-    Parallel(Option<Vec<String>>, Span),
-    /// Its operands are what runs now, and an [`Item::Sequel`].
-    Sequence(Span),
-    /// What starts once the operand before it has ended.
-    Sequel(Process),
-    /// Its second operand can interrupt the first.
-    Disable(Span),
-}
-
 /// Why nothing was done.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -254,22 +174,4 @@ impl From<Limit> for Refusal {
 
 pub(crate) fn no_such_move() -> Refusal {
     Diagnostic::error("this state has no such move").into()
-}
-
-/// The first few labels or values, for a message. `None` if there is none.
-pub fn listed(texts: impl ExactSizeIterator<Item = impl Display>) -> Option<String> {
-    const MAX_NAMED: usize = 8;
-    let count = texts.len();
-    let more = (count > MAX_NAMED).then(|| format!("{} more", count - MAX_NAMED));
-    let named = texts.take(MAX_NAMED).map(|text| format!("`{text}`"));
-    (count > 0).then(|| named.chain(more).collect::<Vec<_>>().join(", "))
-}
-
-/// Keeps the first of each.
-pub(crate) fn distinct<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
-    if items.len() > 1 {
-        let mut seen = HashSet::default();
-        items.retain(|item| seen.insert(item.clone()));
-    }
-    items
 }

@@ -196,6 +196,33 @@ fn labels_stay_text_and_no_input_is_replaced() {
     assert_has(&folder.error("simulate x.aut --replay t.svg --evidence t.svg"), "already reads");
 }
 
+#[test]
+fn of_runs_with_the_same_labels_a_comparison_draws_one_that_shows_the_difference() {
+    let model = |behaviour: &str| {
+        format!(
+            "specification S [a, b, c] : noexit behaviour hide l, r, t in a; ({behaviour})
+             where process Spin [t] : noexit := t; Spin [t] endproc endspec"
+        )
+    };
+    let both = "(b; stop [] c; stop)";
+    let folder = Folder::of(&[
+        ("free.lotos", &model(&format!("t; {both}"))),
+        ("now.lotos", &model(&format!("l; {both} [] r; c; stop"))),
+        ("late.lotos", &model(&format!("l; t; {both} [] r; c; stop"))),
+        ("calm.lotos", &model("c; b; stop")),
+        ("spin.lotos", &model("l; c; b; stop [] r; c; (b; stop [] Spin [t])")),
+    ]);
+    for question in [
+        "strong now.lotos free.lotos",
+        "branching late.lotos free.lotos",
+        "observational --method on-the-fly free.lotos late.lotos",
+        "divbranching calm.lotos spin.lotos",
+    ] {
+        let svg = chart(&folder, &format!("compare -e {question}"));
+        assert!(svg.contains("<title>2. R"), "{question}");
+    }
+}
+
 fn exhibits(folder: &Folder, arguments: &str) -> Vec<Value> {
     folder.write("events", "");
     folder.run(&format!("--events events {arguments}"));

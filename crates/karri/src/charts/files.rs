@@ -128,11 +128,12 @@ impl Loader<'_> {
         output: &Path,
         budget: &Budget,
     ) -> Report {
-        match self.draw_replay(model, traces, Fitting::Best, output, budget) {
-            Report { outcome: Outcome::Holds, diagnostics, sources, exhibits, .. } => {
+        match self.replay_into(model, traces, Fitting::Best, output, budget) {
+            (report, false) => report.failed(too_large(Diagnostic::error)),
+            (Report { outcome: Outcome::Holds, diagnostics, sources, exhibits, .. }, _) => {
                 Report { diagnostics, sources, exhibits, ..model.preface.clone() }
             }
-            report => report,
+            (report, _) => report,
         }
     }
 
@@ -145,25 +146,40 @@ impl Loader<'_> {
         output: &Path,
         budget: &Budget,
     ) -> Report {
+        let (mut report, is_drawable) = self.replay_into(model, traces, fitting, output, budget);
+        report.diagnostics.extend((!is_drawable).then(|| too_large(Diagnostic::warning)));
+        report
+    }
+
+    /// With false if the traces are too large to draw.
+    fn replay_into(
+        &self,
+        model: &Opened,
+        traces: &Traces,
+        fitting: Fitting,
+        output: &Path,
+        budget: &Budget,
+    ) -> (Report, bool) {
         if let Err(error) = model.picture_draft(output, traces.path.as_ref()) {
-            return model.preface.clone().failed(error);
+            return (model.preface.clone().failed(error), true);
         }
         let loader = Loader { exhibiting: Some(Exhibiting::fully(budget)), ..self.clone() };
         let mut report = loader.replay(model, traces, fitting, budget);
         if matches!(report.outcome, Outcome::Inconclusive(_)) || report.exhibits.is_empty() {
-            return report;
+            return (report, true);
         }
         match write(output, &report.exhibits, report.replays.len()) {
-            Ok((true, warnings)) => report.diagnostics.extend(warnings),
-            Ok((false, _)) => {
-                let most = karri_draw::MOST_STATES;
-                let error = Diagnostic::error(format!(
-                    "the trace is too large to draw as a graph, of at most {most} states"
-                ));
-                return report.failed(error.help("draw one path of it, as a chart"));
+            Ok((is_written, warnings)) => {
+                report.diagnostics.extend(warnings);
+                (report, is_written)
             }
-            Err(halt) => return report.halted(halt),
+            Err(halt) => (report.halted(halt), true),
         }
-        report
     }
+}
+
+fn too_large(diagnostic: fn(String) -> Diagnostic) -> Diagnostic {
+    let most = karri_draw::MOST_STATES;
+    diagnostic(format!("the trace is too large to draw as a graph, of at most {most} states"))
+        .help("draw one path of it, as a chart")
 }

@@ -74,17 +74,14 @@ impl Teller<'_> {
         let Some(model) = model else { return bare() };
         let (stepper, mut parts) = (model.stepper(), Parts::new(&loader, model));
         let replayer = model.replayer(&*stepper, budget);
-        let mut tell = |piece: &Piece| match fitting(
-            self.follow(&piece.evidence, &replayer),
-            &mut parts,
-            budget,
-        ) {
-            Ok(replay) => self.tell(piece, Some((replay, &*stepper, &parts))),
-            Err(warning) => {
-                warnings.push(warning.help("its chart has one lifeline"));
-                self.tell(piece, None)
-            }
-        };
+        let mut tell =
+            |piece: &Piece| match fitting(self.follow(piece, &replayer), &mut parts, budget) {
+                Ok(replay) => self.tell(piece, Some((replay, &*stepper, &parts))),
+                Err(warning) => {
+                    warnings.push(warning.help("its chart has one lifeline"));
+                    self.tell(piece, None)
+                }
+            };
         pieces.iter().map(&mut tell).collect()
     }
 
@@ -115,10 +112,11 @@ impl Teller<'_> {
         Cow::Owned(Evidence { states, ..Evidence::of_trace(trace, End::Ordinary, &names) })
     }
 
-    fn follow(&self, evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {
-        match self.graph(evidence) {
-            Some(graph) => replayer.replay(&Trace::of_graph(graph)?),
-            None => explained(&self.beginning(evidence), replayer),
+    fn follow(&self, piece: &Piece, replayer: &Replayer) -> Result<Replay, Halt> {
+        match (self.graph(&piece.evidence), self.beginning(&piece.evidence), piece.prospect) {
+            (Some(graph), ..) => replayer.replay(&Trace::of_graph(graph)?),
+            (_, Cow::Borrowed(whole), Some(end)) => replayer.replay(&end.at_end_of(whole)?),
+            (_, beginning, _) => explained(&beginning, replayer),
         }
     }
 

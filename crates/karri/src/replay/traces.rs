@@ -79,7 +79,7 @@ impl Traces {
     }
 }
 
-pub(super) fn lasso<Text: AsRef<str>>(
+pub(crate) fn lasso<Text: AsRef<str>>(
     trace: &[Text],
     cycle: &[Text],
     internal: &str,

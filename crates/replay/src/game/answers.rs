@@ -13,6 +13,7 @@ impl Game<'_, '_> {
             let (source, here) = (self.pairs[pair as usize].pair, Answer { from, pair: None });
             self.duties[id as usize].cursor.1 += 1;
             let doubt = match step {
+                None if !self.has_claimed_prospects(state)? => None,
                 None => match self.space.is_dead_end(state)? {
                     ending if self.trace.claim().accepts(ending.as_ref().ok().copied()) => {
                         return Ok(Some(here));

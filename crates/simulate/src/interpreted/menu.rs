@@ -7,7 +7,8 @@ use karri_process::{Participant, Rendezvous, Situation, ValueChoice};
 use karri_source::{Diagnostic, Span};
 
 use super::{Interpreted, blame, input_sorts};
-use crate::stepper::{distinct, no_such_move};
+use crate::moves::distinct;
+use crate::stepper::no_such_move;
 use crate::{Event, Given, Input, Kind, Move, Refusal, State, Step, Values};
 
 pub(super) const EXAMPLES: usize = 6;

@@ -8,7 +8,7 @@ use karri_process::Tuples;
 
 use super::Interpreted;
 use super::values::nth;
-use crate::stepper::distinct;
+use crate::moves::distinct;
 
 const LITERALS: [&str; 9] = ["0.0", "1.0", "-1.0", "0.5", "'a'", "'b'", "\"\"", "\"a\"", "\"ab\""];
 /// How many numbers are taken on each side of a constant.
