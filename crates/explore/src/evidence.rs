@@ -50,6 +50,8 @@ pub struct Evidence {
     pub ends_in_dead_end: bool,
     /// A subgraph has its states in the order in which the proof meets them, from 0.
     pub rest: Rest<Arc<Graph>>,
+    /// The model's state for each of those, if they are at most a few thousand.
+    pub subgraph_states: States,
 }
 
 impl Evidence {
@@ -74,12 +76,15 @@ impl Proof {
     ) -> Result<Evidence, Halt> {
         let states = replay_line(model, initial, [&self.trace, &self.cycle], &row, budget)?;
         let labels = |steps: &[Step]| array::collect(steps.iter().map(|step| step.label));
+        let mut subgraph_states = States::default();
         let rest = match &self.rest {
             Rest::Nothing => Rest::Nothing,
             Rest::Unbuilt => Rest::Unbuilt,
             Rest::Built(branches) => {
                 let steps = self.trace.iter().chain(&self.cycle).chain(branches);
-                Rest::Built(Arc::new(replay_subgraph(model, initial, steps, row, budget)?))
+                let subgraph;
+                (subgraph, subgraph_states) = replay_subgraph(model, initial, steps, row, budget)?;
+                Rest::Built(Arc::new(subgraph))
             }
         };
         let last = states.get(states.len() - 1);
@@ -90,6 +95,7 @@ impl Proof {
             states,
             is_shortest: self.is_shortest,
             rest,
+            subgraph_states,
         })
     }
 }

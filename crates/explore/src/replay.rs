@@ -16,6 +16,7 @@ use crate::trace::inconsistent;
 /// How many states are expanded at a time.
 const BATCH: usize = 256;
 
+const MOST_KEPT: usize = 1 << 12;
 const UNSEEN: u32 = u32::MAX;
 
 fn broken() -> Halt {
@@ -72,7 +73,7 @@ pub fn replay_subgraph<'s, Row: Iterator<Item = (Label, u32)>>(
     steps: impl Iterator<Item = &'s Step>,
     row: impl Fn(u32) -> Row,
     budget: &Budget,
-) -> Result<Graph, Halt> {
+) -> Result<(Graph, States), Halt> {
     let (mut numbers, mut names) = (Vec::new(), Vec::new());
     let mut number = |state: u32| {
         numbers.resize(numbers.len().max(state as usize + 1), UNSEEN);
@@ -85,10 +86,10 @@ pub fn replay_subgraph<'s, Row: Iterator<Item = (Label, u32)>>(
     number(initial);
     let steps: Vec<_> = steps.map(|it| (number(it.source), it.label, number(it.target))).collect();
     let mut rows = Columns::from_transitions(names.len(), steps.iter().copied())?;
-    replay(model, &rows, &names, row, budget)?;
+    let states = replay(model, &rows, &names, row, budget)?.of_small_subgraph();
     let labels = model.labels().clone();
     remove_duplicates(&mut rows, labels.count(), budget)?;
-    Ok(Graph::new(labels, 0, rows))
+    Ok((Graph::new(labels, 0, rows), states))
 }
 
 struct Found {
@@ -101,6 +102,15 @@ impl Found {
     fn get(&self, state: u32) -> &[u64] {
         self.states.get(self.places[state as usize] as usize)
     }
+
+    /// In its order. Nobody follows a large one state by state.
+    fn of_small_subgraph(self) -> States {
+        let mut states = States::default();
+        if self.places.len() <= MOST_KEPT {
+            (0..self.places.len() as u32).for_each(|state| states.push(self.get(state)));
+        }
+        states
+    }
 }
 
 /// State 0 of `subgraph` is the initial one, and `names` are the numbers that `row` knows them by.
@@ -110,7 +120,7 @@ fn replay<Row: Iterator<Item = (Label, u32)>>(
     names: &[u32],
     row: impl Fn(u32) -> Row,
     budget: &Budget,
-) -> Result<(), Halt> {
+) -> Result<Found, Halt> {
     let places = array::collect(names.iter().map(|_| UNSEEN))?;
     let mut found = Found { states: States::default(), places };
     found.states.push(&model.initial(budget)?);
@@ -143,7 +153,7 @@ fn replay<Row: Iterator<Item = (Label, u32)>>(
             }
         }
     }
-    if found.places.contains(&UNSEEN) { Err(broken()) } else { Ok(()) }
+    if found.places.contains(&UNSEEN) { Err(broken()) } else { Ok(found) }
 }
 
 /// By numbered transition, its index among the model's.

@@ -23,6 +23,8 @@ pub struct Evidence {
     pub end: End,
     /// What the proof needs beside the trace and the cycle.
     pub rest: Rest<Arc<Graph>>,
+    /// The model's state for each of the first states of that graph. A large one has none.
+    pub subgraph_states: States,
     /// The trace and the cycle in the terms of the source, once [`Loader::explain`](crate::Loader::explain) has run.
     pub replay: Option<Arc<Replay>>,
 }
@@ -45,6 +47,7 @@ impl Evidence {
             states: found.states,
             is_shortest: found.is_shortest,
             rest: found.rest,
+            subgraph_states: found.subgraph_states,
             ..Self::of_trace(texts(&found.trace, names), end, names)
         }
     }
@@ -62,6 +65,7 @@ impl Evidence {
             is_shortest: false,
             end,
             rest: Rest::Nothing,
+            subgraph_states: States::default(),
             replay: None,
         }
     }

@@ -123,6 +123,7 @@ fn complete(
     let path = graph_of_paths(slice::from_ref(run), &model.labels().text(Label::INTERNAL))?;
     let again = karri_logic::verify(Subject::Stored(&path), &[claim], Options::default(), &budget);
     if !run.branches() && !matches!(again.answers[0], Answer::Decided { holds: false, .. }) {
+        run.states.iter().take(path.states()).for_each(|state| run.subgraph_states.push(state));
         run.rest = Rest::Built(with_side_steps(path, run, model, &budget)?.into());
     }
     Ok(())

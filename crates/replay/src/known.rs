@@ -1,9 +1,9 @@
 //! Runs whose states are known: from the evidence itself, or from the search that once found it.
 
 use karri_explore::{Ending as Found, Finding};
-use karri_lts::{Budget, Halt, Label, Model, States};
+use karri_lts::{Budget, Graph, Halt, Label, Model, States};
 
-use crate::run::{Fit, Run};
+use crate::run::{Fit, Run, depth_first, is_line};
 use crate::walker::{OnModel, Walker};
 use crate::{Claim, Ending, Trace};
 
@@ -42,6 +42,30 @@ pub(crate) fn run_of(
     };
     let is_refuted = trace.claim() == Claim::DeadEnd && ending != Ending::DeadEnd;
     Ok((!is_refuted).then_some(Fit { run, ending, is_weak: false }))
+}
+
+/// The same for a graph. Past those that are given, a state has no steps, and any will do.
+pub(crate) fn run_of_graph(
+    graph: &Graph,
+    states: &States,
+    mut walker: OnModel,
+) -> Result<Option<Fit>, Halt> {
+    let known = |node: u32| ((node as usize) < states.len()).then(|| states.get(node as usize));
+    let (mut run, mut targets) = (Run::from(&*walker.initial()?), States::default());
+    if known(graph.initial_state()) != Some(run.last()) {
+        return Ok(None);
+    }
+    for (link, label, node) in depth_first(graph) {
+        targets.clear();
+        walker.targets(run.states.get(link.from as usize), label, &mut targets)?;
+        let is_wanted = |state: &&[u64]| known(node).is_none_or(|it| it == *state);
+        let Some(target) = targets.iter().find(is_wanted) else { return Ok(None) };
+        let point = run.push(link.from, label, target);
+        run.links[point as usize - 1].rejoins = known(node).and(link.rejoins);
+    }
+    let is_path = is_line(&run.links) && run.links.iter().all(|it| it.rejoins.is_none());
+    let ending = if is_path { Ending::of(&mut walker, run.last())? } else { Ending::Ordinary };
+    Ok(Some(Fit { run, ending, is_weak: false }))
 }
 
 /// The trace may be the one that a search for a deadlock, a livelock or a fault gives. Such a search

@@ -17,13 +17,13 @@ mod walker;
 
 use std::sync::Arc;
 
-use karri_lts::{Budget, Halt, Model, States};
+use karri_lts::{Budget, Graph, Halt, Model, States};
 use karri_simulate::Stepper;
 use karri_source::Sources;
 
 use fit::fit;
 use run::Fit;
-pub use run::{Ending, Link, Misfit, Unmet};
+pub use run::{Ending, Link, Misfit, Unmet, depth_first};
 pub use story::{Actor, Replay, Step, Waiting};
 pub use trace::{Claim, Trace};
 use walker::{OnModel, OnSource, Walker};
@@ -87,6 +87,19 @@ impl Replayer<'_> {
             return self.replay(trace);
         };
         match known::run_of(trace, states, model, self.budget)? {
+            Some(found) => self.guided(trace, found),
+            None => self.replay(trace),
+        }
+    }
+
+    /// The same for evidence that branches. `states` are the guide's, for the first of its states.
+    pub fn follow_graph(&self, graph: &Graph, states: &States) -> Result<Replay, Halt> {
+        let trace = &Trace::of_graph(graph)?;
+        let (Guide::Same(model) | Guide::Compiled(model)) = self.guide else {
+            return self.replay(trace);
+        };
+        let walker = OnModel::new(model, &trace.names, self.budget);
+        match known::run_of_graph(graph, states, walker)? {
             Some(found) => self.guided(trace, found),
             None => self.replay(trace),
         }

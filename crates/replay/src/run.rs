@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use karri_lts::{Halt, Label, Limit, States};
+use karri_lts::{Graph, Halt, Label, Limit, States};
 
 use crate::Claim;
 use crate::walker::{Walker, own_halt};
@@ -143,4 +143,23 @@ pub(crate) fn is_line(links: &[Link]) -> bool {
         link.from as usize == index && (link.rejoins.is_none() || index + 1 == links.len())
     };
     links.iter().enumerate().all(is_straight)
+}
+
+/// The steps of a graph with their labels and targets, so that each branch is told in one piece.
+pub fn depth_first(graph: &Graph) -> Vec<(Link, Label, u32)> {
+    let (mut steps, mut points) = (Vec::new(), vec![None; graph.states()]);
+    let mut pending = vec![(0, graph.successors(graph.initial_state()))];
+    points[graph.initial_state() as usize] = Some(0);
+    while let Some((from, row)) = pending.last_mut() {
+        let Some((label, target)) = row.next() else {
+            pending.pop();
+            continue;
+        };
+        let point = &mut points[target as usize];
+        steps.push((Link { from: *from, rejoins: *point }, label, target));
+        if point.is_none() {
+            pending.push((*point.insert(steps.len() as u32), graph.successors(target)));
+        }
+    }
+    steps
 }

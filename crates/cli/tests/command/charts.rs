@@ -223,6 +223,18 @@ fn of_runs_with_the_same_labels_a_comparison_draws_one_that_shows_the_difference
     }
 }
 
+#[test]
+fn evidence_that_branches_names_the_hidden_steps_that_the_verdict_rests_on() {
+    let model = "specification S [a, b, c] : noexit behaviour
+        hide left, right in a; stop [] left; b; stop [] right; c; stop endspec";
+    let folder = Folder::of(&[("m.lotos", model)]);
+    for (refused, taken, other) in [("B", "RIGHT", "LEFT"), ("C", "LEFT", "RIGHT")] {
+        let formula = format!("<\"A\">true~and~<tau>[\"{refused}\"]false");
+        let svg = chart(&folder, &format!("verify m.lotos -f {formula}"));
+        assert!(texts(&svg).contains(&taken) && !texts(&svg).contains(&other), "{formula}");
+    }
+}
+
 fn exhibits(folder: &Folder, arguments: &str) -> Vec<Value> {
     folder.write("events", "");
     folder.run(&format!("--events events {arguments}"));

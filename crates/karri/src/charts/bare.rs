@@ -1,10 +1,9 @@
 //! Replays of labels alone.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use karri_lts::{Graph, Model};
-use karri_replay::{Ending, Link, Replay, Step};
+use karri_replay::{Ending, Link, Replay, Step, depth_first};
 
 use crate::Evidence;
 
@@ -27,21 +26,8 @@ pub(super) fn of_path(Evidence { trace, cycle, .. }: &Evidence) -> Replay {
     replay(steps, links)
 }
 
-/// Depth first, so that each branch is told in one piece.
 pub(super) fn of_graph(graph: &Graph) -> Replay {
-    let (mut steps, mut links) = (Vec::new(), Vec::new());
-    let mut points = HashMap::from([(graph.initial_state(), 0)]);
-    let mut pending = vec![(0, graph.successors(graph.initial_state()))];
-    while let Some((from, row)) = pending.last_mut() {
-        let Some((label, target)) = row.next() else {
-            pending.pop();
-            continue;
-        };
-        steps.push(unexplained(graph.labels().text(label)));
-        links.push(Link { from: *from, rejoins: points.get(&target).copied() });
-        if let std::collections::hash_map::Entry::Vacant(point) = points.entry(target) {
-            pending.push((*point.insert(links.len() as u32), graph.successors(target)));
-        }
-    }
+    let told = |(link, label, _)| (unexplained(graph.labels().text(label)), link);
+    let (steps, links) = depth_first(graph).into_iter().map(told).unzip();
     replay(steps, links)
 }

@@ -95,6 +95,7 @@ fn of_comparison<'a>(compared: &'a Compared, evidence: &'a Evidence) -> Option<V
         is_shortest: false,
         end: End::Ordinary,
         rest: Rest::Nothing,
+        subgraph_states: Default::default(),
         replay: None,
     };
     Some(vec![

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use karri_explore::Rest;
 use karri_lts::{Budget, Halt, Label, States};
 use karri_process::Casting;
-use karri_replay::{Ending, Replay, Replayer, Trace};
+use karri_replay::{Ending, Replay, Replayer};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
 
@@ -114,7 +114,7 @@ impl Teller<'_> {
 
     fn follow(&self, piece: &Piece, replayer: &Replayer) -> Result<Replay, Halt> {
         match (self.graph(&piece.evidence), self.beginning(&piece.evidence), piece.prospect) {
-            (Some(graph), ..) => replayer.replay(&Trace::of_graph(graph)?),
+            (Some(graph), ..) => replayer.follow_graph(graph, &piece.evidence.subgraph_states),
             (_, Cow::Borrowed(whole), Some(end)) => replayer.replay(&end.at_end_of(whole)?),
             (_, beginning, _) => explained(&beginning, replayer),
         }

@@ -71,6 +71,7 @@ fn runs_of_random_programs_are_explained_as_they_were_and_replay() {
             is_shortest: false,
             end,
             rest,
+            subgraph_states: Default::default(),
             replay: None,
         };
         let found = Report { evidence: vec![evidence], ..Report::default() };
