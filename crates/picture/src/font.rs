@@ -1,4 +1,4 @@
-//! Measures text, breaks it into lines, and spells it in the standard fonts.
+//! Measures text, breaks it into lines, and finds its glyphs in the standard fonts.
 
 use std::borrow::Cow;
 
@@ -24,15 +24,18 @@ pub struct Font {
     pub size: f64,
 }
 
-/// A standard font with an encoding.
+/// A font with an encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Alphabet {
     Ascii(Face),
     Latin(Face),
     Symbol,
+    /// The block of 256 code points that has this number.
+    Embedded(u32),
 }
 
 impl Alphabet {
+    /// Of a standard alphabet.
     pub(crate) fn base_font(self) -> &'static str {
         let (Alphabet::Ascii(face) | Alphabet::Latin(face)) = self else { return "Symbol" };
         match face {
@@ -49,13 +52,14 @@ impl Alphabet {
             Alphabet::Ascii(face) => format!("{face:?}"),
             Alphabet::Latin(face) => format!("{face:?}Latin"),
             Alphabet::Symbol => "Greek".to_owned(),
+            Alphabet::Embedded(block) => format!("Block{block:X}"),
         }
     }
 }
 
 impl Face {
     /// The alphabet, the code and the width of a character, if a standard font has it.
-    fn glyph(self, character: char) -> Option<(Alphabet, u8, u16)> {
+    pub(crate) fn glyph(self, character: char) -> Option<(Alphabet, u8, u16)> {
         let width = |widths: [u16; 2]| match self {
             Face::Mono => MONO_WIDTH,
             face => widths[usize::from(face == Face::Bold)],
@@ -69,25 +73,6 @@ impl Face {
         }
         let (_, code, width) = SYMBOL[SYMBOL.binary_search_by_key(&character, |g| g.0).ok()?];
         Some((Alphabet::Symbol, code, width))
-    }
-
-    /// The text as runs of codes. A character that does not show becomes an escape, in Courier so
-    /// that it differs from a text that spells one.
-    pub(crate) fn spell(self, text: &str) -> Vec<(Alphabet, Vec<u8>)> {
-        let mut runs: Vec<(Alphabet, Vec<u8>)> = Vec::new();
-        let mut add = |alphabet, code| match runs.last_mut() {
-            Some((last, codes)) if *last == alphabet => codes.push(code),
-            _ => runs.push((alphabet, vec![code])),
-        };
-        for character in text.chars() {
-            match self.glyph(character) {
-                Some((alphabet, code, _)) => add(alphabet, code),
-                None => character
-                    .escape_unicode()
-                    .for_each(|code| add(Alphabet::Ascii(Face::Mono), code as u8)),
-            }
-        }
-        runs
     }
 }
 
@@ -108,7 +93,7 @@ impl Font {
         Font { face: Face::Mono, size }
     }
 
-    /// The width of another script is a guess, which its box fills in PDF and PostScript.
+    /// The width of another script is a guess, so that a layout is the same on every computer.
     pub(crate) fn advance(&self, character: char) -> f64 {
         let thousandths = match self.face.glyph(character) {
             Some((.., width)) => width,
@@ -188,8 +173,8 @@ fn hides(character: char) -> bool {
         || matches!(character, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether PDF and PostScript show it as SVG does, and not as a box with its code.
-pub fn is_printable(character: char) -> bool {
+/// Whether the standard fonts can show it, or its escape.
+pub(crate) fn is_standard(character: char) -> bool {
     Face::Regular.glyph(character).is_some() || hides(character)
 }
 

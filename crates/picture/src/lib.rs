@@ -1,20 +1,23 @@
 //! Shapes and text, written as SVG, PDF or PostScript.
 //!
-//! Lengths are in points, and y grows downward. No font is embedded: text is measured in Helvetica,
-//! which every reader of these formats has or imitates.
+//! Lengths are in points, and y grows downward. Text is measured in Helvetica, which every reader
+//! of these formats has or imitates. Only the characters that it lacks are embedded.
 
 mod colour;
 mod decimal;
 mod font;
 mod glyphs;
+mod installed;
 mod page;
 mod pdf;
 mod postscript;
 mod scene;
 mod svg;
+mod typecase;
 
 pub use colour::Colour;
-pub use font::{Face, Font, is_printable, visible};
+pub use font::{Face, Font, visible};
+pub use installed::unprintable;
 pub use karri_arrange::{Point, Rect, Size};
 pub use scene::{Anchor, Dash, Paint, Pen, Scene, Tag};
 pub use svg::is_own_svg;

@@ -1,14 +1,12 @@
 //! What PDF and PostScript share: a page is painted by PDF's operators, with y growing upward.
 //! A PostScript file defines those operators in its prolog.
 
-use std::collections::BTreeSet;
-
 use pdf_writer::types::LineJoinStyle;
 use pdf_writer::{Content, Name, Str};
 
-use crate::font::Alphabet;
 use crate::scene::{Item, Shape, stack};
-use crate::{Colour, Dash, Font, Paint, Pen, Point, Rect, Scene, Size, is_printable};
+use crate::{Colour, Dash, Font, Paint, Pen, Point, Rect, Scene, Size};
+use crate::typecase::Typecase;
 
 /// Viewers refuse a longer side, so a larger picture is scaled down to it.
 const LONGEST_SIDE: f64 = 14_400.0;
@@ -23,7 +21,7 @@ pub(crate) struct Page {
 
 impl Page {
     /// Paints scenes one under the other, and adds the alphabets that they use.
-    pub(crate) fn paint(scenes: &[Scene], alphabets: &mut BTreeSet<Alphabet>) -> Page {
+    pub(crate) fn paint(scenes: &[Scene], typecase: &mut Typecase) -> Page {
         let (Size { width, height }, shifts) = stack(scenes);
         let fits = scenes.iter().flat_map(|scene| scene.fit);
         let scales = fits.flat_map(|fit| [fit.width / width, fit.height / height]);
@@ -33,7 +31,7 @@ impl Page {
         content.transform([scale as f32, 0.0, 0.0, scale as f32, 0.0, 0.0]);
         let mut painter = Painter {
             content,
-            alphabets,
+            typecase,
             origin: Point::default(),
             colours: [None; 2],
             line: None,
@@ -57,7 +55,7 @@ impl Page {
 
 struct Painter<'a> {
     content: Content,
-    alphabets: &'a mut BTreeSet<Alphabet>,
+    typecase: &'a mut Typecase,
     /// The point of the scene at the bottom left of the page.
     origin: Point,
     /// The fill and the stroke in force.
@@ -139,22 +137,24 @@ impl Painter<'_> {
     }
 
     fn text(&mut self, at: Point, text: &str, pen: Pen) {
-        let mut at = Point { x: pen.start(at.x, pen.font.width(text)), y: at.y };
-        for piece in text.split_inclusive(|character| !is_printable(character)) {
-            let lacking = piece.chars().next_back().filter(|&last| !is_printable(last));
-            let printable = &piece[..piece.len() - lacking.map_or(0, char::len_utf8)];
-            if !printable.is_empty() {
-                self.letters(at, printable, pen);
+        let mut at = Point { x: pen.start(at.x, self.typecase.width(pen.font, text)), y: at.y };
+        let mut rest = text;
+        while !rest.is_empty() {
+            let end = rest.find(|character| !self.typecase.has(character)).unwrap_or(rest.len());
+            if end > 0 {
+                self.letters(at, &rest[..end], pen);
             }
-            at.x += pen.font.width(printable);
-            if let Some(character) = lacking {
-                self.code_box(at, character, pen);
-                at.x += pen.font.advance(character);
+            at.x += self.typecase.width(pen.font, &rest[..end]);
+            let mut after = rest[end..].chars();
+            if let Some(lacking) = after.next() {
+                self.code_box(at, lacking, pen);
+                at.x += pen.font.advance(lacking);
             }
+            rest = after.as_str();
         }
     }
 
-    /// What stands for a character that no standard font has: its code in two rows, in a frame.
+    /// What stands for a character that no font has: its code in two rows, in a frame.
     fn code_box(&mut self, at: Point, character: char, pen: Pen) {
         let (size, width) = (pen.font.size, pen.font.advance(character));
         let middle = at + Point::new(width / 2.0, -pen.font.baseline());
@@ -173,8 +173,7 @@ impl Painter<'_> {
         self.colour(false, pen.colour);
         let [x, y] = self.place(start);
         self.content.begin_text().next_line(x, y);
-        for (alphabet, codes) in pen.font.face.spell(text) {
-            self.alphabets.insert(alphabet);
+        for (alphabet, codes) in self.typecase.spell(pen.font.face, text) {
             self.content.set_font(Name(alphabet.name().as_bytes()), pen.font.size as f32);
             // PostScript's conventions keep a line under 256 characters.
             for piece in codes.chunks(60) {

@@ -1,16 +1,18 @@
 //! Writes PDF.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::slice;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use pdf_writer::{Filter, Name, Pdf, Rect, Ref, TextStr};
+use pdf_writer::types::{SystemInfo, UnicodeCmap};
+use pdf_writer::{Filter, Name, Pdf, Rect, Ref, Str, TextStr};
 
 use crate::font::Alphabet;
 use crate::glyphs::LATIN;
+use crate::installed::{EM, Outline};
 use crate::page::Page;
+use crate::typecase::Typecase;
 use crate::{Scene, visible};
 
 /// A shorter page is not compressed, so that it can be read and compared.
@@ -26,13 +28,17 @@ pub(crate) fn write(scenes: &[Scene]) -> Vec<u8> {
     let title = visible(scenes.first().map_or("", |scene| &scene.title));
     pdf.document_info(about).title(TextStr(&title)).producer(TextStr("karri"));
 
-    let mut alphabets = BTreeSet::new();
+    let mut typecase = Typecase::new(scenes);
     let pages: Vec<Page> =
-        scenes.iter().map(|scene| Page::paint(slice::from_ref(scene), &mut alphabets)).collect();
-    let fonts: Vec<(String, Ref)> = alphabets
-        .into_iter()
-        .map(|alphabet| (alphabet.name(), font(&mut pdf, next.bump(), alphabet)))
-        .collect();
+        scenes.iter().map(|scene| Page::paint(slice::from_ref(scene), &mut typecase)).collect();
+    let mut fonts: Vec<(String, Ref)> = Vec::new();
+    for &alphabet in &typecase.alphabets {
+        let id = match alphabet {
+            Alphabet::Embedded(block) => embedded_font(&mut pdf, &mut next, &typecase, block),
+            _ => standard_font(&mut pdf, next.bump(), alphabet),
+        };
+        fonts.push((alphabet.name(), id));
+    }
     let mut kids = Vec::new();
     for Page { size, content } in pages {
         let (id, stream) = (next.bump(), next.bump());
@@ -56,7 +62,7 @@ fn compressed(bytes: &[u8]) -> Vec<u8> {
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
-fn font(pdf: &mut Pdf, id: Ref, alphabet: Alphabet) -> Ref {
+fn standard_font(pdf: &mut Pdf, id: Ref, alphabet: Alphabet) -> Ref {
     let mut font = pdf.type1_font(id);
     font.base_font(Name(alphabet.base_font().as_bytes()));
     match alphabet {
@@ -67,7 +73,37 @@ fn font(pdf: &mut Pdf, id: Ref, alphabet: Alphabet) -> Ref {
             let names = LATIN.iter().map(|glyph| Name(glyph.1.as_bytes()));
             font.encoding_custom().differences().consecutive(0, names);
         }
-        Alphabet::Symbol => {}
+        Alphabet::Symbol | Alphabet::Embedded(_) => {}
+    }
+    id
+}
+
+/// With a map back to the characters, so that its text can be searched and copied.
+fn embedded_font(pdf: &mut Pdf, next: &mut Ref, typecase: &Typecase, block: u32) -> Ref {
+    let (id, map_id) = (next.bump(), next.bump());
+    let system = SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"UCS"), supplement: 0 };
+    let mut map = UnicodeCmap::<u8>::new(Name(b"Characters"), system);
+    let (mut glyphs, mut widths) = (Vec::new(), Vec::new());
+    for (code, character, Outline { advance, path, bounds, .. }) in typecase.block(block) {
+        let ([left, bottom, right, top], glyph) = (bounds, next.bump());
+        let fill = if path.is_empty() { "" } else { "f" };
+        let program = format!("{advance} 0 {left} {bottom} {right} {top} d1\n{path}{fill}");
+        pdf.stream(glyph, program.as_bytes());
+        map.pair(code, character);
+        glyphs.push((code, format!("u{:04X}", u32::from(character)), glyph));
+        widths.resize(usize::from(code), 0.0);
+        widths.push(*advance);
+    }
+    pdf.stream(map_id, &map.finish());
+    let mut font = pdf.type3_font(id);
+    font.bbox(Rect::new(-EM, -EM, 2.0 * EM, 2.0 * EM));
+    font.matrix([1.0 / EM, 0.0, 0.0, 1.0 / EM, 0.0, 0.0]).to_unicode(map_id);
+    font.first_char(0).last_char((widths.len() - 1) as u8).widths(widths);
+    font.char_procs().pairs(glyphs.iter().map(|(_, name, glyph)| (Name(name.as_bytes()), *glyph)));
+    let mut encoding = font.encoding_custom();
+    let mut differences = encoding.differences();
+    for (code, name, _) in &glyphs {
+        differences.consecutive(*code, [Name(name.as_bytes())]);
     }
     id
 }

@@ -1,11 +1,12 @@
 //! Writes PostScript, level 2, by the Document Structuring Conventions.
 
-use std::collections::BTreeSet;
 use std::slice;
 
 use crate::font::Alphabet;
 use crate::glyphs::LATIN;
+use crate::installed::{EM, Outline};
 use crate::page::Page;
+use crate::typecase::Typecase;
 use crate::{Scene, Size};
 
 /// The operators of PDF that a page uses. PostScript has one colour, where PDF has two.
@@ -46,8 +47,8 @@ fn document<'a>(
     pages: impl Iterator<Item = &'a [Scene]>,
     encapsulated: bool,
 ) -> String {
-    let mut alphabets = BTreeSet::new();
-    let pages: Vec<Page> = pages.map(|scenes| Page::paint(scenes, &mut alphabets)).collect();
+    let mut typecase = Typecase::new(scenes);
+    let pages: Vec<Page> = pages.map(|scenes| Page::paint(scenes, &mut typecase)).collect();
     let longest = |side: fn(&Page) -> f64| pages.iter().map(side).fold(0.0, f64::max);
     let (width, height) = (longest(|page| page.size.width), longest(|page| page.size.height));
     let kind = if encapsulated { " EPSF-3.0" } else { "" };
@@ -57,7 +58,7 @@ fn document<'a>(
          %%BoundingBox: 0 0 {width} {height}\n%%LanguageLevel: 2\n%%Pages: {}\n%%EndComments\n\
          %%BeginProlog\n{PROLOG}end\n%%EndProlog\n%%BeginSetup\nkarri begin\n{}%%EndSetup\n",
         pages.len(),
-        fonts(&alphabets),
+        fonts(&typecase),
     );
     for (number, Page { size: Size { width, height }, content }) in (1..).zip(pages) {
         out += &format!("%%Page: {number} {number}\n%%PageBoundingBox: 0 0 {width} {height}\n");
@@ -70,8 +71,8 @@ fn document<'a>(
     out + "%%Trailer\nend\n%%EOF\n"
 }
 
-fn fonts(alphabets: &BTreeSet<Alphabet>) -> String {
-    let mut out = String::new();
+fn fonts(typecase: &Typecase) -> String {
+    let (mut out, alphabets) = (String::new(), &typecase.alphabets);
     if alphabets.iter().any(|alphabet| matches!(alphabet, Alphabet::Latin(_))) {
         out += "/latin [\n";
         for glyphs in LATIN.chunks(8) {
@@ -85,10 +86,29 @@ fn fonts(alphabets: &BTreeSet<Alphabet>) -> String {
             Alphabet::Ascii(_) => "ascii",
             Alphabet::Latin(_) => "latin",
             Alphabet::Symbol => "/Symbol findfont /Encoding get",
+            &Alphabet::Embedded(block) => {
+                out += &embedded_font(typecase, block);
+                continue;
+            }
         };
         out += &format!("/{} /{} {encoding} recode\n", alphabet.name(), alphabet.base_font());
     }
     out
+}
+
+fn embedded_font(typecase: &Typecase, block: u32) -> String {
+    let glyph = |(code, _, Outline { advance, path, bounds, .. }): (u8, char, &Outline)| {
+        let [left, bottom, right, top] = bounds;
+        format!("{code} {{ {advance} 0 {left} {bottom} {right} {top} setcachedevice\n{path}}}\n")
+    };
+    format!(
+        "/{} << /FontType 3 /FontMatrix [{scale} 0 0 {scale} 0 0] /FontBBox [0 0 0 0]\n\
+         /Encoding StandardEncoding /BuildChar {{ exch /Glyphs get exch get exec fill }}\n\
+         /Glyphs <<\n{}>> >> definefont pop\n",
+        Alphabet::Embedded(block).name(),
+        typecase.block(block).map(glyph).collect::<String>(),
+        scale = 1.0 / EM,
+    )
 }
 
 /// The start of a text, as a string that keeps to one line.

@@ -15,20 +15,31 @@ fn groups<'a>(svg: &'a str, name: &str) -> Vec<&'a str> {
 #[test]
 fn labels_stay_text_in_every_format() {
     let drawing =
-        drawn(&[(0, "<script>&\"", 1), (1, "a) show (\\", 2), (2, "é\u{7}Ж", 0)], Method::Layered);
+        drawn(&[(0, "<script>&\"", 1), (1, "a) show (\\", 2), (2, "é\u{7}א", 0)], Method::Layered);
     let svg = file(&drawing, Format::Svg);
     assert!(svg.contains(">&lt;script&gt;&amp;&quot;</text>") && !svg.contains("<script"));
-    assert!(svg.contains(">é\\u{7}Ж</text>"));
+    assert!(svg.contains(">é\\u{7}א</text>"));
     for format in [Format::Pdf, Format::Ps, Format::Eps] {
         let text = file(&drawing, format);
         assert!(text.contains(r"(a\) show \(\\) Tj"), "{text}");
         assert!(
-            text.contains("/eacute") && text.contains("(04) Tj") && text.contains("(16) Tj"),
+            text.contains("/eacute") && text.contains("(05) Tj") && text.contains("(D0) Tj"),
             "{text}"
         );
     }
     let dot = String::from_utf8(drawing.dot(&Accents::default())).unwrap();
     assert!(dot.contains(r#"1 -> 2 [label = "a) show (\\"]"#), "{dot}");
+}
+
+#[test]
+fn another_script_is_embedded_if_a_font_has_it_and_is_else_a_box() {
+    let drawing = drawn(&[(0, "Ж", 1)], Method::Layered);
+    let is_installed = karri_picture::unprintable("Ж".chars()).is_none();
+    for (format, glyph) in [(Format::Pdf, "<16> <0416>"), (Format::Ps, "\n22 { ")] {
+        let text = file(&drawing, format);
+        assert_eq!(text.contains(glyph) && text.contains("/Block4 11 Tf"), is_installed, "{text}");
+        assert_eq!(text.contains("(16) Tj"), !is_installed, "{text}");
+    }
 }
 
 #[test]

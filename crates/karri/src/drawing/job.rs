@@ -6,7 +6,7 @@ use std::io::Write;
 use karri_draw::{Accents, Drawing, Figure, Refusal, Saved};
 use karri_explore::Counts;
 use karri_lts::{Budget, Halt};
-use karri_picture::{Format, is_printable};
+use karri_picture::{Format, unprintable};
 use karri_source::Diagnostic;
 
 use super::selection::{Selection, Stop};
@@ -107,9 +107,9 @@ impl Job<'_> {
         }
         let is_printed =
             matches!(self.request.format, PictureFormat::Picture(it) if it != Format::Svg);
-        let mut characters = figure.steps.iter().flat_map(|step| step.label.chars());
-        if is_printed && let Some(lacking) = characters.find(|&it| !is_printable(it)) {
-            let message = format!("the standard fonts lack `{lacking}`, so a box shows its code");
+        let characters = figure.steps.iter().flat_map(|step| step.label.chars());
+        if is_printed && let Some(lacking) = unprintable(characters) {
+            let message = format!("karri cannot set `{lacking}` in any installed font, so a box shows its code");
             warnings.push(Diagnostic::warning(message).help("`.svg` and `.dot` show any script"));
         }
         warnings
