@@ -9,8 +9,10 @@ use crate::{Figure, Method};
 
 /// A label wraps at this width, unless it would then be taller than wide.
 const USUAL_WIDTH: f64 = 190.0;
-/// Diamonds make no room for one label: the whole picture grows. So they wrap sooner, at blanks.
+/// Labels wrap sooner, at blanks, where they decide the picture's size: in diamonds, which grow as
+/// a whole, and among more arrows than `FEW`.
 const NARROW_WIDTH: f64 = 105.0;
+const FEW: usize = 60;
 const GREATEST_WIDTH: f64 = 600.0;
 const MOST_LINES: usize = 24;
 
@@ -43,7 +45,8 @@ impl Arrow {
             });
             arrows[arrow].steps.push(index);
         }
-        let least = if method == Method::Layered { USUAL_WIDTH } else { NARROW_WIDTH };
+        let has_room = method == Method::Layered && arrows.len() <= FEW;
+        let least = if has_room { USUAL_WIDTH } else { NARROW_WIDTH };
         let mut blocks = HashMap::new();
         for step in &figure.steps {
             blocks.entry(step.label.as_str()).or_insert_with(|| wrapped(&step.label, least));
