@@ -103,6 +103,9 @@ impl Draw {
         let is_plain =
             !is_placed && around.is_none() && self.reduce.is_none() && loader.changes.is_empty();
         let is_chart = is_plain && has_extension(path, &["seq"]) && format != PictureFormat::Dot;
+        if !self.network && self.trace.is_none() {
+            loader.check_drawable(path, request, budget)?;
+        }
         let model = job.open(path)?;
         Ok(if self.network {
             model.draw_network(output, budget)

@@ -1,6 +1,7 @@
 //! Draws a model's graph, or a part of it.
 
 mod job;
+mod refusal;
 mod request;
 mod selection;
 

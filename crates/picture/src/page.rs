@@ -5,8 +5,8 @@ use pdf_writer::types::LineJoinStyle;
 use pdf_writer::{Content, Name, Str};
 
 use crate::scene::{Item, Shape, stack};
-use crate::{Colour, Dash, Font, Paint, Pen, Point, Rect, Scene, Size};
 use crate::typecase::Typecase;
+use crate::{Colour, Dash, Font, Paint, Pen, Point, Rect, Scene, Size};
 
 /// Viewers refuse a longer side, so a larger picture is scaled down to it.
 const LONGEST_SIDE: f64 = 14_400.0;
@@ -29,13 +29,8 @@ impl Page {
         let mut content = Content::new();
         content.save_state().set_line_join(LineJoinStyle::RoundJoin);
         content.transform([scale as f32, 0.0, 0.0, scale as f32, 0.0, 0.0]);
-        let mut painter = Painter {
-            content,
-            typecase,
-            origin: Point::default(),
-            colours: [None; 2],
-            line: None,
-        };
+        let mut painter =
+            Painter { content, typecase, origin: Point::default(), colours: [None; 2], line: None };
         for (scene, shift) in scenes.iter().zip(shifts) {
             painter.origin = Point { x: 0.0, y: height } - shift;
             for item in &scene.items {

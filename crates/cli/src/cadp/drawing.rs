@@ -32,6 +32,7 @@ pub fn draw(job: &mut Job, line: &Line) -> Ran {
     let request = Request::new(&output, PictureFormat::Picture(format));
     let request = Request { fit: Some(size(line)?), ..request };
     let (graph, loader) = job.load(&[&input], |loader, budget| {
+        loader.check_drawable(&input, request, budget)?;
         loader.open_within(&input, budget).map(|graph| (graph, loader))
     })?;
     Ok(loader.draw(graph, request, &job.budget))

@@ -68,6 +68,14 @@ fn what_is_too_large_is_refused_with_advice_that_works() {
 }
 
 #[test]
+fn a_huge_file_is_refused_by_its_start() {
+    // What follows the header is never read.
+    let folder = Folder::of(&[("huge.aut", "des (0, 1, 3000000)\nno transition\n")]);
+    assert_has(&folder.error("draw huge.aut"), "too large to draw");
+    assert_has(&folder.run("draw huge.aut --depth 1").err, "huge.aut:2:");
+}
+
+#[test]
 fn a_neighbourhood_has_the_way_in_and_the_ways_out() {
     let chain: String = (0..9).map(|state| format!("({state}, a, {})\n", state + 1)).collect();
     let folder = Folder::of(&[("chain.aut", &format!("des (0, 9, 10)\n{chain}"))]);

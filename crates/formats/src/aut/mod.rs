@@ -9,4 +9,5 @@ mod syntax;
 mod write;
 
 pub use read::read;
+pub use syntax::header;
 pub use write::Writing;

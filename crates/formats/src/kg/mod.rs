@@ -4,7 +4,7 @@
 //! Numbers are stored a byte plane at a time, so that zstd finds their regularity and the reader
 //! joins them with no branch.
 
-mod frame;
+pub(crate) mod frame;
 mod label_block;
 mod planes;
 mod read;

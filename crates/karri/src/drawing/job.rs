@@ -36,7 +36,9 @@ impl Job<'_> {
             Err(Stop::Halt(halt)) => preface.halted(halt),
             Err(Stop::TooLarge) => match selection.fault().filter(|_| self.is_from_the_start()) {
                 Some(fault) => self.first_fault().unwrap_or_else(|| preface.failed(fault)),
-                None => preface.failed(self.refusal(&selection)),
+                None => {
+                    preface.failed(self.request.refusal(selection.largest, selection.fitting_depth))
+                }
             },
         }
     }
@@ -109,32 +111,12 @@ impl Job<'_> {
             matches!(self.request.format, PictureFormat::Picture(it) if it != Format::Svg);
         let characters = figure.steps.iter().flat_map(|step| step.label.chars());
         if is_printed && let Some(lacking) = unprintable(characters) {
-            let message = format!("karri cannot set `{lacking}` in any installed font, so a box shows its code");
+            let message = format!(
+                "karri cannot set `{lacking}` in any installed font, so a box shows its code"
+            );
             warnings.push(Diagnostic::warning(message).help("`.svg` and `.dot` show any script"));
         }
         warnings
-    }
-
-    fn refusal(self, selection: &Selection) -> Diagnostic {
-        let (states, steps) = selection.largest;
-        let what = if self.request.around.is_some() { "neighbourhood" } else { "graph" };
-        let part = match (selection.fitting_depth, self.request.around) {
-            (None, _) => "make the model's data or ranges smaller".to_owned(),
-            (Some(depth), Some(_)) => format!("give `--depth {depth}`"),
-            (Some(depth), None) => format!(
-                "add `--depth {depth}` for its start, or `--around STATE --depth 1` for any state"
-            ),
-        };
-        let smaller = match self.request.reduction {
-            None => {
-                "if it is finite, add `--reduce divbranching`, and `--hide GATE` for any detail"
-            }
-            Some(_) => "hide more gates with `--hide GATE`",
-        };
-        let ways = [&part, smaller, "unfold it a step at a time in `karri ui`"];
-        let limits = format!("{states} states or {steps} transitions");
-        Diagnostic::error(format!("this {what} is too large to draw: it has more than {limits}"))
-            .help(ways.join(";\nor "))
     }
 
     fn place(self, figure: Figure) -> Result<Drawing, Stop> {

@@ -13,7 +13,7 @@ use crate::browsing::atlas::{Atlas, Id};
 use crate::browsing::sweep::Effort;
 
 /// The most states and steps that are laid out anew. A saved layout may hold as many as the view.
-const LARGEST: (usize, usize) = (5_000, 30_000);
+pub(super) const LARGEST: (usize, usize) = (5_000, 30_000);
 
 /// The size of the neighbourhood that a refusal proposes.
 const READABLE: (usize, usize) = (60, 600);
