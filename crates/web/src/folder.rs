@@ -153,7 +153,14 @@ impl Folder {
             ))
         })?;
         check_size(path, bytes.len() as u64)?;
-        let draft = OutputFile::create(&self.resolve(path)?).map_err(cannot("save", path))?;
+        let real = self.resolve(path)?;
+        // A rename would replace it all the same.
+        if real.metadata().is_ok_and(|it| it.permissions().readonly()) {
+            return Err(Cause::Other.refusal(format!(
+                "`{path}` is read-only; make it writable, or put the text in a new file"
+            )));
+        }
+        let draft = OutputFile::create(&real).map_err(cannot("save", path))?;
         #[cfg(unix)]
         keep_owners(&draft);
         let saved = fill(draft.file(), &bytes).map_err(cannot("save", path))?;

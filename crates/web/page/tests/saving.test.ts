@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import type { WebSocketRoute } from "playwright-core";
 import { button, editorOf, focusOn, open, press, save, tab } from "./frame.ts";
 import { addressOf, type Journey, journey } from "./harness.ts";
@@ -18,6 +18,7 @@ const files = {
 journey("no text is lost to a conflict, a reload or the server's end", { files }, async (it) => {
   await conflict(it);
   await reload(it);
+  await reloadInMidSave(it);
   await saveLatin1(it);
   await loseTheServer(it);
 });
@@ -65,6 +66,31 @@ async function reload({ page, folder, read, write }: Journey): Promise<void> {
   await button(page, "Save it again").click();
   await tab(page, "b.txt").waitFor();
   assert.equal(read("b.txt"), "my b\n");
+}
+
+async function reloadInMidSave({ page, folder, read }: Journey): Promise<void> {
+  rmSync(`${folder}/a.txt`);
+  const written = new Promise((resolve) => {
+    page.route(/file\/save/, (route) => resolve(route.fetch()), { times: 1 });
+  });
+  await open(page, "b.txt");
+  await page.keyboard.type("sent ");
+  await press(page, "ControlOrMeta+s");
+  await written;
+  await page.keyboard.type("later ");
+  await page.reload();
+  await focusOn(editorOf(page, "b.txt"));
+  chmodSync(`${folder}/b.txt`, 0o444);
+  await press(page, "ControlOrMeta+s");
+  await page.getByText(/b\.txt is not saved.*read-only/).waitFor();
+  chmodSync(`${folder}/b.txt`, 0o644);
+  await save(page, "b.txt");
+  assert.match(read("b.txt"), /sent later /);
+
+  await tab(page, "a.txt").click();
+  await button(page, "Save it again").click();
+  await button(page, "Save it again").waitFor({ state: "detached" });
+  assert.match(read("a.txt"), /zéro/);
 }
 
 async function saveLatin1({ page, folder }: Journey): Promise<void> {

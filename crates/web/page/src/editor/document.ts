@@ -13,6 +13,9 @@ import { forget, recall, remember } from "../shell/memory.ts";
 interface Draft {
   text: string;
   version: string;
+  sent?: string;
+  /** It has no edits, and is kept because its file is gone. */
+  isClean?: boolean;
 }
 
 const DRAFT_DELAY_MS = 300;
@@ -34,6 +37,8 @@ export class Document {
   readonly conflict = signal<"changed" | "missing" | undefined>(undefined);
   /** The browser's storage has no room for the unsaved text. */
   readonly isDraftRefused = signal(false);
+  /** The text of a save that has had no answer, and may or may not be on the disk. */
+  private sent?: string;
   private turn: Promise<unknown> = Promise.resolve();
   private readonly stopDrafting: () => void;
 
@@ -41,11 +46,14 @@ export class Document {
     const draft = recall<Draft>(draftKey(path));
     if (draft) {
       this.text.value = draft.text;
-      this.base.value = { version: draft.version };
+      this.base.value = { text: draft.isClean ? draft.text : undefined, version: draft.version };
+      this.conflict.value = draft.isClean ? "missing" : undefined;
+      this.sent = draft.sent;
       this.keepDraft();
     }
     this.stopDrafting = effect(() => {
-      const delay = this.isDirty.value && this.text.value ? DRAFT_DELAY_MS : 0;
+      const isGone = this.conflict.value === "missing";
+      const delay = (this.isDirty.value || isGone) && this.text.value ? DRAFT_DELAY_MS : 0;
       const timer = setTimeout(() => this.keepDraft(), delay);
       return () => clearTimeout(timer);
     });
@@ -58,10 +66,12 @@ export class Document {
   }
 
   keepDraft(): void {
+    const [key, isClean] = [draftKey(this.path), !this.isDirty.peek()];
     const version = this.base.peek()?.version;
-    const [key, isDirty] = [draftKey(this.path), this.isDirty.peek()];
-    this.isDraftRefused.value = isDirty && !remember(key, { text: this.text.peek(), version });
-    if (!isDirty) forget(key);
+    const isOnlyHere = version !== undefined && (!isClean || this.conflict.peek() === "missing");
+    const draft = { text: this.text.peek(), version, sent: this.sent, isClean };
+    this.isDraftRefused.value = isOnlyHere && !remember(key, draft);
+    if (!isOnlyHere) forget(key);
   }
 
   /** Its unsaved text is forgotten. */
@@ -82,13 +92,17 @@ export class Document {
       try {
         const disk = await readFile(this.path);
         if (!this.isDirty.peek() || disk.text === this.text.peek()) this.adopt(disk);
-        else if (disk.version === this.base.peek()?.version) this.rebase(disk);
+        else if (this.isOwn(disk)) this.rebase(disk);
         else this.conflict.value = "changed";
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         this.noteRefusal(error);
       }
     });
+  }
+
+  private isOwn({ text, version }: Text): boolean {
+    return version === this.base.peek()?.version || text === this.sent;
   }
 
   private noteRefusal(refusal: Refusal): void {
@@ -108,6 +122,7 @@ export class Document {
   }
 
   private rebase(base: { text: string; version: string }): void {
+    this.sent = undefined;
     batch(() => {
       this.base.value = base;
       this.conflict.value = this.refusal.value = undefined;
@@ -119,6 +134,7 @@ export class Document {
     return this.inTurn(async () => {
       const [text, base] = [this.text.peek(), this.base.peek()];
       if (!base || (!this.isDirty.peek() && !this.conflict.peek())) return true;
+      this.sent = text;
       try {
         const saved = await saveFile(this.path, text, over ?? base.version).catch((error) => {
           if (error instanceof Refusal && error.cause === "missing")
@@ -128,6 +144,7 @@ export class Document {
         this.rebase({ text, version: saved.version });
         return true;
       } catch (error) {
+        if (error instanceof Refusal && error.cause !== "unreachable") this.sent = undefined;
         if (!(error instanceof Refusal && ["changed", "exists"].includes(error.cause))) throw error;
         this.conflict.value = "changed";
         return false;
