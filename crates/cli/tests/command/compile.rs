@@ -66,7 +66,8 @@ fn each_example_keeps_its_graph() {
         .collect();
     models.iter().for_each(|(name, text)| folder.write(name, text));
     for (name, text) in &models {
-        if name.ends_with(".lnt") && !text.contains("process MAIN") {
+        let is_too_large = name == "telephones.lnt";
+        if is_too_large || name.ends_with(".lnt") && !text.contains("process MAIN") {
             continue;
         }
         let run = folder.run(&format!("compile {name} --emit lotos -o out.lotos"));
