@@ -25,7 +25,7 @@ type Act = (path: string, view: EditorView) => unknown;
 
 /** By path. */
 export const editors = new Map<string, EditorView>();
-export const wrapsLines = signal(recall<boolean>("wraps") ?? false);
+export const wrapsLines = signal(recall<boolean>("wraps") ?? true);
 
 function toggleWrapping(): void {
   wrapsLines.value = !wrapsLines.value;

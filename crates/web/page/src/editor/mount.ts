@@ -25,6 +25,7 @@ import { findings } from "./language-server.ts";
 import { languageOf } from "./languages.ts";
 import { markLayer, showMarks } from "./marks.ts";
 import { difference, offsetOf, offsetOfColumn } from "./positions.ts";
+import { lineWrapping } from "./wrapping.ts";
 
 /** A revealed line is kept so many pixels from the edges. */
 const SCROLL_MARGIN = 72;
@@ -104,7 +105,7 @@ export function mount(
       ),
     ),
     effect(() => {
-      const effects = wrapping.reconfigure(wrapsLines.value ? EditorView.lineWrapping : []);
+      const effects = wrapping.reconfigure(wrapsLines.value ? lineWrapping : []);
       view.dispatch({ effects });
     }),
     effect(() => followCursor(view, path)),

@@ -42,7 +42,7 @@ export async function findUses(path: string, view: EditorView): Promise<void> {
     const title = `${nameOf(pathOf(use.uri))}:${line + 1}`;
     return { title, hint: lines.get(use.uri)?.[line]?.trim(), run: () => visit(use) };
   });
-  await pick(`Go to one of ${uses.length} uses`, choices);
+  await pick(`Go to one of ${uses.length} uses`, () => choices);
 }
 
 export async function goToSymbol(path: string): Promise<void> {
@@ -52,7 +52,7 @@ export async function goToSymbol(path: string): Promise<void> {
     hint: containerName,
     run: () => visit(location),
   }));
-  await pick("Go to a definition in this file", choices);
+  await pick("Go to a definition in this file", () => choices);
 }
 
 /** The language server writes a built-in library out when asked where an import of it leads. */

@@ -24,12 +24,14 @@ export function showPalette(): Promise<void> {
   const path = currentFile.value;
   const menu = (path && fileOperations.value?.menuOf(path)) || [];
   const operations = menu.filter((item): item is Action => item !== "-" && !item.isDisabled);
-  const files = filesByRecency().map((file) => ({
-    title: file,
-    icon: iconOf(file),
-    run: () => openFile(file),
-  }));
-  return pick("Find a file or a command", [...operations, ...files, ...enabledCommands()]);
+  const commands = enabledCommands();
+  const files = () =>
+    filesByRecency().map((file) => ({
+      title: file,
+      icon: iconOf(file),
+      run: () => openFile(file),
+    }));
+  return pick("Find a file or a command", () => [...operations, ...files(), ...commands]);
 }
 
 /** The open ones come first, from the one that was seen last. */
@@ -39,8 +41,8 @@ function filesByRecency(): string[] {
   return [...new Set([...main.visits.value.flatMap(pathOf).reverse(), ...all])];
 }
 
-/** Runs the one that the user picks, if any. */
-export async function pick(label: string, choices: Choice[]): Promise<void> {
+/** Runs the one that the user picks, if any. The list follows the signals that it reads. */
+export async function pick(label: string, choices: () => Choice[]): Promise<void> {
   const picked = await showDialog<Choice>(
     label,
     (answer) => <Palette label={label} choices={choices} onPick={answer} />,
@@ -49,10 +51,15 @@ export async function pick(label: string, choices: Choice[]): Promise<void> {
   await picked?.run();
 }
 
-function Palette(props: { label: string; choices: Choice[]; onPick: (choice: Choice) => void }) {
+function Palette(props: {
+  label: string;
+  choices: () => Choice[];
+  onPick: (choice: Choice) => void;
+}) {
   const query = useSignal("");
   const selected = useSignal(0);
-  const found = useComputed(() => bestMatches(props.choices, ({ title }) => title, query.value));
+  const choices = useComputed(props.choices);
+  const found = useComputed(() => bestMatches(choices.value, ({ title }) => title, query.value));
   const count = found.value.length;
   const onKeyDown = (event: KeyboardEvent) => {
     const choice = found.value[selected.value];

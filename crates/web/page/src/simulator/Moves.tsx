@@ -1,6 +1,6 @@
 // The moves on offer.
 
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { Icon } from "../widgets/Icon.tsx";
 import { List } from "../widgets/List.tsx";
 import { Prose } from "../widgets/Prose.tsx";
@@ -20,6 +20,7 @@ export function Moves({ session }: { session: Session }) {
   const pane = useRef<HTMLElement>(null);
   const [menu, asking] = [session.menu.value, session.asking.value];
   const moves = menu?.moves ?? [];
+  const twins = useMemo(() => repeatedLooks(moves), [menu]);
   const focusList = () => pane.current?.querySelector<HTMLElement>(".list")?.focus();
   const takeSelected = () =>
     take(session, () => session.menu.peek()?.moves[session.selected.peek()]);
@@ -87,7 +88,7 @@ export function Moves({ session }: { session: Session }) {
       >
         {(move, index) => (
           <>
-            <Row move={move} />
+            <Row move={move} hasTwin={twins.has(lookOf(move))} />
             {menu?.more && index === moves.length - 1 ? (
               <Rest session={session} count={moves.length} />
             ) : null}
@@ -103,10 +104,22 @@ export function Moves({ session }: { session: Session }) {
   );
 }
 
-function Row({ move }: { move: Move }) {
+/** Two moves that agree in this differ only in their places in the source. */
+function lookOf({ unhidden, actions, chosen }: Move): string {
+  return JSON.stringify([unhidden, actions.map(nameOfProcess), chosen]);
+}
+
+function repeatedLooks(moves: Move[]): Set<string> {
+  const seen = new Set<string>();
+  return new Set(moves.map(lookOf).filter((look) => seen.size === seen.add(look).size));
+}
+
+function Row({ move, hasTwin }: { move: Move; hasTwin: boolean }) {
   const names = firstOf(move.actions.map(nameOfProcess), MOST_NAMED);
   const chosen = move.chosen?.map(({ name, value }) => `${name} = ${value}`).join(", ");
-  const detail = move.error ?? (chosen && `with ${chosen}`);
+  const lines = hasTwin ? move.actions.flatMap(({ line }) => line ?? []) : [];
+  const where = lines.length > 0 && `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
+  const detail = move.error ?? [chosen && `with ${chosen}`, where].filter(Boolean).join(", ");
   return (
     <>
       <span class="sim-number">{move.number}</span> <Label step={move} />{" "}

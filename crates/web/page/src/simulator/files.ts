@@ -41,13 +41,17 @@ async function exportAs(session: Session, extension: string): Promise<void> {
 function open(session: Session, title: string, extension: "sim" | "seq"): Promise<void> {
   const rank = (path: string) =>
     extensionOf(path) === extension ? 1 + Number(path.startsWith(stemOf(session))) : 0;
-  const files = (tree.peek()?.entries ?? []).filter((it) => !it.isFolder).map((it) => it.path);
+  const files = () => (tree.value?.entries ?? []).filter((it) => !it.isFolder).map((it) => it.path);
   const choice = (path: string) => ({
     title: path,
     icon: iconOf(path),
     run: () => session.command(extension === "sim" ? { resume: path } : { load: path }),
   });
-  return pick(title, files.sort((one, other) => rank(other) - rank(one)).map(choice));
+  return pick(title, () =>
+    files()
+      .sort((one, other) => rank(other) - rank(one))
+      .map(choice),
+  );
 }
 
 async function clear(session: Session): Promise<void> {
