@@ -67,11 +67,14 @@ pub fn admit(path: &Path, access: Access) -> io::Result<()> {
     Ok(())
 }
 
-/// The files that were read through the fence, with the stamps that they had.
+/// The files that were read through the fence, with the stamps that they had. One that was sought
+/// in vain has an empty stamp, as a result may depend on its absence.
 pub fn files_read() -> Vec<(PathBuf, String)> {
     let visits = visits();
     let read = visits.iter().filter(|((_, access), _)| *access == Access::Read);
-    read.filter_map(|((path, _), stamp)| Some((path.clone(), stamp.clone()?))).collect()
+    let absent = |path: &Path| (!path.exists()).then(String::new);
+    read.filter_map(|((path, _), it)| Some((path.clone(), it.clone().or_else(|| absent(path))?)))
+        .collect()
 }
 
 /// Those that were let through for writing, and have changed since.

@@ -90,7 +90,9 @@ const isDeadlock = ({ statement, result }: Statement) =>
 
 /** A script tells only labels. They may be those of any model that it read. */
 function ofScript(statements: Statement[], { read }: RunResult): Case[] {
-  const models = read.map(({ path }) => path).filter((it) => PROGRAMS.includes(extensionOf(it)));
+  const models = read
+    .filter(({ path, stamp }) => stamp && PROGRAMS.includes(extensionOf(path)))
+    .map(({ path }) => path);
   return statements
     .filter((statement) => statement.trace)
     .map((it) => {

@@ -134,10 +134,11 @@ export function Statements(props: {
 }) {
   const { run, statements, onEvidence } = props;
   const file = nameOf(taskOf(run)?.path ?? "");
-  const answerOf = (it: Statement) =>
-    it.passed === false
-      ? `${it.result}, but ${it.expected} is expected`
-      : (it.result ?? sizesOf(it));
+  const answerOf = (it: Statement) => {
+    if (it.stopped) return it.stopped === "error" ? "stopped by an error" : "inconclusive";
+    if (it.passed === false) return `${it.result}, but ${it.expected} is expected`;
+    return it.result ?? sizesOf(it);
+  };
   const kindOf = ({ passed, stopped }: Statement) => {
     if (stopped) return stopped === "error" ? "error" : "inconclusive";
     return passed === undefined ? "done" : passed ? "holds" : "fails";

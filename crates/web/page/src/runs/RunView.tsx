@@ -40,7 +40,9 @@ export function RunView({ run }: { run: Run }) {
     result && hasProgress && "Progress",
   ].filter((tab): tab is string => typeof tab === "string" && tab !== "");
   const isExplaining = result && !whole;
-  const tab = isExplaining ? undefined : (tabs.find((it) => it === wanted) ?? tabs[0]);
+  // A script's shell lines may print verdicts, of which its statements know nothing.
+  const usual = run.request.agreement && cases.length === 0 ? "Output" : undefined;
+  const tab = isExplaining ? undefined : (tabs.find((it) => it === (wanted ?? usual)) ?? tabs[0]);
 
   const { statements = [] } = report;
   const showEvidenceOf = (statement: Statement) => {

@@ -2,7 +2,7 @@
 
 import type { Run, RunResult } from "../server/runs.ts";
 import type { Words } from "./operation.ts";
-import { type Report, reportOf } from "./report.ts";
+import { type Report, reportOf, type Statement, type Verdict } from "./report.ts";
 import { taskOf } from "./task.ts";
 
 export type Kind = "running" | "holds" | "fails" | "done" | "inconclusive" | "error";
@@ -62,9 +62,48 @@ function caveatOf({ limit, matches }: Report): string | undefined {
   return matches ? "There may be more matches." : "A limit stopped the search for its evidence.";
 }
 
+/** A headline names only the worst of several formulas. */
+function tallyOf({ results = [] }: Report): string | undefined {
+  const count = (verdict?: Verdict) => results.filter((it) => it.verdict === verdict).length;
+  if (results.length < 2 || count("holds") + count("fails") === results.length) return undefined;
+  const counts = Object.entries({
+    true: count("holds"),
+    false: count("fails"),
+    inconclusive: count("inconclusive"),
+    "with an error": count(undefined),
+  }).filter(([, count]) => count > 0);
+  return `Of the properties: ${counts.map(([word, count]) => `${count} ${word}`).join(", ")}.`;
+}
+
+/** A script's status tells only of its expectations, and of those only if it got to its end. */
+function restOfScript(run: Run, { statements = [], verdict }: Report): (string | false)[] {
+  const lines = (chosen: Statement[]) => {
+    const all = [...new Set(chosen.map((it) => it.line))];
+    return `line${all.length > 1 ? "s" : ""} ${all.slice(0, 5).join(", ")}${all.length > 5 ? " and others" : ""}`;
+  };
+  const missed = statements.filter((it) => it.passed === false);
+  const unjudged = statements.filter((it) => it.result && it.passed === undefined);
+  const gives = (answer: string) => {
+    const chosen = unjudged.filter((it) => it.result === answer);
+    return chosen.length > 0 ? `${answer} at ${lines(chosen)}` : [];
+  };
+  const answers = ["FALSE", "TRUE"].flatMap(gives).join("; ");
+  return [
+    verdict !== "fails" && missed.length > 0 && `An expectation is not met, at ${lines(missed)}.`,
+    answers !== "" && `Answers that no \`expected\` checks: ${answers}.`,
+    !!run.request.agreement && "What its shell lines found is only in the output.",
+  ];
+}
+
 export function outcomeOf(run: Run): Outcome {
   const result = run.result.value;
   if (!result) return { kind: "running", headline: "Running…" };
+  const [outcome, report] = [mainOutcomeOf(run, result), reportOf(result)];
+  const rest = result.shell ? [] : [tallyOf(report), ...restOfScript(run, report)];
+  return { ...outcome, advice: [outcome.advice, ...rest].filter(Boolean).join(" ") };
+}
+
+function mainOutcomeOf(run: Run, result: RunResult): Outcome {
   if (result.shell) {
     const advice = "Its shell lines need your agreement. Run it again to see them.";
     return { kind: "inconclusive", headline: "Not run", advice };

@@ -20,11 +20,10 @@ export function doubtOf(run: Run): string | undefined {
     paths.length > 3 ? `${paths.slice(0, 3).join(", ")} and others` : paths.join(", ");
   const isUnlisted = (path: string) =>
     !stamps.value.has(path) && (tree.value?.isCut || /(^|\/)\./.test(path));
-  const changed = inputs.filter(
-    (path) => isDirty(path) || (!isUnlisted(path) && stamps.value.get(path) !== read.get(path)),
-  );
+  const differs = (path: string) => (stamps.value.get(path) ?? "") !== read.get(path);
+  const changed = inputs.filter((path) => isDirty(path) || (!isUnlisted(path) && differs(path)));
   if (changed.length > 0) return `${named(changed)} changed since this run.`;
-  const unlisted = inputs.filter(isUnlisted);
+  const unlisted = inputs.filter((path) => read.get(path) && isUnlisted(path));
   return unlisted.length > 0
     ? `The workbench cannot tell whether ${named(unlisted)} changed.`
     : undefined;
