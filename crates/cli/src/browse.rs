@@ -13,7 +13,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clap::Args;
 use karri::browsing::{Browser, Opening};
-use karri::{Budget, Diagnostic, Opened, Report};
+use karri::charts::Exhibiting;
+use karri::{Budget, Diagnostic, Loader, Opened, Report};
 
 use self::reply::{Reply, Sent};
 use self::request::{Open, Request};
@@ -31,11 +32,12 @@ pub struct Browse {
 impl Browse {
     /// It prints as it goes, and ends the process itself.
     pub fn run(&self, job: &Job, _: &View) -> Result<Report, Box<Report>> {
-        let opened = job.open(&self.subject.model);
-        job.monitor.finish(Report::default());
-        machine::end_on_signals(&Arc::default());
         // Each search has a time of its own.
         let budget = Budget { deadline: None, ..job.budget.clone() };
+        let loader = Loader { exhibiting: Some(Exhibiting::fully(&budget)), ..job.loader.clone() };
+        let opened = Job { loader, ..*job }.open(&self.subject.model);
+        job.monitor.finish(Report::default());
+        machine::end_on_signals(&Arc::default());
         let ending = match &opened {
             Ok(opened) => converse(opened, &budget),
             Err(report) => {

@@ -19,7 +19,7 @@ pub use drawing::{Drawing, Method, Refusal};
 pub use figure::{Figure, Kind, State, Step};
 pub use karri_arrange::{Camera, Point, Point3};
 pub use looks::{LABEL_FONT, STATE_FONT};
-pub use saved::{LayoutError, Saved, SavedArrow, SavedState};
+pub use saved::{Detour, LayoutError, Saved, SavedArrow, SavedState};
 pub use scene::Accents;
 
 /// The largest figure that is drawn.

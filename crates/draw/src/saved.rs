@@ -36,6 +36,18 @@ pub struct SavedState {
     /// Whether it may have transitions that the layout lacks.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub unexplored: bool,
+    /// Only for a state that lies too deep to be numbered. Its `number` is then a mere key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub way: Option<Detour>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Detour {
+    /// The number of a state, or the key of one that is listed earlier.
+    pub from: u32,
+    /// For each step from there, which of the state's transitions it is, from 0.
+    pub choices: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

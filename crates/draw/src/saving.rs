@@ -1,7 +1,5 @@
 //! From a drawing to its saved layout.
 
-use std::collections::HashSet;
-
 use crate::{Drawing, Kind, Point, Saved, SavedArrow, SavedState};
 
 impl Drawing {
@@ -13,7 +11,7 @@ impl Drawing {
             let flat = solid.map_or(self.layout.centres[index], |at| Point::new(at.x, at.y));
             let ([x, y], z) = (pair(&flat), solid.map(|at| round(at.z)));
             let unexplored = state.kind == Kind::Unexplored;
-            SavedState { number: state.number, x, y, z, unexplored }
+            SavedState { number: state.number, x, y, z, unexplored, way: None }
         });
         let arrows = self.arrows.iter().enumerate().map(|(index, arrow)| SavedArrow {
             from: self.figure.states[arrow.from].number,
@@ -26,18 +24,5 @@ impl Drawing {
         });
         let (states, arrows) = (states.collect(), Some(arrows.collect()));
         Saved { method: self.method, camera: self.camera, states, arrows }
-    }
-
-    /// The text of a layout file. It names states by their numbers, so it lacks those with none.
-    pub fn layout_file(&self) -> String {
-        let unnumbered = self.figure.states.iter().filter(|state| state.name.is_some());
-        let least = unnumbered.map(|state| state.number).min().unwrap_or(u32::MAX);
-        let mut saved = self.saved();
-        let cut = saved.arrows.iter().flatten().filter(|arrow| arrow.to >= least);
-        let cut: HashSet<u32> = cut.map(|arrow| arrow.from).collect();
-        saved.states.iter_mut().for_each(|state| state.unexplored |= cut.contains(&state.number));
-        saved.states.retain(|state| state.number < least);
-        saved.arrows.iter_mut().for_each(|all| all.retain(|it| it.from.max(it.to) < least));
-        saved.to_text()
     }
 }

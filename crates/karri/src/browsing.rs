@@ -24,6 +24,7 @@
 
 pub(crate) mod atlas;
 mod board;
+pub(crate) mod deep;
 mod edits;
 mod figure;
 mod files;

@@ -126,7 +126,7 @@ impl Sent {
             // The page holds whatever could not be made again, in case this process ends.
             let is_chosen = board.is_edited || board.drawing.method != Method::default();
             if reply.is_for_saving || is_chosen || !browser.is_whole() {
-                status["layout"] = board.layout().into();
+                status["layout"] = browser.layout().into();
             }
             reply.status = Some(status);
         }

@@ -45,7 +45,7 @@ pub enum Request {
     Turn { camera: Angles },
     Undo,
     Redo,
-    Number,
+    Layout,
     Export { path: PathBuf, with_trace: bool },
     ExportTrace { path: PathBuf },
 }
@@ -103,16 +103,13 @@ impl Request {
             }
             Request::Undo => browser.undo(),
             Request::Redo => browser.redo(),
-            Request::Number => {
-                reply = Reply::noting(browser.number_all().err().as_slice(), browser.sources());
-                reply.is_for_saving = true;
-            }
+            Request::Layout => reply.is_for_saving = true,
             Request::Export { path, with_trace } => {
                 browser.export(&path, with_trace)?;
                 reply.is_written = Some(true);
             }
             Request::ExportTrace { path } => {
-                browser.export_trace(&path)?;
+                reply = Reply::noting(&browser.export_trace(&path)?, browser.sources());
                 reply.is_written = Some(true);
             }
         }

@@ -5,7 +5,7 @@ mod view;
 
 use serde_json::{Value, json};
 
-use self::view::{View, is_near, list};
+use self::view::{View, index, is_near, list};
 use crate::{ENDLESS, Folder, LINK, assert_has, switches};
 
 fn complaint(reply: &Value) -> &str {
@@ -96,6 +96,44 @@ fn an_endless_model_unfolds_and_a_search_in_it_gives_up_without_a_verdict() {
     assert_has(reply["warnings"][0]["message"].as_str().unwrap(), "with no answer");
     assert_has(complaint(&view.try_to(json!({ "do": "whole" }))), "at most");
     assert_eq!((view.states().len(), &view.status["states"]), (first + 2, &Value::Null));
+}
+
+#[test]
+fn states_that_are_too_deep_for_a_number_keep_their_places_in_a_layout() {
+    let folder = Folder::with(ENDLESS);
+    let subject = "m.lotos --max-states 100";
+    let mut view = View::open(&folder, subject);
+    let mut state = json!(0);
+    for _ in 0..70 {
+        state = view.ask(json!({ "do": "find", "state": state, "text": "b" }))["found"].clone();
+    }
+    view.ask(json!({ "do": "around", "state": state }));
+    view.ask(json!({ "do": "move", "state": state, "to": [-500, 70] }));
+    assert!(list(&view.scene["states"]).iter().all(|it| it["name"].as_str().unwrap() < "0"));
+
+    let layout = view.layout();
+    let (again, reply) = View::open_with(
+        &folder,
+        subject,
+        json!({ "do": "open", "layout": layout, "edited": true }),
+    );
+    assert_eq!((&reply["errors"], &reply["warnings"]), (&Value::Null, &Value::Null));
+    // A star's number is the view's own, so the steps are compared by where their states are.
+    let steps = |View { scene, .. }: &View| -> Vec<Value> {
+        let at = |end: &Value| &scene["states"][index(end)]["at"];
+        let texts = |edge: &Value| &scene["labels"][index(&edge["label"])]["texts"];
+        let step = |edge: &Value| json!([at(&edge["from"]), texts(edge), at(&edge["to"])]);
+        list(&scene["edges"]).iter().map(step).collect()
+    };
+    let (before, after) = (steps(&view), steps(&again));
+    assert_eq!(before.len(), after.len());
+    assert!(before.iter().all(|step| after.iter().any(|it| is_near(it, step))));
+
+    folder.write("m.lotos.layout", &layout);
+    let drawn =
+        folder.json("draw m.lotos --layout m.lotos.layout -o m.svg --save-layout n.layout", 0);
+    assert_eq!(drawn["states"], list(&view.scene["states"]).len());
+    assert_has(&folder.read("n.layout"), r#""x":-500.0,"y":70.0"#);
 }
 
 #[test]

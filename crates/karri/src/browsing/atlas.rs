@@ -33,6 +33,8 @@ struct Met {
     /// Absent until it is expanded.
     arrows: Option<Arc<[Arrow]>>,
     fault: Option<Box<Diagnostic>>,
+    /// The first state that was seen to lead to it, and by which of its arrows.
+    entry: Option<(Id, u32)>,
     /// Whether it is initial, or a label other than `exit` is known to enter it.
     is_entered: bool,
     follows_exit: bool,
@@ -76,6 +78,7 @@ impl<'a> Atlas<'a> {
             words,
             arrows: None,
             fault: None,
+            entry: None,
             is_entered: false,
             follows_exit: false,
         });
@@ -113,6 +116,9 @@ impl<'a> Atlas<'a> {
             let met = &mut self.met[target as usize];
             *(if is_exit { &mut met.follows_exit } else { &mut met.is_entered }) = true;
             arrows.extend(Some(Arrow { label, target }).filter(|&arrow| seen.insert(arrow)));
+        }
+        for (choice, arrow) in (0..).zip(&arrows) {
+            self.met[arrow.target as usize].entry.get_or_insert((state, choice));
         }
         Ok(arrows)
     }
@@ -163,6 +169,11 @@ impl<'a> Atlas<'a> {
 
     pub fn text(&self, label: Label) -> Arc<str> {
         shown(self.opened.model().labels(), label)
+    }
+
+    /// A state without a number has one, and was met after its source.
+    pub fn entry(&self, state: Id) -> Option<(Id, u32)> {
+        self.met[state as usize].entry
     }
 
     pub fn fault(&self, state: Id) -> Option<&Diagnostic> {

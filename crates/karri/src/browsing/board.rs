@@ -69,15 +69,6 @@ impl Board {
         let is_it = |step: &Step| (step.from, step.to) == (from, to) && step.label == label;
         self.drawing.figure.steps.iter().position(is_it)
     }
-
-    /// How many states have no number yet.
-    pub(super) fn unnumbered(&self) -> usize {
-        self.drawing.figure.states.iter().filter(|state| state.name.is_some()).count()
-    }
-
-    pub fn layout(&self) -> String {
-        self.drawing.layout_file()
-    }
 }
 
 fn shown(ids: &[Id], figure: &Figure, part: &Part, atlas: &Atlas) -> Vec<Shown> {

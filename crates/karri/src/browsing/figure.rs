@@ -8,11 +8,6 @@ use karri_lts::Label;
 use super::atlas::{Arrow, Atlas, Id};
 
 impl Atlas<'_> {
-    /// A drawing knows a state by a number. One that has none takes one from the top.
-    pub fn key(&self, state: Id) -> u32 {
-        self.number(state).unwrap_or(u32::MAX - state)
-    }
-
     /// States that were expanded, with at most `most_parallel` steps from one to another. It sorts
     /// `ids` into the order of the figure, which is that of their numbers.
     pub fn figure(&self, ids: &mut [Id], most_parallel: usize) -> Figure {

@@ -1,4 +1,4 @@
-//! What is shown, as a file: a picture, a trace, or a layout that every state has a number in.
+//! What is shown, as a file: a picture, a trace, or a layout.
 
 use std::collections::HashSet;
 use std::io::Write;
@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use karri_source::Diagnostic;
 
 use super::board::{Board, Placing, draw};
-use super::sweep::Effort;
 use super::{Browser, explained};
 use crate::draft::Draft;
-use crate::drawing::{Accents, Kind, PictureFormat, export};
+use crate::drawing::{Accents, PictureFormat, export};
 use crate::evidence_file::EvidenceFile;
-use crate::{End, Evidence, Report};
+use crate::{Opened, Report, charts};
 
 impl Browser<'_> {
     /// The files that the model was read from.
@@ -20,24 +19,9 @@ impl Browser<'_> {
         self.atlas.opened.rules.inputs_with(self.sources())
     }
 
-    /// Tries harder to number the states that are shown, as a layout can hold no others. The error
-    /// is a warning that some are left.
-    pub fn number_all(&mut self) -> Result<(), Diagnostic> {
-        if self.board.unnumbered() > 0 {
-            let board = self.board.clone();
-            let numbered = self.searching(|atlas| {
-                atlas.number_all(board.part.states(), Effort::TRACE);
-                board.showing(board.part.clone(), atlas)
-            })?;
-            self.replace(numbered);
-        }
-        match self.board.unnumbered() {
-            0 => Ok(()),
-            left => Err(Diagnostic::warning(format!(
-                "a layout names states by number, so it lacks the {left} with a star"
-            ))
-            .help("an exported picture has them all")),
-        }
+    /// The text of a layout file.
+    pub fn layout(&self) -> String {
+        self.atlas.layout_file(&self.board.drawing)
     }
 
     /// As `.svg`, `.pdf`, `.ps` or `.dot`.
@@ -69,19 +53,20 @@ impl Browser<'_> {
         lit.map(|(index, _)| index).collect()
     }
 
-    /// In any format of evidence.
-    pub fn export_trace(&self, path: &Path) -> Result<(), Diagnostic> {
-        let way = self.way.as_ref().ok_or_else(|| Diagnostic::error("there is no trace"))?;
-        Draft::create(path, &mut self.taken())?;
-        let opened = self.atlas.opened;
-        let end = match self.atlas.kind(way.end()) {
-            Kind::Deadlock | Kind::Terminated => End::DeadEnd,
-            _ => End::Ordinary,
-        };
-        let labels = way.arrows.iter().map(|arrow| self.atlas.text(arrow.label)).collect();
-        let evidence = vec![Evidence::of_trace(labels, end, opened.model().labels())];
-        let file = EvidenceFile { path, spelling_of_i: opened.rules.spelling_of_i.as_deref() };
-        file.write(&mut Report { evidence, ..Report::default() }, 0).map_err(explained)
+    /// In any format of evidence. Gives a warning for each thing that the file lacks. A chart has a
+    /// lifeline for each process if the model was opened for [exhibiting](crate::Loader::exhibiting).
+    pub fn export_trace(&self, path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let (evidence, Opened { rules, preface, .. }) = (self.evidence()?, self.atlas.opened);
+        EvidenceFile::draft(path, &mut self.taken())?;
+        let mut report =
+            Report { evidence: vec![evidence], diagnostics: Vec::new(), ..preface.clone() };
+        if charts::is_picture(path) {
+            // Only a run from the initial state can be told in the terms of the source.
+            charts::exhibit(&mut report, if self.has_run() { &rules.witnesses } else { &[] }, true);
+        }
+        let file = EvidenceFile { path, spelling_of_i: rules.spelling_of_i.as_deref() };
+        file.write(&mut report, 0).map_err(explained)?;
+        Ok(report.diagnostics)
     }
 
     fn taken(&self) -> Vec<PathBuf> {

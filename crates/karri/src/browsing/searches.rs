@@ -1,5 +1,6 @@
 //! Seeks a state, shows the way to it, and gives its id.
 
+use karri_draw::Kind;
 use karri_lts::{Halt, Limit};
 use karri_source::Diagnostic;
 
@@ -30,19 +31,33 @@ impl Browser<'_> {
 
     /// The [rank](crate::replay::Step::rank) of each step of that path, if it is from the initial state.
     pub fn ranks(&mut self) -> Result<Vec<Option<usize>>, Diagnostic> {
-        let Some(way) = self.way.clone().filter(|way| way.start == 0) else {
+        if !self.has_run() {
             return Ok(Vec::new());
-        };
+        }
+        let evidence = self.evidence()?;
         self.searching(|atlas| {
-            let labels = way.arrows.iter().map(|arrow| atlas.text(arrow.label)).collect();
-            let mut evidence =
-                Evidence::of_trace(labels, End::Ordinary, atlas.opened.model().labels());
-            way.states().into_iter().for_each(|state| evidence.states.push(&atlas.words(state)));
             let stepper = atlas.opened.stepper();
             let replay =
                 replay::explained(&evidence, &atlas.opened.replayer(&*stepper, atlas.budget))?;
             Ok(replay.steps.iter().map(|step| step.rank).collect())
         })
+    }
+
+    /// Whether there is a path, and it is from the initial state.
+    pub(super) fn has_run(&self) -> bool {
+        self.way.as_ref().is_some_and(|way| way.start == 0)
+    }
+
+    pub(super) fn evidence(&self) -> Result<Evidence, Diagnostic> {
+        let way = self.way.as_ref().ok_or_else(|| Diagnostic::error("there is no trace"))?;
+        let end = match self.atlas.kind(way.end()) {
+            Kind::Deadlock | Kind::Terminated => End::DeadEnd,
+            _ => End::Ordinary,
+        };
+        let labels = way.arrows.iter().map(|arrow| self.atlas.text(arrow.label)).collect();
+        let mut evidence = Evidence::of_trace(labels, end, self.atlas.opened.model().labels());
+        way.states().iter().for_each(|&state| evidence.states.push(&self.atlas.words(state)));
+        Ok(evidence)
     }
 
     /// From the initial state.

@@ -8,6 +8,7 @@ use karri_source::{Diagnostic, Sources};
 
 use super::atlas::{Atlas, Id};
 use super::board::{Board, Placing};
+use super::deep::{Deep, LOST_WAY};
 use super::part::Part;
 use super::sweep::Effort;
 use super::{Browser, explained, may_fit};
@@ -91,7 +92,8 @@ fn restored(
     atlas: &mut Atlas,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Option<Board>, Halt> {
-    let mut numbers: Vec<_> = saved.states.iter().map(|state| state.number).collect();
+    let numbered = saved.states.iter().filter(|state| state.way.is_none());
+    let mut numbers: Vec<_> = numbered.map(|state| state.number).collect();
     numbers.sort_unstable();
     let mut states: Vec<Id> = Vec::new();
     for &number in numbers.iter().take(MOST_STATES) {
@@ -100,12 +102,21 @@ fn restored(
             Ok(None) | Err(_) => break,
         }
     }
+    let mut missing = numbers.get(states.len()).map(|it| format!("state {it} is not found"));
+    let mut deep = Deep::default();
+    let ways = saved.states.iter().filter_map(|state| Some((state.number, state.way.as_ref()?)));
+    for way in ways.take(MOST_STATES - states.len()) {
+        match deep.find(way, atlas, |atlas, number| atlas.numbered(number, Effort::SEARCH)) {
+            Ok(Some(state)) => states.push(state),
+            Ok(None) | Err(_) => missing = missing.or(Some(LOST_WAY.into())),
+        }
+    }
+    let saved = &deep.rekeyed(saved, atlas);
     atlas.budget.poll()?;
     let changed = |why: String| {
         Diagnostic::warning(format!("the model has changed since this layout was made: {why}"))
             .help("states keep their places by number; choose a layout to place them afresh")
     };
-    let missing = numbers.get(states.len()).map(|number| format!("state {number} is not found"));
     if states.is_empty() {
         notes.extend(missing.map(changed));
         return Ok(None);

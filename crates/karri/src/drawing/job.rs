@@ -78,20 +78,23 @@ impl Job<'_> {
         } else if selection.is_whole() {
             report.diagnostics.extend(model.idle_patterns(budget)?);
         }
-        report.diagnostics.extend(self.warnings(&figure, change));
+        let saved = saved.map(|saved| selection.rekeyed(saved));
+        let job = Job { saved: saved.as_ref(), ..self };
+        report.diagnostics.extend(job.warnings(&figure, change));
 
         let name = model.origin.as_ref().and_then(|origin| origin.0.file_name());
         let title = name.map_or(String::new(), |name| name.display().to_string());
         let centre = request.around.and_then(|around| around.state);
         let focus = figure.states.iter().position(|state| Some(state.number) == centre);
         let accents = Accents { title, focus, fit: request.fit, ..Accents::default() };
-        let drawing = self.place(figure)?;
+        let drawing = job.place(figure)?;
         let bytes = export(&drawing, &accents, request.format);
         budget.poll()?;
         let write =
             |draft: Draft, bytes: &[u8]| draft.commit_text(|mut file| file.write_all(bytes));
         write(picture, &bytes)?;
-        layout.map(|draft| write(draft, drawing.layout_file().as_bytes())).transpose()?;
+        let text = || selection.atlas.layout_file(&drawing);
+        layout.map(|draft| write(draft, text().as_bytes())).transpose()?;
         Ok(report)
     }
 

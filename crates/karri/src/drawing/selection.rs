@@ -10,6 +10,7 @@ use karri_lts::{Halt, Limit};
 use karri_source::Diagnostic;
 
 use crate::browsing::atlas::{Atlas, Id};
+use crate::browsing::deep::{Deep, LOST_WAY};
 use crate::browsing::sweep::Effort;
 
 /// The most states and steps that are laid out anew. A saved layout may hold as many as the view.
@@ -64,7 +65,8 @@ fn effort(states: u64) -> Effort {
 }
 
 pub(super) struct Selection<'a> {
-    atlas: Atlas<'a>,
+    pub atlas: Atlas<'a>,
+    deep: Deep,
     /// Each has been expanded.
     states: Vec<Id>,
     members: HashSet<Id>,
@@ -78,8 +80,8 @@ pub(super) struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn new(atlas: Atlas<'a>, is_placed: bool) -> Self {
         let largest = if is_placed { (MOST_STATES, MOST_STEPS) } else { LARGEST };
-        let (states, members) = Default::default();
-        Selection { atlas, states, members, steps: 0, largest, fitting_depth: None }
+        let (deep, states, members) = Default::default();
+        Selection { atlas, deep, states, members, steps: 0, largest, fitting_depth: None }
     }
 
     fn add(&mut self, state: Id) -> Result<(), Stop> {
@@ -137,7 +139,7 @@ impl<'a> Selection<'a> {
     pub fn take_around(&mut self, Around { state, depth }: Around) -> Result<(), Stop> {
         let centre = match state {
             None => 0,
-            Some(number) => self.numbered(number)?.ok_or_else(|| {
+            Some(number) => numbered(&mut self.atlas, number)?.ok_or_else(|| {
                 let last = self.atlas.extent().0 - 1;
                 Diagnostic::error(format!("there is no state {number}"))
                     .help(format!("the states are numbered from 0 to {last}"))
@@ -154,7 +156,7 @@ impl<'a> Selection<'a> {
     pub fn take_saved(&mut self, saved: &Saved) -> Result<Option<String>, Stop> {
         let mut change = self.take_listed(saved)?;
         if change.is_none() {
-            let figure = self.figure()?;
+            let (figure, saved) = (self.figure()?, self.rekeyed(saved));
             change = saved.outgrown(&figure).or_else(|| saved.misfit(&figure));
         }
         if change.is_some() || saved.arrows.is_none() {
@@ -171,25 +173,24 @@ impl<'a> Selection<'a> {
         let mut change = None;
         for listed in &saved.states {
             let number = listed.number;
-            let Some(state) = self.numbered(number)? else {
-                change = change.or_else(|| Some(format!("the graph has no state {number}")));
-                continue;
+            let found = match &listed.way {
+                Some(way) => {
+                    self.deep.find((number, way), &mut self.atlas, numbered)?.ok_or(LOST_WAY.into())
+                }
+                None => numbered(&mut self.atlas, number)?
+                    .ok_or_else(|| format!("the graph has no state {number}")),
             };
-            self.add(state)?;
+            match found {
+                Ok(state) => self.add(state)?,
+                Err(sign) => change = change.or(Some(sign)),
+            }
         }
         Ok(change)
     }
 
-    fn numbered(&mut self, number: u32) -> Result<Option<Id>, Stop> {
-        let is_far = number > DEEPEST && self.atlas.stored().is_none();
-        match self.atlas.numbered(number, effort(if is_far { CENSUS } else { u64::MAX })) {
-            Err(Limit::States) if is_far => {
-                let message = format!("a model is searched up to state {DEEPEST}, not {number}");
-                let help = "write its graph with `karri generate`, and draw a part of that";
-                Err(Diagnostic::error(message).help(help).into())
-            }
-            found => Ok(found?),
-        }
+    /// A layout, as it fits the last [figure](Self::figure).
+    pub fn rekeyed(&self, saved: &Saved) -> Saved {
+        self.deep.rekeyed(saved, &self.atlas)
     }
 
     /// The first run-time error among these states.
@@ -210,5 +211,17 @@ impl<'a> Selection<'a> {
         self.atlas.budget.poll()?;
         let figure = self.atlas.figure(&mut self.states.clone(), usize::MAX);
         if figure.steps.len() > self.largest.1 { Err(Stop::TooLarge) } else { Ok(figure) }
+    }
+}
+
+fn numbered(atlas: &mut Atlas, number: u32) -> Result<Option<Id>, Stop> {
+    let is_far = number > DEEPEST && atlas.stored().is_none();
+    match atlas.numbered(number, effort(if is_far { CENSUS } else { u64::MAX })) {
+        Err(Limit::States) if is_far => {
+            let message = format!("a model is searched up to state {DEEPEST}, not {number}");
+            let help = "write its graph with `karri generate`, and draw a part of that";
+            Err(Diagnostic::error(message).help(help).into())
+        }
+        found => Ok(found?),
     }
 }

@@ -107,7 +107,7 @@ impl View {
 
     /// What the page saves.
     pub fn layout(&mut self) -> String {
-        self.ask(json!({ "do": "number" }))["status"]["layout"].as_str().unwrap().to_owned()
+        self.ask(json!({ "do": "layout" }))["status"]["layout"].as_str().unwrap().to_owned()
     }
 }
 

@@ -51,6 +51,17 @@ fn a_save_keeps_the_encoding_and_the_ends_of_lines() {
 }
 
 #[test]
+fn a_layout_may_be_larger_than_a_text_and_one_past_its_limit_replaces_nothing() {
+    let largest = " ".repeat(32 << 20);
+    let it = Workbench::of(&[("in/m.layout", &largest[..9 << 20])]);
+    let opened = it.get("file?path=m.layout").json();
+    assert_eq!(save(&it, "m.layout", &format!("{largest} "), &opened).cause(), "too-large");
+    assert_eq!(it.folder.read("in/m.layout").len(), 9 << 20);
+    it.folder.write("in/m.layout", format!("{largest} "));
+    assert_eq!(it.get("file?path=m.layout").cause(), "too-large");
+}
+
+#[test]
 fn what_the_editor_cannot_hold_can_still_be_downloaded() {
     let large = "abcdefg".repeat(1_200_000);
     let it = Workbench::of(&[("in/m.kg", "a\0b"), ("in/m.aut", &large)]);

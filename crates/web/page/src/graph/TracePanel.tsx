@@ -5,7 +5,8 @@ import { openSimulator } from "../simulator/open.ts";
 import { Button, IconButton } from "../widgets/Button.tsx";
 import { List } from "../widgets/List.tsx";
 import { MenuButton } from "../widgets/Menu.tsx";
-import { exportMenu } from "./exports.ts";
+import { attempt } from "../widgets/toasts.tsx";
+import { exportMenu, showChart } from "./exports.ts";
 import type { Graph } from "./graph.ts";
 import { isSameStep } from "./picture.ts";
 import type { Trace } from "./protocol.ts";
@@ -45,6 +46,11 @@ export function TracePanel({ graph, trace }: { graph: Graph; trace: Trace }) {
           </Button>
         )}
         <IconButton icon="source" label="View the source" onClick={() => sources.show()} />
+        <IconButton
+          icon="picture"
+          label="View it as a chart"
+          onClick={() => attempt(() => showChart(session))}
+        />
         <MenuButton
           label="Export the trace"
           icon="download"

@@ -1,10 +1,11 @@
 // The picture or the trace as a file, which karri writes: a download, or a file in the folder.
 
 import { joinPath, nameOf } from "../files/paths.ts";
+import { stemOf } from "../runs/command.ts";
 import { greeted } from "../server/connection.ts";
 import { download, readFile, scratchPath } from "../server/files.ts";
 import { Refusal } from "../server/requests.ts";
-import { pathFrom } from "../shell/source.ts";
+import { openFile, pathFrom } from "../shell/source.ts";
 import { ask, askText } from "../widgets/dialogs.tsx";
 import type { MenuItem } from "../widgets/Menu.tsx";
 import { toast } from "../widgets/toasts.tsx";
@@ -15,11 +16,11 @@ type Subject = "picture" | "trace";
 
 const FORMATS: Record<Subject, Record<string, string>> = {
   picture: { svg: "SVG", pdf: "PDF", ps: "PostScript", dot: "DOT" },
-  trace: { seq: "SEQ", aut: "AUT" },
+  trace: { seq: "SEQ", aut: "AUT", svg: "SVG chart", pdf: "PDF chart" },
 };
 
 export function exportMenu(session: Session, subject: Subject): MenuItem[] {
-  const stem = session.path.replace(/\.[^./]*$/, "") + (subject === "trace" ? "-trace" : "");
+  const stem = stemOf(session.path) + (subject === "trace" ? "-trace" : "");
   const formats = Object.entries(FORMATS[subject]);
   return [
     ...formats.map(([extension, title]) => ({
@@ -45,6 +46,11 @@ async function write(session: Session, subject: Subject, path: string): Promise<
 async function fetchFile(session: Session, subject: Subject, name: string): Promise<void> {
   const path = await scratchPath(name);
   if (await write(session, subject, path)) download(path);
+}
+
+export async function showChart(session: Session): Promise<void> {
+  const path = await scratchPath(`${nameOf(stemOf(session.path))}-trace.svg`);
+  if (await write(session, "trace", path)) openFile(path);
 }
 
 /** The tree may be cut short, or out of date. A place outside the folder is refused. */

@@ -7,7 +7,7 @@ import { createFile, readFile, saveFile, tree } from "../server/files.ts";
 import { Refusal } from "../server/requests.ts";
 import { pathFrom } from "../shell/source.ts";
 import { ask } from "../widgets/dialogs.tsx";
-import { toast, toastError } from "../widgets/toasts.tsx";
+import { messageOf, toast, toastError } from "../widgets/toasts.tsx";
 import { draftOf, keepDraft } from "./drafts.ts";
 import type { Session } from "./session.ts";
 
@@ -89,7 +89,12 @@ export class Keeper {
   }
 
   private async open(takesDraft = true): Promise<void> {
-    const [text] = await Promise.all([this.read(), greeted]);
+    let unread: string | undefined;
+    const reading = this.read().catch((error) => {
+      if (!(error instanceof Refusal && error.cause === "missing")) unread = messageOf(error);
+      return undefined;
+    });
+    const [text] = await Promise.all([reading, greeted]);
     const kept = takesDraft ? await draftOf(this.file) : undefined;
     const draft = kept?.isEdited || kept?.version === text?.version ? kept : undefined;
     if (this.isStopped) return;
@@ -98,7 +103,9 @@ export class Keeper {
       { layout: draft?.layout ?? text?.text, edited: draft?.isEdited ?? true },
       !draft,
     );
-    if (draft && this.isUnsaved.value) {
+    if (unread && !this.isFailing)
+      this.session.say(`The saved layout is not used: ${unread}`, "bad");
+    else if (draft && this.isUnsaved.value) {
       const action = { title: "Discard them", run: () => void this.open(false) };
       this.session.notice.value = { tone: "plain", message: "Unsaved edits are back.", action };
     }
@@ -140,7 +147,7 @@ export class Keeper {
   private async read() {
     const listing = tree.peek();
     if (listing && !listing.isCut && !listing.entries.some((it) => it.path === this.file)) return;
-    return readFile(this.file).catch(() => undefined);
+    return readFile(this.file);
   }
 
   /** One after another, as each must name the version that the last one made. */
@@ -150,7 +157,7 @@ export class Keeper {
   }
 
   private async saveNow(): Promise<void> {
-    await this.session.ask({ do: "number" }, "Saving");
+    await this.session.ask({ do: "layout" }, "Saving");
     // If karri has stopped, what it last said is still worth saving.
     const layout = this.session.status.value?.layout;
     if (layout === undefined) return;

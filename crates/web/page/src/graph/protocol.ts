@@ -129,7 +129,7 @@ export interface Details {
 export type Request =
   | { do: "open"; layout?: string; style?: Style; whole?: boolean; edited?: boolean }
   | { do: "unfold" | "fold" | "around" | "trace" | "deadlock" | "describe"; state: number }
-  | { do: "whole" | "undo" | "redo" | "number" | "ranks" }
+  | { do: "whole" | "undo" | "redo" | "layout" | "ranks" }
   | { do: "take" | "locate"; step: Step }
   | { do: "go"; number: number }
   | { do: "find"; state: number; text: string }
