@@ -5,8 +5,9 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { OPERATIONS } from "../src/runs/operations.ts";
+import { open } from "./frame.ts";
 import { journey, KARRI } from "./harness.ts";
-import { commandIn, formOf, headline, openFile, resultOf } from "./running.ts";
+import { commandIn, formOf, headline, resultOf } from "./running.ts";
 
 const DOOR = `module door is
 process MAIN [OPEN, CLOSE: none] is OPEN; CLOSE; stop end process
@@ -69,7 +70,7 @@ journey(
     fs.cpSync(folder, twin, { recursive: true });
     try {
       for (const [file, cases] of Object.entries(CASES)) {
-        await openFile(page, file);
+        await open(page, file);
         for (const [title, outcome, answers = {}] of cases) {
           const form = await formOf(page, title);
           for (const [label, text] of Object.entries(answers)) {
@@ -90,7 +91,7 @@ journey(
           assert.deepEqual(contentsOf(folder), contentsOf(twin), line);
           if (outcome === "Drawn") {
             await page.getByRole("tabpanel", { name: ".svg" }).getByRole("img").first().waitFor();
-            await openFile(page, file);
+            await open(page, file);
           }
         }
       }

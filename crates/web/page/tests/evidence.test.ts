@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import type { Page } from "playwright-core";
+import { button, open, operate } from "./frame.ts";
 import { journey, KARRI } from "./harness.ts";
-import { button, formOf, headline, openFile, operate, resultOf } from "./running.ts";
+import { formOf, headline, resultOf } from "./running.ts";
 
 const stepsOf = (page: Page) => resultOf(page).getByRole("listbox", { name: "Steps" });
 const linesOf = (page: Page) => page.getByRole("region", { name: "Source lines" });
@@ -30,7 +31,7 @@ journey(
   "a deadlock shows as list, chart and graph, with one selection, and is exported",
   { examples: ["bank.lnt"] },
   async ({ page, folder, read, screenshot }) => {
-    await openFile(page, "bank.lnt");
+    await open(page, "bank.lnt");
     await operate(page, "Find deadlock");
     await headline(page, "Deadlock found");
     await stepsOf(page)
@@ -143,7 +144,7 @@ journey(
   async ({ page, screenshot }) => {
     await page.getByRole("tab", { name: "Welcome" }).waitFor();
     await page.keyboard.press("Alt+1");
-    await openFile(page, "a.aut");
+    await open(page, "a.aut");
     await button(await formOf(page, "Compare"), "Run").click();
     await headline(page, "The models differ");
     await page.getByRole("region", { name: "Reason" }).getByText(`a.aut can do ${LABEL}`).waitFor();
@@ -175,7 +176,7 @@ journey(
     height: 700,
   },
   async ({ page, screenshot }) => {
-    await openFile(page, "stuck.svl");
+    await open(page, "stuck.svl");
     await operate(page, "Run script");
     await button(resultOf(page), "evidence").click();
     await button(page, "Find the source lines in bank.lnt").click();
@@ -197,7 +198,7 @@ journey(
     await tried.getByRole("option", { name: "LOCK !BOB" }).waitFor();
     assert.equal(await tried.getByRole("option", { name: "!ALICE" }).count(), 0);
 
-    await openFile(page, "chain.aut");
+    await open(page, "chain.aut");
     await operate(page, "Find deadlock");
     await resultOf(page).getByText("100,000 steps", { exact: true }).waitFor();
     await stepsOf(page).press("End");

@@ -6,8 +6,8 @@ export function editorOf(page: Page, name: string): Locator {
   return page.getByRole("textbox", { name: `Text of ${name}`, exact: true });
 }
 
-export function button(page: Page, name: string): Locator {
-  return page.getByRole("button", { name, exact: true });
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole("button", { name, exact: true });
 }
 
 export function tab(page: Page, name: string): Locator {
@@ -27,6 +27,11 @@ export async function open(page: Page, name: string): Promise<Locator> {
   await treeItem(page, name).click();
   await focusOn(editorOf(page, name));
   return editorOf(page, name);
+}
+
+/** Of the file that shows. */
+export function operate(page: Page, title: string): Promise<void> {
+  return button(page.getByRole("group", { name: "Operations" }), title).click();
 }
 
 /** Picks the best match in the palette. */

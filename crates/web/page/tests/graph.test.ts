@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import type { Page } from "playwright-core";
+import { button, open, operate, press } from "./frame.ts";
 import { journey, KARRI } from "./harness.ts";
+import { formOf, headline } from "./running.ts";
 
 const SCRIPT = "<script>alert(1)</script>";
 const SMALL = `des (0, 6, 5)
@@ -26,18 +28,15 @@ interface Layout {
 }
 
 async function viewGraph(page: Page, file: string) {
-  await page.getByRole("treeitem", { name: file }).click();
-  await page.getByRole("button", { name: "View graph" }).click();
+  await open(page, file);
+  await operate(page, "View graph");
   const view = page.getByRole("region", { name: "Graph view" });
   const canvas = view.getByRole("application", { name: "Graph" });
   const says = (name: string, text: string | RegExp) =>
     view.getByRole("status", { name }).getByText(text, { exact: true }).waitFor();
   const choose = async (menu: string, name: string) => {
-    await view.getByRole("button", { name: menu, exact: true }).click();
+    await button(view, menu).click();
     await page.getByRole("menuitem", { name }).first().click();
-  };
-  const press = async (keys: string) => {
-    for (const key of keys.split(" ")) await page.keyboard.press(key);
   };
   /** Where a point of the layout is on the screen. d3 keeps the view on the element. */
   const onScreen = (point: number[]) =>
@@ -55,11 +54,11 @@ async function viewGraph(page: Page, file: string) {
   };
   const save = async () => {
     const written = page.waitForResponse((it) => /file\/(save|create)/.test(it.url()) && it.ok());
-    await press("Control+s");
+    await press(page, "Control+s");
     await written;
   };
   const isUnsaved = () => view.locator(".primary", { hasText: "Save layout" }).waitFor();
-  return { view, canvas, says, choose, press, drag, save, isUnsaved };
+  return { view, canvas, says, choose, drag, save, isUnsaved };
 }
 
 function assertNear(actual: (number | undefined)[] | undefined, expected: number[]): void {
@@ -75,10 +74,7 @@ journey(
     page.on("dialog", (dialog) =>
       dialog.type() === "beforeunload" ? dialog.accept() : assert.fail(),
     );
-    const { view, canvas, says, choose, press, drag, save, isUnsaved } = await viewGraph(
-      page,
-      "g.aut",
-    );
+    const { view, canvas, says, choose, drag, save, isUnsaved } = await viewGraph(page, "g.aut");
     const layout = (): Layout => JSON.parse(read("g.aut.layout"));
     const placeOf = (state: number) => [
       layout().states[state]?.x ?? 0,
@@ -86,7 +82,7 @@ journey(
     ];
     const arrow = (from: number) => layout().arrows.find((each) => each.from === from);
     await says("Size", "5 states, 6 transitions");
-    await press("Home ArrowRight");
+    await press(page, "Home", "ArrowRight");
     await says("Selection", `${SCRIPT}, to state 1`);
     await save();
     const [[x = 0, y = 0], [x4 = 0, y4 = 0], [left = 0, top = 0]] = [
@@ -95,8 +91,8 @@ journey(
       arrow(2)?.label_at ?? [],
     ];
 
-    await press("ArrowDown Shift+ArrowLeft Shift+ArrowLeft Shift+ArrowUp");
-    await press("ArrowRight Shift+ArrowLeft Shift+ArrowLeft Escape Escape");
+    await press(page, "ArrowDown", "Shift+ArrowLeft", "Shift+ArrowLeft", "Shift+ArrowUp");
+    await press(page, "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowLeft", "Escape", "Escape");
     const [x2 = 0, y2 = 0] = placeOf(2);
     const [x0 = 0, y0 = 0] = placeOf(0);
     const midway = [(x0 + x2) / 2, (y0 + y2) / 2];
@@ -143,9 +139,9 @@ journey(
     await canvas.press("/");
     await page.keyboard.type("get");
     await says("Matches", "2 matches");
-    await press("Enter Enter");
+    await press(page, "Enter", "Enter");
     await says("Selection", "GET !2, to state 0");
-    await press("Control+a 4 Enter");
+    await press(page, "Control+a", "4", "Enter");
     await says("Selection", "State 4, deadlock");
   },
 );
@@ -154,11 +150,11 @@ journey(
   "unfold an endless model, follow a trace to its line, and turn a cube",
   { files: { "count.lotos": ENDLESS, "cube.lotos": CUBE }, colorScheme: "dark" },
   async ({ page, read, screenshot }) => {
-    const { view, canvas, says, choose, press, drag, save } = await viewGraph(page, "count.lotos");
+    const { view, canvas, says, choose, drag, save } = await viewGraph(page, "count.lotos");
     await says("Size", "Showing 39 states of a graph too large to show whole");
-    await press("/ 3 8 Enter Escape");
+    await press(page, "/", "3", "8", "Enter", "Escape");
     await says("Selection", "State 38, 2 to unfold");
-    await press("u");
+    await press(page, "u");
     await says("Size", /^Showing 41 states/);
     await page.reload();
     await says("Size", /^Showing 41 states/);
@@ -168,9 +164,12 @@ journey(
     await view.getByRole("heading", { name: /^46 steps from 0/ }).waitFor();
     await screenshot("graph-trace");
     await view.getByRole("listbox", { name: "Trace" }).press("End");
-    await press("Enter");
+    await press(page, "Enter");
     await page.locator(".lit-span", { hasText: "quit" }).waitFor();
-    await view.getByRole("button", { name: "Simulate it" }).click();
+    await button(view, "View it as a chart").click();
+    await page.getByRole("img", { name: "count-trace.svg" }).waitFor();
+    await screenshot("graph-chart");
+    await button(view, "Simulate it").click();
     await page.getByText("Deadlock: no move is possible").first().waitFor();
     await page.getByRole("tab", { name: "Graph of count.lotos" }).press("Delete");
 
@@ -186,10 +185,33 @@ journey(
       return (JSON.parse(read("cube.lotos.layout")) as Layout).view ?? assert.fail("it is flat");
     };
     const [yaw, pitch] = await angles();
-    await press("j j k");
+    await press(page, "j", "j", "k");
     assertNear(await angles(), [yaw + 20, pitch - 10]);
     await drag([-10, -10], [-40, 0]);
     assert((await angles())[0] > yaw + 25);
     await screenshot("graph-3d");
+  },
+);
+
+const TWINS = `specification Twins [a, b, c, d] : noexit behaviour
+  a; b; stop [] a; c; stop [] a; d; stop endspec\n`;
+
+journey(
+  "a trace opens in the simulator at its own state, though others have the same labels",
+  { files: { "twins.lotos": TWINS, "twins.mcl": '["A"] <"B" or "C"> true' } },
+  async ({ page }) => {
+    const offers = (label: string) =>
+      page.getByRole("listbox", { name: "Next moves" }).getByText(label, { exact: true }).waitFor();
+    const { view, canvas, says } = await viewGraph(page, "twins.lotos");
+    await says("Size", "5 states, 6 transitions");
+    await canvas.press("/");
+    await press(page, "2", "Enter", "Escape", "t");
+    await button(view, "Simulate it").click();
+    await offers("C");
+
+    await button(await formOf(page, "Verify"), "Run").click();
+    await headline(page, "The property fails");
+    await button(page, "Open in the simulator").click();
+    await offers("D");
   },
 );

@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { button, open, operate } from "./frame.ts";
 import { journey } from "./harness.ts";
-import { button, commandIn, formOf, headline, openFile, operate, resultOf } from "./running.ts";
+import { commandIn, formOf, headline, resultOf } from "./running.ts";
 
 /** Each cell has three states of its own. */
 const cells = (count: number) => `module cells is
@@ -21,7 +22,7 @@ journey(
   "a large model shows its progress, and is cancelled, counted by other means, limited and killed",
   { files: { "cells.lnt": cells(40) }, colorScheme: "dark" },
   async ({ page, server, read, screenshot }) => {
-    await openFile(page, "cells.lnt");
+    await open(page, "cells.lnt");
     await operate(page, "Generate");
     const result = resultOf(page);
     await result.getByRole("figure", { name: "States over time" }).waitFor();
@@ -74,7 +75,7 @@ journey(
   "a result outlasts a reload, and is outdated once an import changes",
   { examples: ["lift.lnt", "floors.lnt"] },
   async ({ page, read, write, screenshot }) => {
-    await openFile(page, "lift.lnt");
+    await open(page, "lift.lnt");
     await operate(page, "Find deadlock");
     await headline(page, /^No deadlock$/);
     await page.reload();
@@ -102,7 +103,7 @@ journey(
   "a form shows its command, is remembered, and asks before it replaces a file",
   { files: { "-it's.AUT": 'des (0, 2, 2)\n(0, "A", 1)\n(1, "B", 0)\n', "small.aut": "mine" } },
   async ({ page, read, screenshot }) => {
-    await openFile(page, "-it's.AUT");
+    await open(page, "-it's.AUT");
     await operate(page, "Minimise");
     const form = page.getByRole("form", { name: "Minimise" });
     await form.getByLabel("Write to", { exact: true }).fill("./small.aut");
@@ -131,11 +132,15 @@ const SCRIPT = `% echo '<b>ran</b>' > proof.txt
 property Stuck is deadlock of "m.aut"; expected FALSE end property
 `;
 
+const PLAIN = `strong comparison "m.aut" == "n.aut";
+property Stuck is deadlock of "m.aut"; expected TRUE end property
+`;
+
 journey(
   "shell lines run only after the user has seen them and agreed",
-  { files: { "s.svl": SCRIPT, "m.aut": 'des (0, 1, 2)\n(0, "A", 1)\n' } },
-  async ({ page, folder, read, screenshot }) => {
-    await openFile(page, "s.svl");
+  { files: { "s.svl": SCRIPT, "plain.svl": PLAIN, "m.aut": 'des (0, 1, 2)\n(0, "A", 1)\n' } },
+  async ({ page, folder, read, write, screenshot }) => {
+    await open(page, "s.svl");
     await operate(page, "Run script");
     const dialog = page.getByRole("dialog", { name: "Run the shell lines of s.svl?" });
     await dialog.getByText("echo '<b>ran</b>' > proof.txt").waitFor();
@@ -153,6 +158,16 @@ journey(
     await screenshot("runs-script");
 
     await button(page, "Run again").click();
-    await dialog.waitFor();
+    await button(dialog, "Cancel").click();
+
+    // A green headline does not hide an answer that nothing expects.
+    await open(page, "plain.svl");
+    await operate(page, "Run script");
+    await headline(page, /^Error/);
+    write("n.aut", 'des (0, 1, 2)\n(0, "B", 1)\n');
+    await resultOf(page).getByText("n.aut changed since this run").waitFor();
+    await button(page, "Run again").click();
+    await headline(page, /^Every expectation is met$/);
+    await resultOf(page).getByText("checks: FALSE at line 1.").waitFor();
   },
 );
