@@ -183,8 +183,7 @@ impl Drawing {
     /// Bends lie in the plane of one view, so they are lost. A flat drawing stays as it is.
     pub fn turn(&mut self, camera: Camera, budget: &Budget) -> Result<(), Limit> {
         let Some(space) = &self.space else { return Ok(()) };
-        let centres: Vec<Point> = space.iter().map(|&place| camera.project(place)).collect();
-        self.route(&centres, &[], budget)?;
+        self.route(&camera.views(space), &[], budget)?;
         self.camera = camera;
         self.pinned.fill(false);
         Ok(())

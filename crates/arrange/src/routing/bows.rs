@@ -20,7 +20,7 @@ pub(super) struct Obstacles<'a> {
 
 impl<'a> Obstacles<'a> {
     pub fn new(diagram: &'a Diagram, centres: &'a [Point]) -> Self {
-        let mut nodes = Grid::new();
+        let mut nodes = Grid::among(centres);
         for (number, (node, &centre)) in diagram.nodes.iter().zip(centres).enumerate() {
             nodes.insert(Rect::around(centre, node.size).grown(CLEARANCE), number);
         }
