@@ -72,7 +72,7 @@ fn a_ring_of_tasks_has_one_step_for_each_action_and_no_sliver() {
     // start, and a bit for each that runs.
     let moves = |state: usize| {
         let next = state / 8;
-        let start = (state, next as u32, (next + 1) % 3 * 8 + (state % 8 | 1 << next));
+        let start = (state, next as u32, (next + 1) % 3 * 8 + ((state % 8) | (1 << next)));
         let ends = (0..3).filter(move |task| state >> task & 1 == 1);
         let ends = ends.map(move |task| (state, 3 + task as u32, state ^ 1 << task));
         ends.chain((state >> next & 1 == 0).then_some(start))
