@@ -65,6 +65,16 @@ impl<M: Model + Send> Stepper for Explained<M> {
         self.all_steps(state, budget)?.into_iter().nth(id).ok_or_else(no_such_move)
     }
 
+    fn take_each(
+        &self,
+        state: &State,
+        picks: &[(usize, Vec<String>)],
+        budget: &Budget,
+    ) -> Result<Vec<Result<Step, Refusal>>, Halt> {
+        let steps = self.all_steps(state, budget)?;
+        Ok(picks.iter().map(|pick| steps.get(pick.0).cloned().ok_or_else(no_such_move)).collect())
+    }
+
     fn steps(&self, state: &State, wanted: Wanted, budget: &Budget) -> Result<Vec<Step>, Halt> {
         let mut steps = self.all_steps(state, budget)?;
         steps.retain(|step| wanted.is(&step.event));

@@ -190,6 +190,22 @@ impl<Function: Relabel + Send> Stepper for Interpreted<Function> {
         self.in_menu(state, budget, |menu| menu.take(state, id, given))
     }
 
+    fn take_each(
+        &self,
+        state: &State,
+        picks: &[(usize, Vec<String>)],
+        budget: &Budget,
+    ) -> Result<Vec<Result<Step, Refusal>>, Halt> {
+        self.in_menu(state, budget, |menu| {
+            let take = |(id, tuple): &(usize, Vec<String>)| {
+                budget.poll()?;
+                let texts: Vec<_> = tuple.iter().map(String::as_str).collect();
+                Ok(menu.take(state, *id, Given::Texts(&texts)))
+            };
+            picks.iter().map(take).collect()
+        })
+    }
+
     fn values(
         &self,
         state: &State,

@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 use karri_lts::{Budget, Halt, Limit};
 
-use crate::{Event, Given, Kind, Refusal, Session, State, Step, Wanted, in_capitals};
+use crate::{Event, Kind, Refusal, Session, State, Step, Wanted, in_capitals};
 
 /// How many tuples are tried for the inputs of one move.
 const MAX_TUPLES: usize = 256;
@@ -79,7 +79,7 @@ impl Session {
         let Some(moves) = unless_blamed(self.stepper().moves(state, budget))? else {
             return Ok((Vec::new(), false));
         };
-        let (mut steps, mut is_whole) = (Vec::new(), true);
+        let (mut picks, mut is_whole) = (Vec::new(), true);
         for entry in moves {
             let values = match entry.examples.is_all {
                 true => entry.examples,
@@ -87,14 +87,14 @@ impl Session {
             };
             is_whole &= values.is_all && entry.fault.is_none();
             let tuples = if entry.inputs.is_empty() { vec![Vec::new()] } else { values.tuples };
-            for tuple in tuples {
-                budget.poll()?;
-                let texts: Vec<_> = tuple.iter().map(String::as_str).collect();
-                match self.stepper().take(state, entry.id, Given::Texts(&texts), budget) {
-                    Ok(step) => steps.push(step),
-                    Err(Refusal::Halt(halt)) if !halt.blames_state() => return Err(halt),
-                    Err(_) => is_whole = false,
-                }
+            picks.extend(tuples.into_iter().map(|tuple| (entry.id, tuple)));
+        }
+        let mut steps = Vec::new();
+        for taken in self.stepper().take_each(state, &picks, budget)? {
+            match taken {
+                Ok(step) => steps.push(step),
+                Err(Refusal::Halt(halt)) if !halt.blames_state() => return Err(halt),
+                Err(_) => is_whole = false,
             }
         }
         Ok((steps, is_whole))

@@ -28,6 +28,14 @@ pub trait Stepper: Send + Sync {
         budget: &Budget,
     ) -> Result<Step, Refusal>;
 
+    /// Makes each of these moves, with a text for each of its inputs. The state is expanded once.
+    fn take_each(
+        &self,
+        state: &State,
+        picks: &[(usize, Vec<String>)],
+        budget: &Budget,
+    ) -> Result<Vec<Result<Step, Refusal>>, Halt>;
+
     /// At most `most` of the tuples that the inputs of a move can take.
     fn values(&self, _: &State, _id: usize, _most: usize, _: &Budget) -> Result<Values, Halt> {
         Ok(Values::of_no_input())

@@ -131,3 +131,13 @@ fn evidence_is_followed_along_its_own_states_where_labels_fit_others() {
     assert!(menu(json!({ "trace": ["A"], "ranks": [2], "isDeadEnd": true })).is_empty());
     assert!(menu(json!({ "trace": ["A", "B", "A"], "ranks": [9] })).is_empty());
 }
+
+#[test]
+fn a_search_passes_a_state_of_many_moves_without_expanding_it_for_each() {
+    let (folder, count) = (Folder::new(), 20_000);
+    let fan: String = (0..count).map(|number| format!("(0, A{number}, 1)\n")).collect();
+    folder.write("fan.aut", format!("des (0, {count}, 2)\n{fan}"));
+    let mut command = assert_cmd::Command::from_std(folder.command("simulate fan.aut --channel"));
+    let out = command.write_stdin("{\"search\": {}}\n").output().unwrap().stdout;
+    assert_has(&String::from_utf8(out).unwrap(), "reached a deadlock in 1 step");
+}
