@@ -144,12 +144,13 @@ export class Session {
     }
     const last = answers.at(-1) ?? first;
     const warnings = last.warnings?.map((it) => ({ ...it, file: null }));
+    const notes = ["The model has changed. Steps that are left out come back if you undo that."];
     batch(() => {
       this.earlier = cut.slice(-MOST_CUT_RECORDS);
       this.record = { lines: "", last: "" };
       this.tried.value = { paths: new Paths() };
       for (const answer of answers) this.absorb(answer);
-      this.remarks.value = last === first || last.is_whole ? first : { ...last, warnings };
+      this.remarks.value = last === first || last.is_whole ? first : { ...last, warnings, notes };
     });
   }
 
