@@ -183,11 +183,17 @@ impl Layout {
     ) -> Self {
         let nodes = diagram.nodes.iter().zip(&centres);
         let nodes = nodes.map(|(node, &centre)| Rect::around(centre, node.size));
-        let edges = diagram.edges.iter().zip(&routes).map(|(edge, route)| {
-            let line = curve::flattened(&route.path).into_iter().map(Rect::at);
-            line.fold(Rect::around(route.label, edge.label), Rect::union)
-        });
-        let bounds = nodes.chain(edges).chain(clusters.iter().copied()).reduce(Rect::union);
-        Layout { centres, routes, clusters, bounds: bounds.unwrap_or_default() }
+        let labels = diagram.edges.iter().zip(&routes);
+        let labels = labels.map(|(edge, route)| Rect::around(route.label, edge.label));
+        let boxes = nodes.chain(labels).chain(clusters.iter().copied());
+        let mut bounds = boxes.reduce(Rect::union).unwrap_or_default();
+        for Route { path, .. } in &routes {
+            // A curve stays among its control points, and few have one outside.
+            let Rect { min, max } = bounds;
+            if path.iter().any(|it| it.x < min.x || it.x > max.x || it.y < min.y || it.y > max.y) {
+                bounds = curve::flattened(path).into_iter().map(Rect::at).fold(bounds, Rect::union);
+            }
+        }
+        Layout { centres, routes, clusters, bounds }
     }
 }

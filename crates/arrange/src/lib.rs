@@ -23,5 +23,5 @@ pub use diamonds::{diamonds, diamonds_3d};
 pub use extend::extend;
 pub use geometry::{Point, Rect, Size};
 pub use layered::layered;
-pub use routing::route;
+pub use routing::{reroute, route};
 pub use space::{Camera, Point3};

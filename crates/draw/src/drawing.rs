@@ -148,19 +148,20 @@ impl Drawing {
 
     /// Only the arrows of the state get new routes. In three dimensions, it keeps its depth.
     pub fn move_state(&mut self, state: usize, to: Point, budget: &Budget) -> Result<(), Limit> {
-        let (mut centres, mut kept) = (self.layout.centres.clone(), self.courses());
+        let mut centres = self.layout.centres.clone();
         let shift = to - std::mem::replace(&mut centres[state], to);
-        for ((arrow, &pinned), course) in self.arrows.iter().zip(&self.pinned).zip(&mut kept) {
-            match (arrow.from == state, arrow.to == state, course.as_mut()) {
-                (true, true, Some(course)) => {
-                    course.bends.iter_mut().chain(&mut course.label).for_each(|p| *p = *p + shift);
-                }
-                (false, false, _) => {}
-                (.., Some(course)) if pinned => course.label = None,
-                _ => *course = None,
+        let course = |index: usize, arrow: &Arrow| {
+            let mut course = self.layout.routes[index].course();
+            if arrow.from == arrow.to {
+                course.bends.iter_mut().chain(&mut course.label).for_each(|p| *p = *p + shift);
+                return Some(course);
             }
-        }
-        self.route(&centres, &kept, budget)?;
+            self.pinned[index].then_some(Course { label: None, ..course })
+        };
+        let own =
+            self.arrows.iter().enumerate().filter(|(_, it)| [it.from, it.to].contains(&state));
+        let changed = own.map(|(index, arrow)| (index, course(index, arrow))).collect();
+        self.reroute(&centres, changed, budget)?;
         if let Some(space) = &mut self.space {
             space[state] = self.camera.unproject(to, self.camera.depth(space[state]));
         }
@@ -174,10 +175,9 @@ impl Drawing {
         bends: Option<Vec<Point>>,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        let mut kept = self.courses();
         self.pinned[arrow] = bends.is_some();
-        kept[arrow] = bends.map(|bends| Course { bends, label: None });
-        self.route(&self.layout.centres.clone(), &kept, budget)
+        let course = bends.map(|bends| Course { bends, label: None });
+        self.reroute(&self.layout.centres.clone(), vec![(arrow, course)], budget)
     }
 
     /// Bends lie in the plane of one view, so they are lost. A flat drawing stays as it is.
@@ -189,8 +189,16 @@ impl Drawing {
         Ok(())
     }
 
-    fn courses(&self) -> Vec<Option<Course>> {
-        self.layout.routes.iter().map(|route| Some(route.course())).collect()
+    fn reroute(
+        &mut self,
+        centres: &[Point],
+        changed: Vec<(usize, Option<Course>)>,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        self.layout =
+            arrange::reroute(&self.diagram, centres, &self.layout.routes, changed, budget)?;
+        self.is_automatic = false;
+        Ok(())
     }
 
     fn route(

@@ -11,7 +11,7 @@ use karri_lts::{Budget, Limit};
 use self::bows::Obstacles;
 use self::labels::Misfits;
 use crate::loops::{self, Petal};
-use crate::{Course, Diagram, Layout, Point, curve};
+use crate::{Course, Diagram, Layout, Point, Route, curve};
 
 /// The layout with these `centres`. An edge keeps the course that `kept` has for it, if any.
 pub fn route(
@@ -23,13 +23,39 @@ pub fn route(
     Ok(route_with_misfits(diagram, centres, kept, budget)?.0)
 }
 
+/// The same after an edit: only the `changed` edges get new routes, each by its course if it has
+/// one. They must include the edges of every node that has moved.
+pub fn reroute(
+    diagram: &Diagram,
+    centres: &[Point],
+    routes: &[Route],
+    changed: impl IntoIterator<Item = (usize, Option<Course>)>,
+    budget: &Budget,
+) -> Result<Layout, Limit> {
+    let mut settled: Vec<_> = routes.iter().map(Some).collect();
+    let mut courses = vec![None; routes.len()];
+    for (edge, course) in changed {
+        (settled[edge], courses[edge]) = (None, course);
+    }
+    Ok(route_unsettled(diagram, centres, courses, &settled, budget)?.0)
+}
+
 pub(crate) fn route_with_misfits(
     diagram: &Diagram,
     centres: &[Point],
     kept: &[Option<Course>],
     budget: &Budget,
 ) -> Result<(Layout, Misfits), Limit> {
-    let mut courses = kept.to_vec();
+    route_unsettled(diagram, centres, kept.to_vec(), &[], budget)
+}
+
+fn route_unsettled(
+    diagram: &Diagram,
+    centres: &[Point],
+    mut courses: Vec<Option<Course>>,
+    settled: &[Option<&Route>],
+    budget: &Budget,
+) -> Result<(Layout, Misfits), Limit> {
     courses.resize(diagram.edges.len(), None);
     let mut suggested = vec![None; courses.len()];
     let leans = leans(diagram, centres);
@@ -46,6 +72,11 @@ pub(crate) fn route_with_misfits(
     let obstacles = Obstacles::new(diagram, centres);
     let (mut routes, mut unlabelled) = (Vec::new(), Vec::new());
     for (number, (course, bundle)) in courses.into_iter().zip(diagram.bundles()).enumerate() {
+        if let Some(&Some(route)) = settled.get(number) {
+            routes.push(route.clone());
+            unlabelled.push(false);
+            continue;
+        }
         budget.poll()?;
         let edge = &diagram.edges[number];
         let Course { bends, label } =
