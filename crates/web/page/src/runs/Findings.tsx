@@ -12,7 +12,7 @@ import { FileLink, PlaceLink } from "./Links.tsx";
 import { Mark } from "./Mark.tsx";
 import { type Message, type Report, reportOf, type Statement } from "./report.ts";
 import { taskOf } from "./task.ts";
-import { digits, sizesOf } from "./units.ts";
+import { digits, plural, sizesOf } from "./units.ts";
 
 const ROWS_AT_ONCE = 200;
 
@@ -41,9 +41,22 @@ export function Rows<T>(props: {
   );
 }
 
+/** Given a summary, it is shut at first, so that a long list does not push the verdicts away. */
+function Folded({ summary, children }: { summary: string | false; children: ComponentChildren }) {
+  if (!summary) return <>{children}</>;
+  return (
+    <details>
+      <summary>{summary}</summary>
+      {children}
+    </details>
+  );
+}
+
 export function Findings({ run, result }: { run: Run; result: RunResult }) {
   const report = reportOf(result);
-  const { folder } = run.request;
+  const [{ folder }, { written }] = [run.request, result];
+  // A script repeats those of a property for each model that it checks.
+  const warnings = [...new Map(report.warnings?.map((it) => [JSON.stringify(it), it])).values()];
   const message = (kind: string, tone: string) => (it: Message) => (
     <>
       <span class={`badge ${tone}`}>{kind}</span>
@@ -62,9 +75,11 @@ export function Findings({ run, result }: { run: Run; result: RunResult }) {
       <Rows label="Errors" items={report.errors}>
         {message("error", "bad")}
       </Rows>
-      <Rows label="Warnings" items={report.warnings}>
-        {message("warning", "warn")}
-      </Rows>
+      <Folded summary={warnings.length > 2 && plural(warnings.length, "warning")}>
+        <Rows label="Warnings" items={warnings}>
+          {message("warning", "warn")}
+        </Rows>
+      </Folded>
       <Difference run={run} report={report} />
       <Rows label="Actions that never fire" items={report.unfired}>
         {(action) => (
@@ -76,13 +91,15 @@ export function Findings({ run, result }: { run: Run; result: RunResult }) {
           </>
         )}
       </Rows>
-      {result.written.length > 0 && (
-        <p class="runs-written">
-          <span class="muted">Wrote</span>
-          {result.written.map((path) => (
-            <FileLink key={path} path={path} />
-          ))}
-        </p>
+      {written.length > 0 && (
+        <Folded summary={written.length > 4 && `${plural(written.length, "file")} written`}>
+          <p class="runs-written">
+            <span class="muted">Wrote</span>
+            {written.map((path) => (
+              <FileLink key={path} path={path} />
+            ))}
+          </p>
+        </Folded>
       )}
     </>
   );

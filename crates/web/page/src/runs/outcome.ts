@@ -30,7 +30,10 @@ export function inconclusive(limit = ""): Outcome {
   return { kind: "inconclusive", headline: `Inconclusive: ${what}`, advice };
 }
 
-function wordsOf(run: Run, { results = [], verdict }: Report): Words {
+function wordsOf(run: Run, { results = [], statements = [], verdict }: Report): Words {
+  const judged = statements.filter((it) => it.passed !== undefined);
+  const missed = judged.filter((it) => !it.passed).length;
+  if (missed > 1) return { fails: `${missed} of ${judged.length} expectations are not met` };
   if (results.length > 1) {
     const failed = results.filter((result) => result.verdict === verdict).length;
     return {
