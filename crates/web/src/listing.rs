@@ -3,7 +3,7 @@
 //! Each kind of file in each folder takes its turn, from the top down. So if there are too many, a
 //! heap of generated files hides neither the models beside it nor the other folders.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -25,6 +25,8 @@ const MAX_NAMES: usize = 500_000;
 pub struct Listing {
     entries: Vec<Entry>,
     is_cut: bool,
+    /// The stamps of the runs' inputs that are not entries. That of an absent file is empty.
+    unlisted: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -43,8 +45,16 @@ enum Turn {
 }
 
 impl Listing {
-    pub fn of(folder: &Folder) -> Self {
-        Self::of_at_most(MAX_ENTRIES, folder)
+    pub fn of(folder: &Folder, mut inputs: BTreeSet<String>) -> Self {
+        let listing = Self::of_at_most(MAX_ENTRIES, folder);
+        for entry in &listing.entries {
+            inputs.remove(&entry.path);
+        }
+        let stamped = |path: String| {
+            let stamp = fs::metadata(folder.root.join(&path)).map(|it| fence::stamp(&it));
+            (path, stamp.unwrap_or_default())
+        };
+        Listing { unlisted: inputs.into_iter().map(stamped).collect(), ..listing }
     }
 
     fn of_at_most(most: usize, folder: &Folder) -> Self {
@@ -72,7 +82,7 @@ impl Listing {
         entries.truncate(most);
         entries.sort_by(|left, right| left.path.split('/').cmp(right.path.split('/')));
         entries.dedup_by(|left, right| left.path == right.path);
-        Listing { entries, is_cut }
+        Listing { entries, is_cut, unlisted: BTreeMap::new() }
     }
 }
 
@@ -132,7 +142,7 @@ mod tests {
         }
         let folder = Folder::open(root.path()).unwrap();
         assert!(!Listing::of_at_most(1005, &folder).is_cut);
-        let Listing { entries, is_cut } = Listing::of_at_most(705, &folder);
+        let Listing { entries, is_cut, .. } = Listing::of_at_most(705, &folder);
         let paths: Vec<_> = entries.iter().map(|it| &*it.path).collect();
         assert!(is_cut && paths.len() == 705);
         assert!(others.iter().chain(&["m000.aut", "m699.aut"]).all(|it| paths.contains(it)));

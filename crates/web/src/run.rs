@@ -220,9 +220,14 @@ impl Run {
                 }
             }
             Event::Files { read, written } => {
-                let named =
-                    read.into_iter().filter_map(|(it, stamp)| Some((folder.name_of(&it)?, stamp)));
-                seen.read.extend(named);
+                for (real, stamp) in
+                    read.into_iter().filter(|it| !it.0.starts_with(&folder.private))
+                {
+                    // A library from a folder of `-I` keeps its absolute path.
+                    let name = folder.name_of(&real).unwrap_or_else(|| real.display().to_string());
+                    self.workbench.tree.follow(&name);
+                    seen.read.insert(name, stamp);
+                }
                 seen.written.extend(written.iter().filter_map(|it| folder.name_of(it)));
             }
             Event::Result(fields) => seen.result = Some(fields).filter(Value::is_object),

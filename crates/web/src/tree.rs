@@ -2,14 +2,15 @@
 //!
 //! Looking again works on every file system, network ones included, and needs no watch per folder.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::extract::ws::Utf8Bytes;
 use tokio::sync::{Notify, watch};
 
-use crate::Workbench;
 use crate::listing::Listing;
+use crate::{Workbench, lock};
 
 const PERIOD: Duration = Duration::from_secs(1);
 
@@ -21,9 +22,15 @@ pub struct Tree {
     /// The latest, as news. Empty before the first.
     news: watch::Sender<Utf8Bytes>,
     is_stale: Notify,
+    /// The files that runs have read or sought. Their results last only as long as those stay.
+    inputs: Mutex<BTreeSet<String>>,
 }
 
 impl Tree {
+    pub fn follow(&self, input: &str) {
+        lock(&self.inputs).insert(input.into());
+    }
+
     pub fn refresh(&self) {
         self.is_stale.notify_one();
     }
@@ -43,13 +50,14 @@ impl Tree {
 }
 
 pub async fn watch(workbench: Arc<Workbench>) {
-    let Tree { news, is_stale } = &workbench.tree;
+    let Tree { news, is_stale, inputs } = &workbench.tree;
     loop {
         while news.receiver_count() == 0 {
             is_stale.notified().await;
         }
         let (started, shared) = (Instant::now(), workbench.clone());
-        let listing = move || serde_json::to_string(&Listing::of(&shared.folder));
+        let inputs = lock(inputs).clone();
+        let listing = move || serde_json::to_string(&Listing::of(&shared.folder, inputs));
         if let Ok(Ok(text)) = tokio::task::spawn_blocking(listing).await {
             news.send_if_modified(|old| std::mem::replace(old, text.into()) != *old);
         }

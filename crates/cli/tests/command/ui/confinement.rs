@@ -227,8 +227,18 @@ fn the_folders_of_the_option_are_for_children_to_read() {
     let command = folder.command("ui in --no-open -I inner");
     let it = Workbench::start(folder, command);
     let run = it.post("runs", json!({ "args": ["check", "a.lnt"], "folder": "sub" })).json();
-    assert_eq!(it.result(&run["id"])["status"], 0);
+    let result = it.result(&run["id"]);
+    assert_eq!(result["status"], 0);
     assert_refused(&it, "convert own.aut -o door/m.aut", OUTSIDE);
     assert_eq!(it.get("file?path=door/secret.lnt").cause(), "outside");
     assert_untouched(&it);
+
+    // The page can tell when the library is no longer the one that the run read.
+    let is_library = |path: &str| path.ends_with("/inner/secret.lnt");
+    let mut read = result["read"].as_array().unwrap().iter();
+    let library = read.find(|it| is_library(it["path"].as_str().unwrap())).unwrap();
+    let (path, mut news) = (library["path"].as_str().unwrap(), it.socket("news"));
+    news.until(|news| news["unlisted"][path] == library["stamp"]);
+    std::fs::remove_file(path).unwrap();
+    news.until(|news| news["unlisted"][path] == "");
 }

@@ -6,25 +6,29 @@ import { tree } from "../server/files.ts";
 import type { Run } from "../server/runs.ts";
 import { noteOf } from "./task.ts";
 
-const stamps = computed(() => new Map(tree.value?.entries.map((it) => [it.path, it.stamp])));
+const stamps = computed(() => {
+  const { entries = [], unlisted = {} } = tree.value ?? {};
+  return new Map([
+    ...Object.entries(unlisted),
+    ...entries.map((it) => [it.path, it.stamp] as const),
+  ]);
+});
 
 /** Why the result may no longer be true. */
 export function doubtOf(run: Run): string | undefined {
   const result = run.result.value;
   if (!result || !tree.value) return undefined;
-  const read = new Map(
-    [...(noteOf(run)?.stamps ?? []), ...result.read].map((it) => [it.path, it.stamp]),
+  // The server follows what a run has read from its next listing on.
+  const read = result.read.filter((it) => (stamps.value.get(it.path) ?? it.stamp) !== it.stamp);
+  const beside = noteOf(run)?.stamps ?? [];
+  const changed = [
+    ...read,
+    ...beside.filter((it) => stamps.value.get(it.path) !== it.stamp),
+    ...[...result.read, ...beside].filter((it) => isDirty(it.path)),
+  ];
+  const paths = [...new Set(changed.map((it) => it.path))].filter(
+    (path) => !result.written.includes(path),
   );
-  const inputs = [...read.keys()].filter((path) => !result.written.includes(path));
-  const named = (paths: string[]) =>
-    paths.length > 3 ? `${paths.slice(0, 3).join(", ")} and others` : paths.join(", ");
-  const isUnlisted = (path: string) =>
-    !stamps.value.has(path) && (tree.value?.isCut || /(^|\/)\./.test(path));
-  const differs = (path: string) => (stamps.value.get(path) ?? "") !== read.get(path);
-  const changed = inputs.filter((path) => isDirty(path) || (!isUnlisted(path) && differs(path)));
-  if (changed.length > 0) return `${named(changed)} changed since this run.`;
-  const unlisted = inputs.filter((path) => read.get(path) && isUnlisted(path));
-  return unlisted.length > 0
-    ? `The workbench cannot tell whether ${named(unlisted)} changed.`
-    : undefined;
+  if (paths.length === 0) return undefined;
+  return `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? " and others" : ""} changed since this run.`;
 }

@@ -17,6 +17,8 @@ export interface Tree {
   entries: Entry[];
   /** Whether there are more than the server lists. */
   isCut: boolean;
+  /** The stamps of the other files that runs have read or sought; empty for one that is absent. */
+  unlisted: Record<string, string>;
 }
 
 export interface Saved {

@@ -50,7 +50,7 @@ export interface RunResult {
   /** The verdict does not wait for them. */
   exhibitsFollow?: boolean;
   shell?: ShellLines;
-  /** Paths within the served folder, with their stamps at the time: empty if they were absent. */
+  /** Paths, absolute if outside the served folder, with their stamps at the time: empty if they were absent. */
   read: { path: string; stamp: string }[];
   written: string[];
   seconds: number;
