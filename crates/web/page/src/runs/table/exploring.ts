@@ -187,7 +187,7 @@ export const EXPLORING: Operation[] = [
       output(["svg", "pdf", "ps"], "{}-chart.svg"),
       ...SEARCH,
     ],
-    words: { holds: "Drawn", fails: "The trace does not fit the model" },
+    words: { done: "Drawn", fails: "The trace does not fit the model" },
   },
   {
     id: "network",
