@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import type { Page } from "playwright-core";
-import { button, open, operate } from "./frame.ts";
+import { button, focusOn, open, operate } from "./frame.ts";
 import { journey, KARRI } from "./harness.ts";
 import { formOf, headline, resultOf } from "./running.ts";
 
@@ -209,5 +209,27 @@ journey(
     await screenshot("evidence-long");
     await button(page, "Open it in the graph view").click();
     await page.getByText("of 100,001 states, 100,000 transitions").waitFor();
+  },
+);
+
+const RIVALS = `specification Rivals [a, b] : noexit behaviour
+  Left [a, b] ||| Right [a] where
+process Left [a, b] : noexit := a; b; Left [a, b] endproc
+process Right [a] : noexit := a; stop endproc endspec\n`;
+
+journey(
+  "the exported chart is the one shown, though another run has the same labels",
+  { files: { "rivals.lotos": RIVALS, "rivals.mcl": '[ "A" ] < "B" > true\n' } },
+  async ({ page, folder, read }) => {
+    await open(page, "rivals.lotos");
+    await operate(page, "Verify");
+    await button(page.getByRole("form", { name: "Verify" }), "Run").click();
+    await stepsOf(page).waitFor();
+    await resultOf(page).locator(".runs-banner").press("ArrowDown");
+    await focusOn(resultOf(page).getByRole("listbox").first());
+
+    const words = ["verify", "rivals.lotos", "rivals.mcl", "--evidence", "why.pdf"];
+    spawnSync(KARRI, words, { cwd: folder });
+    assert.equal(await exported(page, "Chart (.pdf)"), read("why.pdf"));
   },
 );

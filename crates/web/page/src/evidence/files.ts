@@ -9,7 +9,7 @@ import { createFile, download, scratchPath } from "../server/files.ts";
 import { cancelRun, type Run, type RunResult, runUnlisted, startRun } from "../server/runs.ts";
 import { attempt, messageOf } from "../widgets/toasts.tsx";
 import { graphOf, sequenceOf, standInFor } from "./sequence.ts";
-import type { Exhibit, Trail } from "./trail.ts";
+import { type Exhibit, stepsOf, type Trail } from "./trail.ts";
 
 const fileNameOf = (run: Run, type: string) =>
   `${stemOf(nameOf(taskOf(run)?.path ?? "run"))}-evidence.${type}`;
@@ -73,6 +73,9 @@ export async function exportText(run: Run, type: string, text: string): Promise<
 export const exportSequence = (run: Run, trail: Trail) => exportText(run, "seq", sequenceOf(trail));
 
 export async function exportChart(run: Run, trail: Trail, type: string): Promise<void> {
+  // Where a step has rivals with its label, labels could give another run than the search did.
+  const isOwn = !trail.search.value && stepsOf(trail).some((step) => step.rank);
+  if (isOwn) return download(await writeWhole(run, trail, type));
   const path = await scratchPath(fileNameOf(run, type));
   const words = await wordsAlong(trail, trail.values ?? {}, "draw", "--trace");
   const result = await runUnlisted([...words, "--output", path]);
@@ -80,14 +83,15 @@ export async function exportChart(run: Run, trail: Trail, type: string): Promise
   download(path);
 }
 
-/** Labels cannot rebuild evidence that branches, so the search runs again. Gives the file. */
+/** Runs the search again, for evidence that labels cannot rebuild. Gives the file. */
 export async function writeWhole(run: Run, trail: Trail, type: string): Promise<string> {
   const path = await scratchPath(fileNameOf(run, type));
   const task = taskOf(run);
   if (!task) throw new Error("this run cannot be repeated");
   const { words } = commandOfTask({ ...task, values: { ...task.values, "--evidence": [path] } });
   const result = await runUnlisted(words);
-  const written = reportOf(result).results?.[trail.result ?? 0]?.evidence;
+  const { results, verdict, trace } = reportOf(result);
+  const written = results ? results[trail.result ?? 0]?.evidence : (verdict || trace) && path;
   if (!written) throw complaintOf(result);
   return written;
 }

@@ -57,8 +57,14 @@ export function RunView({ run }: { run: Run }) {
     if (isLost) box.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
   }, [result, tab]);
 
+  const enterList = (event: KeyboardEvent) => {
+    if (event.key !== "ArrowDown" || !(event.target as Element).matches(".runs-banner")) return;
+    event.preventDefault();
+    box.current?.querySelector<HTMLElement>("[role=listbox]")?.focus();
+  };
+
   return (
-    <section ref={box} class="runs-run" aria-label="Result">
+    <section ref={box} class="runs-run" aria-label="Result" onKeyDown={enterList}>
       <Banner run={run} />
       <div class="runs-findings">
         <CommandLine command={commandOfRun(run)} />
