@@ -88,7 +88,8 @@ impl Monitor {
 
     fn watch(&self, budget: &Budget, view: &View) {
         // The slack lets a search meet the limit by its own count, which is the same on every run.
-        let ceiling = budget.max_memory.saturating_add((budget.max_memory / 20).max(32 << 20));
+        let slack = (budget.max_memory / 20).max(32 << 20);
+        let ceiling = budget.max_memory.saturating_add(slack + machine::resident_memory());
         let is_shown = !view.quiet && view::is_on_terminal();
         let (started, mut ticks_interrupted) = (Instant::now(), 0);
         for tick in 1.. {
