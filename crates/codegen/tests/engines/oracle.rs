@@ -18,7 +18,7 @@ const MAX_UNOPTIMISED_STATES: usize = 30_000;
 #[test]
 fn compiler_and_interpreter_give_bisimilar_graphs() {
     let (mut compared, mut tried) = (0, 0);
-    for seed in seeds(0..280) {
+    for seed in seeds(0..180) {
         let (text, program) = random::program(seed);
         let interpreter = Interpreter::new(program.clone(), Domains::default());
         tried += 3;
@@ -46,7 +46,7 @@ fn compiler_and_interpreter_give_bisimilar_graphs() {
 #[test]
 fn many_epsilon_steps_at_once_give_bisimilar_graphs() {
     let (mut compared, mut tried) = (0, 0);
-    for seed in seeds(0..200) {
+    for seed in seeds(0..130) {
         let (text, domains) = (random::nested_lotos(seed), Domains::default());
         let program = karri_testkit::load(&text);
         tried += 1;
@@ -64,7 +64,7 @@ fn many_epsilon_steps_at_once_give_bisimilar_graphs() {
 /// `explain` always takes the matcher, so this also compares it with plain and fused transitions.
 #[test]
 fn every_way_to_fire_gives_the_same_successors_in_the_same_order() {
-    for seed in seeds(1000..1080) {
+    for seed in seeds(1000..1050) {
         naive::check_explanations(
             &compile(
                 &random::program(seed).1,

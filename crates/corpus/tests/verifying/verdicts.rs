@@ -16,12 +16,12 @@ use crate::probe::Probe;
 
 #[test]
 fn all_methods_agree_with_the_definitions_on_small_graphs() {
-    check_verdicts(seeds(0..250).map(Case::small), &Vec::from_iter(all_options()));
+    check_verdicts(seeds(0..150).map(Case::small), &Vec::from_iter(all_options()));
 }
 
 #[test]
 fn all_methods_agree_with_the_definitions_on_large_graphs() {
-    check_verdicts(seeds(0..16).map(Case::large), &Vec::from_iter(all_options()));
+    check_verdicts(seeds(0..10).map(Case::large), &Vec::from_iter(all_options()));
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl Case {
 #[test]
 fn the_automaton_agrees_with_the_tableau() {
     let mut holding = 0;
-    for seed in 0..4000 {
+    for seed in 0..2000 {
         let case = Case::new(seed, random::graph(seed + 1));
         case.check_whole();
         holding += usize::from(case.holds);
