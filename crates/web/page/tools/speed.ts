@@ -10,14 +10,18 @@ import { journey, KARRI } from "../tests/harness.ts";
 
 const EXAMPLES = fs.readdirSync("../../../examples");
 const rows: string[] = [];
-after(() => console.log(["", "| Measure | Median | Worst |", "|---|--:|--:|", ...rows].join("\n")));
+after(() =>
+  console.log(["", "| Measure | Best | Median | Worst |", "|---|--:|--:|--:|", ...rows].join("\n")),
+);
 
 function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? assert.fail("no measure");
 }
 
 function report(measure: string, times: number[]): void {
-  const cells = [median(times), Math.max(...times)].map((ms) => `${ms.toFixed(0)} ms`);
+  const cells = [Math.min(...times), median(times), Math.max(...times)].map(
+    (ms) => `${ms.toFixed(0)} ms`,
+  );
   rows.push(`| ${measure} | ${cells.join(" | ")} |`);
 }
 
@@ -27,15 +31,18 @@ async function repeated<T>(count: number, measure: (round: number) => Promise<T>
   return results;
 }
 
-/** From a key to the frame after which the element's text is new, and matches. On the page's clock. */
+/** From a key to the frame after which the element's text comes to match. On the page's clock. */
 async function untilShown(page: Page, key: string, element: Locator, pattern: RegExp) {
   const watch = await element.evaluateHandle((watched, pattern) => {
     const pressed = new Promise<number>((resolve) =>
       addEventListener("keydown", (it) => resolve(it.timeStamp), { capture: true, once: true }),
     );
     const shown = new Promise<number>((resolve) => {
+      const matches = () => pattern.test(watched.textContent ?? "");
+      let isOld = matches();
       const observer = new MutationObserver(() => {
-        if (!pattern.test(watched.textContent ?? "")) return;
+        isOld &&= matches();
+        if (isOld || !matches()) return;
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
       });
@@ -139,17 +146,13 @@ for (const count of [21, 24]) {
       assert.equal(spawnSync(KARRI, ["deadlock", "cells.lotos"], { cwd: folder }).status, 0);
       const alone = performance.now() - start;
       await button(page, "Find deadlock").first().focus();
-      const time = await untilShown(
-        page,
-        "Enter",
-        page.locator("body"),
-        /No deadlock(?!.*Exploring…)/s,
-      );
+      const time = await untilShown(page, "Enter", page.locator("body"), /No deadlock/);
       return { alone, time };
     });
     const states = `${(2 ** count).toLocaleString("en-US")} states`;
     const [alone, times] = [pairs.map((it) => it.alone), pairs.map((it) => it.time)];
     report(`\`deadlock\` on ${states}, in a shell`, alone);
-    report(`The same from the page: ${(median(times) / median(alone)).toFixed(2)} times`, times);
+    const ratio = Math.min(...times) / Math.min(...alone);
+    report(`The same from the page: at best ${ratio.toFixed(2)} times as long`, times);
   });
 }

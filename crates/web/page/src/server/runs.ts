@@ -88,6 +88,8 @@ export type RunNews = { id: number } & (
 export const runs = signal<Run[]>([]);
 
 const MOST_SAMPLES = 1000;
+/** Between two showings of progress. Each takes processor time from the run. */
+const PAUSE_MS = 800;
 const known = new Map<number, { run: Run; end: (result: RunResult) => void }>();
 
 export async function startRun(request: RunRequest): Promise<Run> {
@@ -159,6 +161,18 @@ function update(news: RunNews): void {
   }
 }
 
+const pending: RunNews[] = [];
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+function catchUp(): void {
+  clearTimeout(timer);
+  timer = undefined;
+  batch(() => pending.splice(0).forEach(update));
+}
+
 listen((news) => {
-  if ("id" in news) batch(() => update(news));
+  if (!("id" in news)) return;
+  pending.push(news);
+  if (["progress", "labels", "output"].includes(news.news)) timer ??= setTimeout(catchUp, PAUSE_MS);
+  else catchUp();
 });
