@@ -128,7 +128,8 @@ journey("panning", { files: { "torus.aut": torus() } }, async ({ page, screensho
   await canvas.press("0");
   report("A frame while 5,000 states pan, all in sight", await panning(canvas));
   await screenshot("panning-far");
-  for (const key of ["Home", ...Array(12).fill("+")]) await canvas.press(key);
+  await canvas.press("0");
+  while (await canvas.evaluate((it) => Reflect.get(it, "__zoom").k < 0.6)) await canvas.press("+");
   report("The same, close enough to read", await panning(canvas));
   await screenshot("panning-near");
 });
