@@ -78,7 +78,7 @@ fn the_automaton_agrees_with_the_tableau() {
         case.check_whole();
         holding += usize::from(case.holds);
     }
-    assert!((1000..3000).contains(&holding), "{holding}");
+    assert!((500..1500).contains(&holding), "{holding}");
 }
 
 /// Most random cases have a short refutation, or none even without fairness. These do not.

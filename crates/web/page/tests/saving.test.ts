@@ -69,7 +69,9 @@ async function reload({ page, folder, read, write }: Journey): Promise<void> {
 }
 
 async function reloadInMidSave({ page, folder, read }: Journey): Promise<void> {
+  await tab(page, "a.txt").click();
   rmSync(`${folder}/a.txt`);
+  await button(page, "Save it again").waitFor();
   const written = new Promise((resolve) => {
     page.route(/file\/save/, (route) => resolve(route.fetch()), { times: 1 });
   });
