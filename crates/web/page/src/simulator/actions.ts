@@ -14,9 +14,12 @@ const MOST_RANDOM_STEPS = 100_000;
 const BATCH_MS = 100;
 
 /** `choose` runs when the task does. A move with inputs first asks for their values. */
-export function take(session: Session, choose: () => Move | undefined): Promise<void> {
+export function take(
+  session: Session,
+  choose: () => Move | undefined | Promise<Move | undefined>,
+): Promise<void> {
   return session.enqueue(async () => {
-    const move = choose();
+    const move = await choose();
     if (!move) return;
     if (move.inputs && !move.error) session.asking.value = move;
     else session.show(await session.ask({ take: { number: move.number, values: [] } }));
@@ -27,16 +30,22 @@ export function take(session: Session, choose: () => Move | undefined): Promise<
 export function list(session: Session, count?: number): Promise<void> {
   const [filter, point] = [session.filter.peek(), session.point.peek()];
   return session.enqueue(async () => {
-    if (filter !== session.filter.peek() || point !== session.point.peek()) return;
-    const known = count ? (session.menu.peek()?.moves ?? []) : [];
-    const most = count && count - known.length;
-    if (most !== undefined && most <= 0) return;
-    const { menu } = (await session.ask({ list: { filter, skipped: known.length, most } })) ?? {};
-    if (!menu) return;
-    batch(() => {
-      session.menu.value = { ...menu, moves: [...known, ...menu.moves] };
-      if (!count) session.selected.value = 0;
-    });
+    if (filter === session.filter.peek() && point === session.point.peek())
+      await listNow(session, count);
+  });
+}
+
+/** The same, within a task. */
+export async function listNow(session: Session, count?: number): Promise<void> {
+  const filter = session.filter.peek();
+  const known = count ? (session.menu.peek()?.moves ?? []) : [];
+  const most = count && count - known.length;
+  if (most !== undefined && most <= 0) return;
+  const { menu } = (await session.ask({ list: { filter, skipped: known.length, most } })) ?? {};
+  if (!menu) return;
+  batch(() => {
+    session.menu.value = { ...menu, moves: [...known, ...menu.moves] };
+    if (!count) session.selected.value = 0;
   });
 }
 

@@ -1,7 +1,7 @@
 // The keys that work anywhere in the simulator, but in its fields.
 
 import { describeKeys } from "../shell/commands.ts";
-import { askToSearch, askToWalk, goTo, list, shift, take, walk } from "./actions.ts";
+import { askToSearch, askToWalk, goTo, listNow, shift, take, walk } from "./actions.ts";
 import type { Session } from "./session.ts";
 
 /** Digits that come within this time make one number. */
@@ -29,14 +29,15 @@ export function keyHandler(session: Session, type: (line: string) => void) {
 
   // A number is taken at once, unless a longer one could start with it.
   const onDigit = (digit: number, at: number) => {
-    const choose = () => {
-      const [point, menu] = [session.point.peek(), session.menu.peek()];
+    const choose = async () => {
+      const point = session.point.peek();
       const goesOn = typed.point === point && at - typed.at < TYPING_MS;
       const number = (goesOn ? 10 * typed.number : 0) + digit;
-      const isWhole = 10 * number > (menu?.count ?? 0);
+      const isWhole = 10 * number > (session.menu.peek()?.count ?? 0);
       typed = { number: isWhole ? 0 : number, at, point };
       if (number === 0) goTo(session, 0);
-      if (!isWhole && menu?.more) list(session, 10 * number + 9);
+      else if (session.menu.peek()?.more) await listNow(session, number);
+      const menu = session.menu.peek();
       const index = menu?.moves.findIndex((move) => move.number === number) ?? -1;
       if (index >= 0) session.selected.value = index;
       return isWhole ? menu?.moves[index] : undefined;
