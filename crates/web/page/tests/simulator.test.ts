@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { leadsTo, Paths } from "../src/simulator/paths.ts";
-import { button, command, editorOf } from "./frame.ts";
+import { button, command, editorOf, press } from "./frame.ts";
 import { journey } from "./harness.ts";
 
 const lnt = (body: string) =>
@@ -37,29 +37,25 @@ async function texts(rows: Locator): Promise<string[]> {
   return (await rows.allTextContents()).map((text) => text.replace(/\s+/g, " ").trim());
 }
 
-async function press(page: Page, keys: string): Promise<void> {
-  for (const key of keys.split(" ")) await page.keyboard.press(key);
-}
-
 journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, async (it) => {
   const { page, screenshot } = it;
   const { view, moves, nodes, isAt, shows } = await simulate(page, "bank.lnt");
-  const give = async (move: string, keys: string, step: string) => {
+  const give = async (move: string, keys: string[], step: string) => {
     await press(page, move);
     await view.getByRole("textbox", { name: "source: Account" }).waitFor();
     await screenshot("simulator-values");
-    await press(page, keys);
+    await press(page, ...keys);
     await isAt(step);
   };
   await isAt("At the start");
-  await give("Enter", "Enter", "Step 1");
-  await give("1", "ArrowDown Enter", "Step 2");
+  await give("Enter", ["Enter"], "Step 1");
+  await give("1", ["ArrowDown", "Enter"], "Step 2");
   assert.deepEqual(await texts(moves), [
     "1 LOCK !ALICE !CHECKING Clerk#1 · Keeper#3",
     "2 LOCK !BOB !SAVINGS Clerk#2 · Keeper#4",
   ]);
   assert.deepEqual(await texts(view.locator("mark")), ["source = SAVINGS", "target = CHECKING"]);
-  await press(page, "ArrowDown Enter 1");
+  await press(page, "ArrowDown", "Enter", "1");
   await shows("Deadlock: no move is possible");
   await page.locator(".lit-span", { hasText: "LOCK (me, target)" }).first().waitFor();
   assert.deepEqual(
@@ -68,18 +64,18 @@ journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, asy
   );
   await screenshot("simulator-deadlock");
 
-  await press(page, "Backspace 2");
+  await press(page, "Backspace", "2");
   await isAt("Step 4");
   assert.deepEqual((await texts(nodes)).slice(3), [
     "3 LOCK !BOB !SAVINGS",
     "4 LOCK !BOB !CHECKING",
     "4 LOCK !ALICE !CHECKING deadlock",
   ]);
-  await press(page, "t ArrowDown");
+  await press(page, "t", "ArrowDown");
   await shows("Deadlock: no move is possible");
   await press(page, "0");
   await isAt("At the start");
-  await press(page, "ArrowRight ArrowRight");
+  await press(page, "ArrowRight", "ArrowRight");
   await isAt("Step 2");
 
   await press(page, "d");
@@ -116,7 +112,7 @@ journey(
     await field.fill("6 * 7");
     await field.press("Enter");
     await isAt("Step 1");
-    await press(page, "Enter Enter");
+    await press(page, "Enter", "Enter");
     await shows("The model has terminated");
     const whole = ["start", "1 A !42", "2 B !43", "3 exit exit"];
     assert.deepEqual(await texts(nodes), whole);
@@ -178,9 +174,9 @@ journey(
     const { view, moves, nodes, isAt, shows, choose } = await simulate(page, "g.aut");
     await moves.click();
     await isAt("Step 1");
-    await press(page, "/ 2 9 9 9 Enter");
+    await press(page, "/", "2", "9", "9", "9", "Enter");
     await isAt("Step 2");
-    await press(page, "Enter 2 5 0 0");
+    await press(page, "Enter", "2", "5", "0", "0");
     await isAt("Step 4");
     assert.deepEqual(await texts(nodes), [
       "start",
