@@ -57,11 +57,10 @@ journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, asy
   assert.deepEqual(await texts(view.locator("mark")), ["source = SAVINGS", "target = CHECKING"]);
   await press(page, "ArrowDown", "Enter", "1");
   await shows("Deadlock: no move is possible");
-  await page.locator(".lit-span", { hasText: "LOCK (me, target)" }).first().waitFor();
-  assert.deepEqual(
-    [...new Set(await texts(page.locator(".lit-span")))],
-    ["LOCK (me, target)", "UNLOCK (holder, account)"],
-  );
+  // The editor draws the lines beyond its view a frame later.
+  const waiting = ["LOCK (me, target)", "UNLOCK (holder, account)"];
+  for (const hasText of waiting) await page.locator(".lit-span", { hasText }).first().waitFor();
+  assert.deepEqual([...new Set(await texts(page.locator(".lit-span")))], waiting);
   await screenshot("simulator-deadlock");
 
   await press(page, "Backspace", "2");
