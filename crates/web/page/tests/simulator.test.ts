@@ -37,7 +37,10 @@ async function texts(rows: Locator): Promise<string[]> {
   return (await rows.allTextContents()).map((text) => text.replace(/\s+/g, " ").trim());
 }
 
-journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, async (it) => {
+// The editor holds only the lines near its view, so this window shows the whole file.
+const tall = { examples: ["bank.lnt"], height: 1600 };
+
+journey("simulate to a deadlock, by keys alone", tall, async (it) => {
   const { page, screenshot } = it;
   const { view, moves, nodes, isAt, shows } = await simulate(page, "bank.lnt");
   const give = async (move: string, keys: string[], step: string) => {
@@ -57,7 +60,6 @@ journey("simulate to a deadlock, by keys alone", { examples: ["bank.lnt"] }, asy
   assert.deepEqual(await texts(view.locator("mark")), ["source = SAVINGS", "target = CHECKING"]);
   await press(page, "ArrowDown", "Enter", "1");
   await shows("Deadlock: no move is possible");
-  // The editor draws the lines beyond its view a frame later.
   const waiting = ["LOCK (me, target)", "UNLOCK (holder, account)"];
   for (const hasText of waiting) await page.locator(".lit-span", { hasText }).first().waitFor();
   assert.deepEqual([...new Set(await texts(page.locator(".lit-span")))], waiting);
