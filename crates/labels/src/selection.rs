@@ -20,7 +20,16 @@ impl Selection {
         keyword: &str,
         matching: Matching,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let headers = [keyword, &format!("{keyword} all but")];
+        Self::parse_either(sources, file, [keyword, &format!("{keyword} all but")], matching)
+    }
+
+    /// The same with any two headers. Under the second, the patterns tell what is left out.
+    pub fn parse_either(
+        sources: &Sources,
+        file: FileId,
+        headers: [&str; 2],
+        matching: Matching,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let read = |line: Excerpt| Pattern::new(line.unquote()?, matching);
         let (header, patterns) = lines::read_items(Excerpt::whole(sources, file), &headers, read)?;
         Ok(Selection { patterns, is_all_but: header == 1 })
