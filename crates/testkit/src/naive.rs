@@ -3,6 +3,7 @@
 mod bisimulation;
 mod data;
 mod graph;
+pub mod ioco;
 pub mod lnt;
 mod logic;
 pub mod ltl;
