@@ -19,6 +19,7 @@ use crate::replay::Explain;
 use crate::script::Run;
 use crate::simulate::Simulate;
 use crate::supervision::Supervision;
+use crate::test::Test;
 use crate::ui::Ui;
 use crate::view::Topic;
 use crate::xref::Xref;
@@ -136,6 +137,8 @@ pub enum Command {
     },
     /// Run a model step by step, at random, or along a trace
     Simulate(Simulate),
+    /// Run tests on a program, or check their verdicts against a model
+    Test(Test),
     /// Print the symbolic execution tree, with inputs as variables
     Expand(Expand),
     /// Draw a graph, a Petri net or a sequence chart, as SVG, PDF, PostScript or DOT
@@ -234,6 +237,7 @@ impl Command {
             | Command::Find { find: Find { subject, .. }, .. }
             | Command::Simulate(Simulate { subject, .. })
             | Command::Expand(Expand { subject, .. })
+            | Command::Test(Test { subject, .. })
             | Command::Draw(Draw { subject, .. })
             | Command::Browse(Browse { subject, .. })
             | Command::Query { subject, .. }

@@ -30,6 +30,7 @@ mod steps;
 mod supervision;
 mod survey;
 mod terminal;
+mod test;
 mod text;
 mod ui;
 mod units;
