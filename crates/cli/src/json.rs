@@ -74,6 +74,8 @@ pub struct Object<'a> {
     #[serde(flatten)]
     index: xref::Json<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    directions: Option<crate::directions::Json<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     engine: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     errors: Option<Vec<Message<'a>>>,
@@ -181,6 +183,7 @@ impl<'a> Object<'a> {
             counts: report.size().map(Counts::new),
             source: report.source_size().filter(|_| report.steps.is_empty()).map(Counts::new),
             steps: report.steps.iter().map(Step::new).collect(),
+            directions: crate::directions::Json::new(report),
             disk_bytes: report.disk_bytes,
             refused: Some(Steps(&report.refused)).filter(|_| !report.refused.is_empty()),
             classes: report.reduced.as_ref().and_then(|it| it.classes.as_ref()).map(Classes),

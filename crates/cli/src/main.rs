@@ -5,6 +5,7 @@ mod browse;
 mod cadp;
 mod compile;
 mod coverage;
+mod directions;
 mod draw;
 mod events;
 mod exhibits;

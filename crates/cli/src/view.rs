@@ -106,6 +106,9 @@ impl View {
         for diagnostic in shown {
             writeln!(out, "{}\n", diagnostic.render(&report.sources, has_colour()))?;
         }
+        if let Some(split) = report.split.as_ref().filter(|_| !(self.quiet || self.json)) {
+            crate::directions::write_note(out, split)?;
+        }
         if !self.json {
             write_ways_to_halts(out, report)?;
         }

@@ -62,6 +62,7 @@ impl Loader<'_> {
     ) {
         match (LabelChange::of_file(path), extension(path).as_str()) {
             (Some(change), _) => drop(self.relabelling(&[change], reading)),
+            (_, "io") => self.check_io(path, reading),
             (_, "mcl") => self.check_mcl(path, reading),
             (_, "seq") => self.check_seq(path, reading, budget),
             (_, "xtl") => self.check_xtl(path, model, reading),

@@ -99,6 +99,7 @@ pub mod goal;
 pub mod index;
 pub mod replay;
 pub mod simulation;
+pub mod testing;
 
 pub use karri_compose as compose;
 pub use karri_divide as divide;

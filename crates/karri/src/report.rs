@@ -95,6 +95,8 @@ pub struct Report {
     /// One for each file that was parsed for its tree.
     pub trees: Vec<crate::formatting::Tree>,
     pub index: Option<Arc<crate::index::Index>>,
+    /// Which labels were taken for inputs, and which for outputs.
+    pub split: Option<crate::testing::Split>,
     pub engine: Option<Engine>,
     /// Errors and warnings, with their places in `sources`.
     pub diagnostics: Vec<Diagnostic>,

@@ -1,6 +1,6 @@
 //! Tests, as a graph of what the tester does and observes.
 
-use karri_lts::{Label, LabelTable};
+use karri_lts::{Budget, Label, LabelTable, Limit};
 
 /// `Fail` always means a breach of ioco; a purpose that was missed is `Inconclusive`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -88,6 +88,20 @@ impl Suite {
     pub fn edges(&self, node: NodeId) -> &[Edge] {
         let start = node.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.edges[start..self.ends[node as usize]]
+    }
+
+    /// The nodes that some test reaches, breadth-first.
+    pub fn reachable(&self, budget: &Budget) -> Result<Vec<NodeId>, Limit> {
+        let mut is_met = vec![false; self.nodes()];
+        let mut is_new = |node: &NodeId| !std::mem::replace(&mut is_met[*node as usize], true);
+        let mut order: Vec<_> = self.tests.iter().map(|it| it.start).filter(&mut is_new).collect();
+        let mut next = 0;
+        while let Some(&node) = order.get(next) {
+            budget.poll()?;
+            order.extend(self.edges(node).iter().map(|edge| edge.target).filter(&mut is_new));
+            next += 1;
+        }
+        Ok(order)
     }
 
     /// Whether the node has one send and nothing else, or no send.

@@ -45,6 +45,7 @@ impl Language {
             ("lts", _) => unread("FSP"),
             ("c", _) => unread("C programs"),
             ("mcl", _) => "it is a formula, not a model".to_string(),
+            ("io", _) => "it lists inputs or outputs, and is not a model".to_string(),
             ("xtl", _) => "it is an XTL program, not a model".to_string(),
             _ => "its extension names no known language".to_string(),
         };

@@ -1,0 +1,11 @@
+//! From a model to tests, and from tests and traces to verdicts.
+
+mod directions;
+mod test_draft;
+mod test_file;
+
+pub use karri_testcase::{Dialect, Direction, Directions, Suite};
+
+pub use directions::{Io, Split};
+pub(crate) use test_draft::TestDraft;
+pub use test_file::OpenedTest;

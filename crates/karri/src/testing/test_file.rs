@@ -1,0 +1,124 @@
+//! Reading a test or a suite from any model.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use karri_lts::{Budget, Graph, Halt, Label};
+use karri_reduce::{Reduction, Relation};
+use karri_source::Diagnostic;
+use karri_testcase::{Dialect, Directions, Suite};
+
+use super::Io;
+use crate::loader::Reading;
+use crate::opened::Source;
+use crate::ready::Ready;
+use crate::search::Searched;
+use crate::{Loader, Opened, Report};
+
+/// A process with more states than this is taken for a model where it could be either.
+const MAX_STATES_OF_PROCESS: u64 = 20_000;
+
+/// A test or a suite that was read.
+#[derive(Clone, Debug)]
+pub struct OpenedTest {
+    pub suite: Suite,
+    /// The warnings, sources and split that a report on it starts from.
+    pub report: Report,
+    /// The files that it came from, which no output may replace.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Opened {
+    /// Whether it gives verdicts, and so is a test and not a model.
+    pub fn is_test(&self, budget: &Budget) -> bool {
+        if let Source::Stored(graph) = self.relabelled.inner() {
+            return karri_testcase::is_test(graph);
+        }
+        let max_states = budget.max_states.min(MAX_STATES_OF_PROCESS);
+        let budget = Budget { max_states, progress: Arc::default(), ..budget.clone() };
+        let explored = karri_explore::graph(self.model(), &budget);
+        matches!(explored, Ok((_, Some(graph))) if karri_testcase::is_test(&graph))
+    }
+
+    /// Its graph, without the internal steps that decide nothing.
+    fn into_test_graph(self, budget: &Budget) -> Result<Graph, Box<Report>> {
+        let (preface, is_stored) = (self.preface.clone(), self.is_stored());
+        let halted = |halt| Box::new(preface.clone().halted(halt));
+        let graph = match Ready::new(self, budget).map_err(halted)? {
+            Ready::Stored(graph, ..) => *graph,
+            Ready::Implicit(opened) => opened.explored(Searched::AfterHiding, budget)?,
+        };
+        if is_stored && !graph.rows().labels.contains(&Label::INTERNAL) {
+            return Ok(graph);
+        }
+        let reduced =
+            karri_reduce::reduce(graph, Reduction::Modulo(Relation::Branching), false, budget);
+        reduced.map(|reduced| reduced.graph).map_err(|limit| halted(limit.into()))
+    }
+}
+
+impl Loader<'_> {
+    /// Reads a test or a suite: a graph of any dialect, or a process with gates for verdicts.
+    pub fn open_test(
+        &self,
+        path: &Path,
+        io: &Io,
+        budget: &Budget,
+    ) -> Result<OpenedTest, Box<Report>> {
+        self.test_of(self.open_within(path, budget)?, path, io, budget)
+    }
+
+    /// The same, once `path` is open.
+    pub fn test_of(
+        &self,
+        mut opened: Opened,
+        path: &Path,
+        io: &Io,
+        budget: &Budget,
+    ) -> Result<OpenedTest, Box<Report>> {
+        let directions = self.directions(io, &mut opened)?;
+        let (inputs, mut report) =
+            (opened.rules.inputs_with(&opened.preface.sources), opened.preface.clone());
+        report.engine = None;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let graph = opened.into_test_graph(budget)?;
+        let given = io.is_given().then_some(&directions);
+        let suite = match Suite::from_graph(&graph, &name, given, budget) {
+            Ok(suite) => suite,
+            Err(Halt::Fault(error)) => {
+                let message = format!("`{}` is not a test: {}", path.display(), error.message);
+                return Err(report.failed(Diagnostic { message, ..*error }).into());
+            }
+            Err(halt) => return Err(report.halted(halt).into()),
+        };
+        if matches!(Dialect::of_graph(&graph), Dialect::Testor | Dialect::Process) {
+            // A test need not use every input of its model, so no pattern is idle here.
+            let mut noted = Report::default();
+            noted.note_split(&directions, &suite.names.clone().into(), false);
+            report.split = noted.split;
+        }
+        Ok(OpenedTest { suite, report, inputs })
+    }
+
+    /// Reads a test, then the model that it is for, whose reports have the messages of both. The
+    /// root, hidings and renamings are the model's alone.
+    pub fn open_test_and_model(
+        &self,
+        test: &Path,
+        model: &Path,
+        io: &Io,
+        budget: &Budget,
+    ) -> Result<(OpenedTest, Opened, Directions), Box<Report>> {
+        let plain =
+            Loader { root: None, changes: Vec::new(), are_ranges_optional: true, ..self.clone() };
+        let test = plain.open_test(test, io, budget)?;
+        let (sources, diagnostics) =
+            ((*test.report.sources).clone(), test.report.diagnostics.clone());
+        let reading = Reading { sources, diagnostics, ..Reading::default() };
+        let mut opened =
+            self.open_with(model, reading, |reading| self.load(model, reading, budget))?;
+        opened.rules.inputs.extend(test.inputs.iter().cloned());
+        let directions = self.directions(io, &mut opened)?;
+        Ok((test, opened, directions))
+    }
+}
