@@ -20,6 +20,7 @@ use crate::script::Run;
 use crate::simulate::Simulate;
 use crate::supervision::Supervision;
 use crate::test::Test;
+use crate::testgen::Testgen;
 use crate::ui::Ui;
 use crate::view::Topic;
 use crate::xref::Xref;
@@ -139,6 +140,8 @@ pub enum Command {
     Simulate(Simulate),
     /// Run tests on a program, or check their verdicts against a model
     Test(Test),
+    /// Make tests from a model: for a purpose, or to cover its transitions
+    Testgen(Testgen),
     /// Print the symbolic execution tree, with inputs as variables
     Expand(Expand),
     /// Draw a graph, a Petri net or a sequence chart, as SVG, PDF, PostScript or DOT
@@ -238,6 +241,7 @@ impl Command {
             | Command::Simulate(Simulate { subject, .. })
             | Command::Expand(Expand { subject, .. })
             | Command::Test(Test { subject, .. })
+            | Command::Testgen(Testgen { subject, .. })
             | Command::Draw(Draw { subject, .. })
             | Command::Browse(Browse { subject, .. })
             | Command::Query { subject, .. }

@@ -32,6 +32,7 @@ mod supervision;
 mod survey;
 mod terminal;
 mod test;
+mod testgen;
 mod text;
 mod ui;
 mod units;

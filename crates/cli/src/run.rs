@@ -48,6 +48,7 @@ pub fn run(
         Command::Simulate(simulate) => simulate.run(&job, view),
         Command::Expand(expand) => expand.run(&job),
         Command::Test(test) => test.run(&job),
+        Command::Testgen(testgen) => testgen.run(&job),
         Command::Draw(draw) => draw.run(&job, view),
         Command::Browse(browse) => browse.run(&job, view),
         Command::Run(_) | Command::Lsp(_) | Command::Ui(_) | Command::Cadp { .. } => {
