@@ -191,7 +191,7 @@ mod tests {
 
     #[test]
     fn silence_tells_states_apart() {
-        let start = "0 -a?-> 1 -x-> 2; 1 -a?-> 1; 0 -a?-> 3 -a?-> 4 -y-> 2; 4 -a?-> 2";
+        let start = "0 -a?-> 1 -x-> 2; 1 -a?-> 1; 0 -a?-> 3 -a?-> 4 -y-> 2; 4 -a?-> 2 -a?-> 2";
         check(&format!("{start}; 4 -x-> 2"), start, Some("a? :DELTA: a? x"));
         check(start, &format!("{start}; 4 -x-> 2"), None);
     }
