@@ -19,6 +19,7 @@ mod places;
 mod plan;
 mod runtime;
 mod search;
+mod steered;
 
 pub use evaluate::evaluate;
 pub use fired::Fired;
@@ -26,3 +27,4 @@ pub use jit::NoNativeCode;
 pub use model::{NativeModel, Tuning};
 pub use naming::{Pattern, Proposal};
 pub use part::{NativePart, Supply};
+pub use steered::{Guesser, Met, Open, Role, Steered};

@@ -73,10 +73,13 @@ pub fn label_text<'a>(
     rendezvous: &Rendezvous,
     values: impl IntoIterator<Item = &'a Value>,
 ) -> String {
-    let gate = match rendezvous.port {
+    network.graph.signature.label(gate_name(network, rendezvous), values)
+}
+
+pub fn gate_name<'a>(network: &'a Network, rendezvous: &Rendezvous) -> &'a str {
+    match rendezvous.port {
         Port::Gate(gate) | Port::Hidden(gate) => &network.graph.gates[gate].name,
         Port::Exit | Port::Enable | Port::Silent => "exit",
         Port::Internal => "i",
-    };
-    network.graph.signature.label(gate, values)
+    }
 }

@@ -25,7 +25,7 @@ pub struct Bump {
 
 impl Bump {
     /// The block must outlive all uses of the bump and of its cells.
-    pub(super) fn over(block: &mut [u64]) -> Self {
+    pub fn over(block: &mut [u64]) -> Self {
         let range = block.as_mut_ptr_range();
         Self { top: range.start as u64, end: range.end as u64 }
     }

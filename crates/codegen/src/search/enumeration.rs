@@ -197,6 +197,24 @@ impl Worker<'_> {
         })
     }
 
+    /// What the open positions of one combination must satisfy in this world.
+    pub(super) fn known_constraint(&self, tree: &[Token], combination: &impl Set) -> Constraint {
+        let mut inputs = combination.members().flat_map(|member| {
+            let Candidate { id, frame } = self.matcher.candidates[member as usize];
+            let inputs = self.compiled.plan.moves[id].inputs.iter();
+            inputs.filter(|it| self.open_index(it.1).is_none()).map(move |&(variable, source)| {
+                let sort = self.compiled.network.graph.variables[variable].sort;
+                self.term((sort, self.read(source, frame)))
+            })
+        });
+        self.constraint(tree, combination, &mut inputs)
+    }
+
+    fn term(&self, (sort, word): Input) -> Term {
+        // SAFETY: it is a variable's value.
+        Term::Value(unsafe { self.context.value(sort, word) }, sort)
+    }
+
     /// Which of the open positions a source is.
     fn open_index(&self, source: Source) -> Option<usize> {
         let Source::Received(position) = source else { return None };
@@ -283,7 +301,14 @@ impl Worker<'_> {
                 return Ok(tuples);
             }
         }
-        let exact = self.narrow(Known::All, &constraint)?.expect("only a superset can be lacking");
+        let exact = match self.narrow(Known::All, &constraint) {
+            Err(problem) if self.steering.is_some() => {
+                let inputs = self.enumerations.inputs.iter().map(|&input| self.term(input));
+                let constraint = constraint(self, inputs.collect());
+                return self.guess_tuples(problem, &self.enumerations.sorts.clone(), &constraint);
+            }
+            exact => exact?.expect("only a superset can be lacking"),
+        };
         Ok(if is_closed { fix(exact) } else { exact })
     }
 
@@ -312,12 +337,11 @@ impl Worker<'_> {
         }
 
         let mut unknown = Vec::new();
-        let terms = inputs.iter().map(|input @ &(sort, word)| {
+        let terms = inputs.iter().map(|input| {
             if self.is_known(input, known) {
-                // SAFETY: it is a variable's value.
-                return Term::Value(unsafe { self.context.value(sort, word) }, sort);
+                return self.term(*input);
             }
-            unknown.push(sort);
+            unknown.push(input.0);
             numbered(sorts.len() + unknown.len() - 1)
         });
         let (domains, constraint) = (&self.compiled.domains, constraint(self, terms.collect()));

@@ -94,6 +94,7 @@ impl Worker<'_> {
         let source = self.closure.source().unwrap_or(self.world.state());
         let state = match self.supplied {
             Some(_) => FAULTY.to_vec(),
+            None if self.steering.is_some() => self.faulty_state(*problem),
             None => [source, &[self.late.seen, 0]].concat(),
         };
         successors.push(self.label(transition)?, &state);

@@ -23,6 +23,8 @@ impl Worker<'_> {
     pub(super) fn label(&mut self, transition: &Transition) -> Outcome<Label> {
         if let Some(label) = transition.label {
             return Ok(label);
+        } else if self.steering.is_some() {
+            return Ok(self.steered_label(transition));
         }
         let values = &self.values[..transition.sorts.len()];
         let width = VALUE_BITS / values.len();

@@ -164,9 +164,11 @@ impl<S: Set> Meeting<'_, '_, S> {
     /// Tries each value that is sent at a position, then a failed one, and then none.
     fn agree(&mut self, position: usize, live: S) -> Outcome {
         let Some(Position { senders, failed, .. }) = self.positions.get(position).cloned() else {
-            let is_supplied =
-                self.worker.is_supplied(self.transition) && !self.worker.matcher.open.is_empty();
-            return if is_supplied { self.take_supply(&live) } else { self.enumerate(&live) };
+            return match !self.worker.matcher.open.is_empty() {
+                true if self.worker.is_supplied(self.transition) => self.take_supply(&live),
+                true if self.worker.is_steered(self.transition) => self.take_wanted(&live),
+                _ => self.enumerate(&live),
+            };
         };
         let (representation, width) = (self.worker.context.representation, self.positions.len());
         let form = representation.form(self.transition.sorts[position]);
@@ -236,6 +238,27 @@ impl<S: Set> Meeting<'_, '_, S> {
         Ok(())
     }
 
+    /// Tries the wanted values at the open positions, or else lists each combination as it is.
+    fn take_wanted(&mut self, live: &S) -> Outcome {
+        if self.worker.is_listing() {
+            return self.combine(0, live.clone(), &mut |meeting, combination| {
+                if let Some(blame) = meeting.blame_in(combination) {
+                    return meeting.raise(blame);
+                }
+                meeting.worker.list_open(meeting.index, meeting.tree, combination);
+                Ok(())
+            });
+        } else if !self.worker.take_wanted(self.transition) {
+            return Ok(());
+        }
+        self.test(live, &mut |meeting, _, blame| meeting.raise(blame))
+    }
+
+    fn blame_in(&self, combination: &S) -> Option<Blame> {
+        let is_in = |blame: &&Blame| combination.members().any(|member| member == blame.0);
+        self.worker.matcher.blames.iter().find(is_in).cloned()
+    }
+
     /// Tries each tuple of values for the open positions.
     ///
     /// Bounds and faults are defined for each combination, but one enumeration serves them all
@@ -286,8 +309,7 @@ impl<S: Set> Meeting<'_, '_, S> {
         };
         if !live.is_empty() {
             self.combine(0, live, &mut |meeting, combination| {
-                let is_in = |blame: &&Blame| combination.members().any(|member| member == blame.0);
-                match meeting.worker.matcher.blames.iter().find(is_in).cloned() {
+                match meeting.blame_in(combination) {
                     Some(blame) => failed(meeting, combination, blame),
                     None => {
                         meeting.worker.remember(meeting.transition, combination);

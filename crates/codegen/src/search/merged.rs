@@ -44,7 +44,8 @@ impl<'a> Worker<'a> {
         if self.closure.has_pending() && !self.admits(index, &transition.moves) {
             return Ok(());
         }
-        if let Some(fused) = transition.fused.get().filter(|_| !self.careful) {
+        let is_matched = self.careful || !transition.open.is_empty() && self.is_steered(transition);
+        if let Some(fused) = transition.fused.get().filter(|_| !is_matched) {
             // A silent one must pass `admits` each time.
             self.lanes[transition.first_row] = Some(fused).filter(|_| !transition.silent);
             return self.fire_fused(fused, successors);

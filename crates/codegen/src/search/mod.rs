@@ -16,6 +16,7 @@ mod merged;
 mod recall;
 mod sampling;
 mod silent;
+mod steering;
 mod supplied;
 mod tree;
 mod world;
@@ -29,6 +30,7 @@ use karri_source::Diagnostic;
 
 pub use enumeration::enumerate_sum;
 pub use firing::FAULTY;
+pub use steering::Steering;
 
 use crate::compiled::{Compiled, NO_FRAME};
 use crate::data::MAX_CODE_BYTES;
@@ -78,6 +80,8 @@ pub struct Worker<'a> {
     sampling: sampling::Sampling,
     /// Only for a part that runs without its partners.
     supplied: Option<supplied::Supplied<'a>>,
+    /// Only where one label is looked for.
+    steering: Option<Box<Steering<'a>>>,
     /// Filled only for an explanation, with the moves of each step.
     explained: Option<Vec<(ExplainedStep, Vec<karri_network::MoveId>)>>,
 }
@@ -150,6 +154,7 @@ impl<'a> Worker<'a> {
             labels: labels::LabelCache::default(),
             sampling: sampling::Sampling::default(),
             supplied: None,
+            steering: None,
             explained: None,
         })
     }
@@ -227,6 +232,9 @@ impl<'a> Worker<'a> {
             Some(rows) => rows
                 .iter()
                 .for_each(|&(at, rows)| enable(at, rows & plan.filter.word(at, &self.world.words))),
+        }
+        if let Some(steering) = &self.steering {
+            self.enabled_words.iter().for_each(|&at| self.enabled[at] &= steering.allowed_rows(at));
         }
         // With one step pending, each relevant transition that is not silent involves it.
         Ok(!self.careful && (relevant.is_some() || !self.closure.has_pending()))

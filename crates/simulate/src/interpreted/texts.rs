@@ -93,14 +93,19 @@ impl<Function: Relabel> Interpreted<Function> {
     }
 
     pub(super) fn constraint_text(&self, constraint: &Constraint, names: &[VariableId]) -> String {
-        let name =
-            |it: VariableId| self.program().variables[names[it.as_u32() as usize]].name.clone();
+        let names = names.iter().map(|&it| self.program().variables[it].name.clone());
+        self.constraint_in_names(constraint, &names.collect::<Vec<_>>())
+    }
+
+    /// It takes the name of each variable.
+    pub fn constraint_in_names(&self, constraint: &Constraint, names: &[String]) -> String {
+        let name = |it: VariableId| names[it.as_u32() as usize].clone();
         let (parts, word, empty) = match constraint {
             Constraint::Holds(test) => return self.signature().condition_text(test, true, &name),
             Constraint::All(parts) => (parts, ") and (", "true"),
             Constraint::Any(parts) => (parts, ") or (", "false"),
         };
-        let texts = parts.iter().map(|part| deep(|| self.constraint_text(part, names)));
+        let texts = parts.iter().map(|part| deep(|| self.constraint_in_names(part, names)));
         match &texts.filter(|text| text != empty).collect::<Vec<_>>()[..] {
             [] => empty.to_string(),
             [only] => only.clone(),

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Interpreted;
 use super::menu::EXAMPLES;
+use crate::moves::distinct;
 use crate::{Refusal, listed};
 
 /// Up to this many tuples, trying each is quicker than narrowing.
@@ -117,8 +118,44 @@ impl<Function: Relabel> Interpreted<Function> {
         }
     }
 
+    /// At most `most` tuples that may satisfy a constraint, and whether no other does. With a seed
+    /// they come at random, and may repeat.
+    pub fn fitting(
+        &self,
+        (sorts, constraint): (&[SortId], &Constraint),
+        seed: Option<u64>,
+        most: usize,
+        budget: &Budget,
+    ) -> Result<(Vec<Vec<Value>>, bool), Halt> {
+        let candidates = self.candidates(sorts, constraint, budget)?;
+        let mut fitting = candidates.tuples(seed).filter(|it| self.may_hold(constraint, it, budget));
+        let tuples = fitting.by_ref().take(most).collect();
+        Ok((tuples, candidates.is_exhaustive() && fitting.next().is_none()))
+    }
+
+    /// At most `most` tuples that may satisfy a constraint. Those made of `offers` come first.
+    pub fn guessed(
+        &self,
+        (sorts, constraint): (&[SortId], &Constraint),
+        offers: &[&str],
+        most: usize,
+        budget: &Budget,
+    ) -> Vec<Vec<Value>> {
+        let reader = Reader::new(self.signature());
+        let words = offers.iter().flat_map(|offer| offer.split(['(', ')', '{', '}', ',']));
+        let texts = distinct(offers.iter().copied().chain(words).collect());
+        let written = |&sort: &SortId| -> Tuples {
+            let values = texts.iter().filter_map(|text| reader.read(sort, text));
+            values.filter(|it| self.admits(sort, it, budget)).map(|it| vec![it]).collect()
+        };
+        let columns = [sorts.iter().map(written).collect(), self.samples(sorts, constraint, offers, budget)];
+        let all = columns.map(|columns| Candidates { columns, is_whole: false });
+        let tuples = all.iter().flat_map(|candidates| candidates.tuples(None));
+        distinct(tuples.filter(|it| self.may_hold(constraint, it, budget)).take(most).collect())
+    }
+
     /// Whether an input that nobody sends can take this value.
-    pub(super) fn admits(&self, sort: SortId, value: &Value, budget: &Budget) -> bool {
+    pub fn admits(&self, sort: SortId, value: &Value, budget: &Budget) -> bool {
         self.is_canonical(sort, value, budget)
             && self.interpreter().domains().admits(self.signature(), sort, value)
     }

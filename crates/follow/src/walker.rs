@@ -1,0 +1,266 @@
+//! One step from a set of states: a search through internal steps.
+//!
+//! Each state is expanded once, for the label at hand. If internal steps go on past a horizon, the
+//! search is *cut*: the states that it found are real, but a refusal proves nothing any more.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use karri_lts::{Budget, Columns, Halt, Label, Limit};
+use karri_source::Diagnostic;
+use karri_testcase::{Direction, Directions};
+
+use crate::engine::{Data, Engine, Found, Offer, Started, Subject};
+use crate::position::{Position, StateSet};
+use crate::spelling::{DEADLOCK, SILENCE};
+
+/// A step is remembered if it expands so many states, while the memory has no more words.
+const WORTH_REMEMBERING: u64 = 6;
+const MAX_REMEMBERED: usize = 1 << 20;
+/// Past so many labels, their directions are forgotten.
+const MAX_DIRECTED: usize = 1 << 15;
+/// So many words of successors count as much as a state towards the horizon.
+const WORDS_PER_STATE: usize = 16;
+/// So many labels of an open offer tell its direction.
+pub(crate) const EXAMPLES: usize = 8;
+
+/// How far a search goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach {
+    /// To the end, or else to the horizon.
+    Whole,
+    /// Over about so many states: deep from the first, and one step from the others.
+    Near(usize),
+}
+
+pub(crate) struct Walker<'a> {
+    engine: Box<dyn Engine + 'a>,
+    pub data: Option<Data>,
+    pub budget: &'a Budget,
+    directions: Directions,
+    directed: HashMap<Box<str>, Direction>,
+    /// How many expansions are little work, and how many were made.
+    pub patience: usize,
+    pub work: u64,
+    pub horizon: usize,
+    seen: StateSet,
+    next: StateSet,
+    found: Found,
+    /// By the words of a position, then those of a label.
+    remembered: HashMap<Vec<u64>, Vec<u64>>,
+    remembered_words: usize,
+    key: Vec<u64>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(subject: Subject<'a>, directions: Directions, budget: &'a Budget) -> Result<Self, Halt> {
+        let Started { engine, data, patience, is_finite } = subject.start(budget)?;
+        let is_unbounded = !is_finite && budget.max_states == u64::MAX;
+        let most = budget.max_states.min(u64::from(u32::MAX / 2)) as usize;
+        Ok(Walker {
+            engine,
+            data,
+            budget,
+            directions,
+            directed: HashMap::default(),
+            patience,
+            work: 0,
+            horizon: if is_unbounded { patience } else { most },
+            seen: StateSet::default(),
+            next: StateSet::default(),
+            found: Found::default(),
+            remembered: HashMap::default(),
+            remembered_words: 0,
+            key: Vec::new(),
+        })
+    }
+
+    pub fn initial(&mut self) -> Result<Position, Halt> {
+        let mut position = Position::default();
+        position.push(&self.engine.initial()?);
+        Ok(position)
+    }
+
+    pub fn data(&self) -> &Data {
+        self.data.as_ref().expect("only programs have open offers")
+    }
+
+    pub fn direction(&mut self, label: &str) -> Result<Direction, Halt> {
+        if let Some(&known) = self.directed.get(label) {
+            return Ok(known);
+        } else if self.directed.len() > MAX_DIRECTED {
+            self.directed.clear();
+        }
+        let direction = self.directions.of(label).map_err(|error| Halt::Fault(error.into()))?;
+        self.directed.insert(label.into(), direction);
+        Ok(direction)
+    }
+
+    /// Sets `to` to the position after a label, a silence or a deadlock. It may be empty.
+    #[inline]
+    pub fn advance(&mut self, from: &Position, step: &str, reach: Reach, to: &mut Position) -> Result<(), Halt> {
+        let is_whole = matches!(reach, Reach::Whole);
+        to.doubt.clone_from(&from.doubt);
+        to.is_cut = from.is_cut;
+        if is_whole && !self.remembered.is_empty() {
+            self.write_key(from, step);
+            if let Some(words) = self.remembered.get(&self.key) {
+                to.words.clone_from(words);
+                return Ok(self.count_work()?);
+            }
+        }
+        let (before, is_claim) = (self.work, step == SILENCE || step == DEADLOCK);
+        self.next.clear();
+        let is_exact = match is_claim {
+            true => self.keep_quiet(from, step == DEADLOCK, reach, to)?,
+            false => self.search(from, Some(step), reach, to, |_, _| Ok(()))?,
+        };
+        to.fill(&self.next.states);
+        if is_exact && is_whole && (is_claim || self.work - before >= WORTH_REMEMBERING) {
+            self.remember(from, step, to);
+        }
+        Ok(())
+    }
+
+    fn write_key(&mut self, from: &Position, step: &str) {
+        let word = |bytes: &[u8]| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        self.key.clone_from(&from.words);
+        self.key.extend(step.as_bytes().chunks(8).map(word).chain([step.len() as u64]));
+    }
+
+    fn remember(&mut self, from: &Position, step: &str, to: &Position) {
+        if self.remembered_words > MAX_REMEMBERED {
+            self.remembered.clear();
+            self.remembered_words = 0;
+        }
+        self.write_key(from, step);
+        self.remembered_words += 16 + self.key.len() + to.words.len();
+        self.remembered.insert(self.key.clone(), to.words.clone());
+    }
+
+    #[inline]
+    fn count_work(&mut self) -> Result<(), Limit> {
+        self.work += 1;
+        if !self.work.is_multiple_of(256) {
+            return Ok(());
+        }
+        self.budget.poll()?;
+        self.budget.afford(self.seen.bytes() + self.next.bytes())
+    }
+
+    /// Expands the states that internal steps reach, and shows each to `visit` by its number. Tells
+    /// whether nothing was left out; if so, `doubts` says why.
+    #[inline]
+    pub fn search(
+        &mut self,
+        from: &Position,
+        label: Option<&str>,
+        reach: Reach,
+        doubts: &mut Position,
+        mut visit: impl FnMut(&mut Self, u32) -> Result<(), Halt>,
+    ) -> Result<bool, Halt> {
+        self.engine.seek(label);
+        self.seen.clear();
+        let (mut starts, mut is_exact) = (from.states(), true);
+        let (mut at, mut words, mut level_end, mut is_deep) = (0, 0, 0, true);
+        let most = match reach {
+            Reach::Near(most) => most,
+            Reach::Whole => {
+                starts.by_ref().for_each(|state| _ = self.seen.insert(state));
+                self.horizon + self.seen.states.len()
+            }
+        };
+        loop {
+            // One more start for each level, so that none waits for the others' endless steps.
+            if at == level_end {
+                starts.find(|state| self.seen.insert(state) as usize >= at);
+                level_end = self.seen.states.len();
+            }
+            if at == self.seen.states.len() {
+                return Ok(is_exact);
+            } else if is_deep && (at >= most || words / WORDS_PER_STATE >= most) {
+                self.cut(doubts);
+                (is_exact, is_deep, at) = (false, false, self.seen.states.len());
+                starts.by_ref().take(most).for_each(|state| _ = self.seen.insert(state));
+                (starts, level_end) = (NOWHERE.states(), usize::MAX);
+                continue;
+            }
+            self.count_work()?;
+            self.found.clear();
+            match self.engine.expand(self.seen.states.get(at), &mut self.found) {
+                Ok(()) => {}
+                Err(halt) if halt.blames_state() => self.found = Found { doubt: Some(halt), ..Found::default() },
+                Err(halt) => return Err(halt),
+            }
+            if let Some(doubt) = &self.found.doubt {
+                is_exact = false;
+                doubts.doubt.get_or_insert_with(|| doubt.clone().into());
+            }
+            self.found.wanted.iter().for_each(|state| _ = self.next.insert(state));
+            if is_deep {
+                for state in self.found.internal.iter() {
+                    words += state.len();
+                    self.seen.insert(state);
+                }
+                visit(self, at as u32)?;
+            } else if self.found.internal.is_empty() {
+                visit(self, at as u32)?;
+            }
+            at += 1;
+        }
+    }
+
+    #[cold]
+    fn cut(&self, position: &mut Position) {
+        position.is_cut = true;
+        position.doubt.get_or_insert_with(|| {
+            let error = Diagnostic::error("internal steps reach too many states to rule this step out")
+                .help("if they do end, allow for them with a larger `--max-states`");
+            Arc::new(Limit::Step(error.into()).into())
+        });
+    }
+
+    /// What the state that was last expanded offers.
+    pub fn take_offers(&mut self) -> Vec<Offer> {
+        std::mem::take(&mut self.found.offers)
+    }
+
+    /// Finds the states that are quiescent, or else that are dead.
+    fn keep_quiet(&mut self, from: &Position, is_dead: bool, reach: Reach, to: &mut Position) -> Result<bool, Halt> {
+        let (mut quiet, mut steps) = (Vec::new(), Vec::new());
+        let is_exact = self.search(from, None, reach, to, |walker, state| {
+            let Walker { found, seen, .. } = walker;
+            steps.extend(found.internal.iter().map(|it| (state, Label::INTERNAL, seen.insert(it))));
+            if found.internal.is_empty() && found.doubt.is_none() && !walker.is_loud(is_dead)? {
+                quiet.push(state);
+            }
+            Ok(())
+        })?;
+        if !is_dead && !steps.is_empty() {
+            let rows = Columns::from_transitions(self.seen.states.len(), steps.iter().copied())?;
+            let component = karri_refine::components(&rows, |_| true, self.budget)?.component;
+            let on_cycle = steps.iter().filter(|it| component[it.0 as usize] == component[it.2 as usize]);
+            quiet.extend(on_cycle.map(|step| step.0));
+        }
+        quiet.into_iter().for_each(|it| _ = self.next.insert(self.seen.states.get(it as usize)));
+        Ok(is_exact)
+    }
+
+    /// Whether the state that was last expanded has an output, or else any label.
+    fn is_loud(&mut self, do_inputs_count: bool) -> Result<bool, Halt> {
+        for offer in self.take_offers() {
+            let labels = match offer {
+                Offer::Label(label) => vec![label.to_string()],
+                Offer::Open(open) => open.labels(self.data(), None, EXAMPLES, self.budget)?.0,
+            };
+            for label in labels {
+                if do_inputs_count || self.direction(&label)? == Direction::Output {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+static NOWHERE: Position = Position { words: Vec::new(), doubt: None, is_cut: false };
