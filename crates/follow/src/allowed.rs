@@ -51,7 +51,8 @@ impl Follower<'_> {
     pub(crate) fn allowed_at(&mut self, position: &Position) -> Result<Allowed, Halt> {
         let Offers { all, doubts } = self.offers(position)?;
         let silence = !self.after(position, SILENCE)?.is_empty();
-        let mut allowed = Allowed { silence, is_partial: doubts.doubt.is_some(), ..Allowed::default() };
+        let mut allowed =
+            Allowed { silence, is_partial: doubts.doubt.is_some(), ..Allowed::default() };
         for offer in all {
             let (labels, is_all) = self.labels_of(&offer, None, EXAMPLES)?;
             let pattern = match &offer {

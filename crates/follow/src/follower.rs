@@ -8,7 +8,7 @@ use karri_testcase::{Direction, Directions};
 
 use crate::engine::Subject;
 use crate::position::Position;
-use crate::spelling::{SILENCE, respelled};
+use crate::spelling::{DEADLOCK, SILENCE, respelled};
 use crate::walker::{Reach, Walker};
 
 /// Once internal steps have proved endless, a step first searches so many states.
@@ -33,13 +33,28 @@ pub struct Follower<'a> {
 
 impl<'a> Follower<'a> {
     /// It starts in the initial state.
-    pub fn new(subject: Subject<'a>, directions: &Directions, budget: &'a Budget) -> Result<Self, Halt> {
+    pub fn new(
+        subject: Subject<'a>,
+        directions: &Directions,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
         let mut walker = Walker::new(subject, directions.clone(), budget)?;
         let (initial, (next, past)) = (walker.initial()?, Default::default());
-        Ok(Follower { walker, is_in_capitals: false, position: initial.clone(), initial, next, past })
+        Ok(Follower {
+            walker,
+            is_in_capitals: false,
+            position: initial.clone(),
+            initial,
+            next,
+            past,
+        })
     }
 
-    pub fn of_model(model: &'a dyn Model, directions: &Directions, budget: &'a Budget) -> Result<Self, Halt> {
+    pub fn of_model(
+        model: &'a dyn Model,
+        directions: &Directions,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
         Self::new(Subject::Model { model, is_finite: false }, directions, budget)
     }
 
@@ -72,10 +87,19 @@ impl<'a> Follower<'a> {
         self.restore(&self.initial.clone());
     }
 
-    /// Takes a visible label, [`SILENCE`] or [`DEADLOCK`](crate::DEADLOCK). If the model refuses it,
+    /// Takes a visible label, [`SILENCE`] or [`DEADLOCK`]. If the model refuses it,
     /// or on an error, it stays where it was.
     pub fn step(&mut self, label: &str) -> Result<bool, Halt> {
         self.step_as_spelled(&self.spelled(label))
+    }
+
+    /// As [`Self::step`], for a label that must go one way. It gives the model's own spelling.
+    pub fn step_as(&mut self, label: &str, way: Direction) -> Result<Option<String>, Halt> {
+        let label = self.spelled(label);
+        let is_label = ![SILENCE, DEADLOCK].contains(&&*label);
+        let fits =
+            is_label && self.walker.direction(&label)? == way && self.step_as_spelled(&label)?;
+        Ok(fits.then(|| label.into()))
     }
 
     pub fn silence(&mut self) -> Result<bool, Halt> {
@@ -125,7 +149,8 @@ impl<'a> Follower<'a> {
     fn retry(&mut self, back: usize, label: &str, reach: Reach) -> Result<bool, Halt> {
         let first = self.past.len() - back;
         let start = self.past.get(first).map_or(&self.position, |past| &past.0);
-        let mut position = Position { words: start.words.clone(), is_cut: true, doubt: self.next.doubt.clone() };
+        let mut position =
+            Position { words: start.words.clone(), is_cut: true, doubt: self.next.doubt.clone() };
         let mut passed = Vec::new();
         for (_, step) in self.past.range(first..) {
             let mut next = Position::default();

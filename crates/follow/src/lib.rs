@@ -15,4 +15,4 @@ pub use allowed::Allowed;
 pub use engine::Subject;
 pub use follower::Follower;
 pub use position::Position;
-pub use spelling::{DEADLOCK, SILENCE, respelled};
+pub use spelling::{DEADLOCK, respelled};

@@ -23,7 +23,8 @@ impl Open {
     fn texts(&self, data: &Data, tuples: &[Vec<Value>]) -> Vec<String> {
         let label = |tuple: &Vec<Value>| {
             let mut inputs = tuple.iter();
-            let values = self.offers.iter().filter_map(|it| it.1.as_ref().or_else(|| inputs.next()));
+            let values =
+                self.offers.iter().filter_map(|it| it.1.as_ref().or_else(|| inputs.next()));
             data.interpreter().program().signature.label(&self.gate, values)
         };
         tuples.iter().map(label).collect()
@@ -37,12 +38,19 @@ impl Open {
         most: usize,
         budget: &Budget,
     ) -> Result<(Vec<String>, bool), Halt> {
-        let (tuples, is_all) = data.fitting((&self.sorts(), &self.constraint), seed, most, budget)?;
+        let (tuples, is_all) =
+            data.fitting((&self.sorts(), &self.constraint), seed, most, budget)?;
         Ok((self.texts(data, &tuples), is_all))
     }
 
     /// At most `most` of its labels. Those with the values in `hints` come first.
-    pub fn guesses(&self, data: &Data, hints: &[&str], most: usize, budget: &Budget) -> Vec<String> {
+    pub fn guesses(
+        &self,
+        data: &Data,
+        hints: &[&str],
+        most: usize,
+        budget: &Budget,
+    ) -> Vec<String> {
         self.texts(data, &data.guessed((&self.sorts(), &self.constraint), hints, most, budget))
     }
 
@@ -57,7 +65,9 @@ impl Open {
             }
         });
         match self.constraint.conditions().next() {
-            Some(_) => format!("{text} [{}]", data.constraint_in_names(&self.constraint, &self.names)),
+            Some(_) => {
+                format!("{text} [{}]", data.constraint_in_names(&self.constraint, &self.names))
+            }
             None => text,
         }
     }

@@ -3,16 +3,19 @@
 use std::borrow::Cow;
 
 use karri_simulate::in_capitals;
+pub(crate) use karri_testcase::SILENCE;
 
-/// The step that claims quiescence.
-pub const SILENCE: &str = ":DELTA:";
 /// The step that claims a state without successors.
 pub const DEADLOCK: &str = "<deadlock>";
 
 /// A label as LOTOS and LNT show it: `put!pair(a,1)` gives `PUT !PAIR (A, 1)`.
 #[inline]
 pub fn respelled(label: &str) -> Cow<'_, str> {
-    if is_tidy(label) || label == DEADLOCK { label.into() } else { tidied(&in_capitals(label)).into() }
+    if is_tidy(label) || label == DEADLOCK {
+        label.into()
+    } else {
+        tidied(&in_capitals(label)).into()
+    }
 }
 
 /// It may deny that of a label which respelling leaves as it is.
@@ -34,7 +37,8 @@ fn is_tidy(label: &str) -> bool {
 
 /// With one blank before each bracket and after each comma, outside quotes.
 fn tidied(label: &str) -> String {
-    let (mut text, mut quote, mut is_escaped) = (String::with_capacity(label.len() + 4), None, false);
+    let (mut text, mut quote, mut is_escaped) =
+        (String::with_capacity(label.len() + 4), None, false);
     for letter in label.chars() {
         match (quote, letter) {
             (Some(_), _) if std::mem::take(&mut is_escaped) => {}

@@ -53,7 +53,11 @@ pub(crate) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(subject: Subject<'a>, directions: Directions, budget: &'a Budget) -> Result<Self, Halt> {
+    pub fn new(
+        subject: Subject<'a>,
+        directions: Directions,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
         let Started { engine, data, patience, is_finite } = subject.start(budget)?;
         let is_unbounded = !is_finite && budget.max_states == u64::MAX;
         let most = budget.max_states.min(u64::from(u32::MAX / 2)) as usize;
@@ -98,7 +102,13 @@ impl<'a> Walker<'a> {
 
     /// Sets `to` to the position after a label, a silence or a deadlock. It may be empty.
     #[inline]
-    pub fn advance(&mut self, from: &Position, step: &str, reach: Reach, to: &mut Position) -> Result<(), Halt> {
+    pub fn advance(
+        &mut self,
+        from: &Position,
+        step: &str,
+        reach: Reach,
+        to: &mut Position,
+    ) -> Result<(), Halt> {
         let is_whole = matches!(reach, Reach::Whole);
         to.doubt.clone_from(&from.doubt);
         to.is_cut = from.is_cut;
@@ -163,11 +173,12 @@ impl<'a> Walker<'a> {
         self.seen.clear();
         let (mut starts, mut is_exact) = (from.states(), true);
         let (mut at, mut words, mut level_end, mut is_deep) = (0, 0, 0, true);
-        let most = match reach {
-            Reach::Near(most) => most,
+        let (most, most_words) = match reach {
+            Reach::Near(most) => (most, most),
             Reach::Whole => {
                 starts.by_ref().for_each(|state| _ = self.seen.insert(state));
-                self.horizon + self.seen.states.len()
+                let count = self.seen.states.len();
+                (self.horizon + count, self.horizon.max(self.patience) + count)
             }
         };
         loop {
@@ -178,7 +189,7 @@ impl<'a> Walker<'a> {
             }
             if at == self.seen.states.len() {
                 return Ok(is_exact);
-            } else if is_deep && (at >= most || words / WORDS_PER_STATE >= most) {
+            } else if is_deep && (at >= most || words / WORDS_PER_STATE >= most_words) {
                 self.cut(doubts);
                 (is_exact, is_deep, at) = (false, false, self.seen.states.len());
                 starts.by_ref().take(most).for_each(|state| _ = self.seen.insert(state));
@@ -189,7 +200,9 @@ impl<'a> Walker<'a> {
             self.found.clear();
             match self.engine.expand(self.seen.states.get(at), &mut self.found) {
                 Ok(()) => {}
-                Err(halt) if halt.blames_state() => self.found = Found { doubt: Some(halt), ..Found::default() },
+                Err(halt) if halt.blames_state() => {
+                    self.found = Found { doubt: Some(halt), ..Found::default() }
+                }
                 Err(halt) => return Err(halt),
             }
             if let Some(doubt) = &self.found.doubt {
@@ -214,8 +227,9 @@ impl<'a> Walker<'a> {
     fn cut(&self, position: &mut Position) {
         position.is_cut = true;
         position.doubt.get_or_insert_with(|| {
-            let error = Diagnostic::error("internal steps reach too many states to rule this step out")
-                .help("if they do end, allow for them with a larger `--max-states`");
+            let error =
+                Diagnostic::error("internal steps reach too many states to rule this step out")
+                    .help("if they do end, allow for them with a larger `--max-states`");
             Arc::new(Limit::Step(error.into()).into())
         });
     }
@@ -226,7 +240,13 @@ impl<'a> Walker<'a> {
     }
 
     /// Finds the states that are quiescent, or else that are dead.
-    fn keep_quiet(&mut self, from: &Position, is_dead: bool, reach: Reach, to: &mut Position) -> Result<bool, Halt> {
+    fn keep_quiet(
+        &mut self,
+        from: &Position,
+        is_dead: bool,
+        reach: Reach,
+        to: &mut Position,
+    ) -> Result<bool, Halt> {
         let (mut quiet, mut steps) = (Vec::new(), Vec::new());
         let is_exact = self.search(from, None, reach, to, |walker, state| {
             let Walker { found, seen, .. } = walker;
@@ -239,7 +259,8 @@ impl<'a> Walker<'a> {
         if !is_dead && !steps.is_empty() {
             let rows = Columns::from_transitions(self.seen.states.len(), steps.iter().copied())?;
             let component = karri_refine::components(&rows, |_| true, self.budget)?.component;
-            let on_cycle = steps.iter().filter(|it| component[it.0 as usize] == component[it.2 as usize]);
+            let on_cycle =
+                steps.iter().filter(|it| component[it.0 as usize] == component[it.2 as usize]);
             quiet.extend(on_cycle.map(|step| step.0));
         }
         quiet.into_iter().for_each(|it| _ = self.next.insert(self.seen.states.get(it as usize)));

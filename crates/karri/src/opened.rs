@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use karri_codegen::NativeModel;
 use karri_compose::Product;
 use karri_data::Domains;
 use karri_labels::{Coverage, Relabelling, idle_patterns};
@@ -12,6 +13,7 @@ use karri_process::Program;
 use karri_source::Diagnostic;
 
 use crate::Report;
+use crate::engine::{Engine, Running};
 use crate::outputs::OutputRules;
 use crate::stack::on_large_stack;
 
@@ -25,20 +27,36 @@ pub(crate) enum Source {
 
 /// Its fields are taken only to be dropped, which may recurse on syntax.
 pub(crate) struct Implicit {
-    model: Option<Box<dyn Model + Send>>,
+    model: Option<Arc<dyn Model + Send>>,
+    /// The same model, if it is a compiled program.
+    native: Option<Arc<NativeModel>>,
     /// What it was compiled from.
     program: Option<(Program, Domains)>,
 }
 
 impl Drop for Implicit {
     fn drop(&mut self) {
-        on_large_stack(|| (self.model, self.program) = (None, None));
+        on_large_stack(|| (self.model, self.native, self.program) = (None, None, None));
     }
 }
 
 impl Source {
     pub fn implicit(model: Box<dyn Model + Send>, program: Option<(Program, Domains)>) -> Self {
-        Source::Implicit(Arc::new(Implicit { model: Some(model), program }))
+        Source::Implicit(Arc::new(Implicit { model: Some(model.into()), native: None, program }))
+    }
+
+    pub fn running(running: Running, program: (Program, Domains)) -> (Self, Engine) {
+        let Running::Native(native) = running else {
+            let (model, engine) = running.into_parts();
+            return (Self::implicit(model, Some(program)), engine);
+        };
+        let (native, program) = (Arc::<NativeModel>::from(native), Some(program));
+        let implicit = Implicit { model: Some(native.clone()), native: Some(native), program };
+        (Source::Implicit(Arc::new(implicit)), Engine::Compiler)
+    }
+
+    pub fn native(&self) -> Option<&NativeModel> {
+        if let Source::Implicit(implicit) = self { implicit.native.as_deref() } else { None }
     }
 
     pub fn program(&self) -> Option<&(Program, Domains)> {

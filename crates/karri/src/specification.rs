@@ -37,8 +37,8 @@ pub(crate) struct Bounded {
 impl Bounded {
     pub fn optimised(self) -> Loaded {
         let Bounded { program, domains, unknown_sorts, .. } = self;
-        let (model, engine) = engine::model(&program, &domains);
-        let source = Source::implicit(model, Some((program, domains)));
+        let running = engine::Running::new(&program, &domains, Default::default());
+        let (source, engine) = Source::running(running, (program, domains));
         Loaded { engine: Some(engine), unknown_sorts, ..Loaded::of(source) }
     }
 

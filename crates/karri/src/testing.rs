@@ -1,9 +1,11 @@
 //! From a model to tests, and from tests and traces to verdicts.
 
 mod directions;
+mod following;
 mod test_draft;
 mod test_file;
 
+pub use karri_follow as follow;
 pub use karri_testcase::{Dialect, Direction, Directions, Suite};
 
 pub use directions::{Io, Split};

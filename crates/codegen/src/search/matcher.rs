@@ -308,8 +308,10 @@ impl<S: Set> Meeting<'_, '_, S> {
             false => tree::prune(self.tree, &mut |leaves| self.accepting(live.within(leaves)))?,
         };
         if !live.is_empty() {
-            self.combine(0, live, &mut |meeting, combination| {
-                match meeting.blame_in(combination) {
+            self.combine(
+                0,
+                live,
+                &mut |meeting, combination| match meeting.blame_in(combination) {
                     Some(blame) => failed(meeting, combination, blame),
                     None => {
                         meeting.worker.remember(meeting.transition, combination);
@@ -319,8 +321,8 @@ impl<S: Set> Meeting<'_, '_, S> {
                             meeting.successors,
                         )
                     }
-                }
-            })?;
+                },
+            )?;
         }
         self.worker.matcher.blames.truncate(of_offers);
         Ok(())

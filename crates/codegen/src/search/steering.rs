@@ -180,7 +180,9 @@ impl<'a> Worker<'a> {
     /// Whether its open positions are not to be enumerated.
     #[inline]
     pub(super) fn is_steered(&self, transition: &Transition) -> bool {
-        self.steering.as_ref().is_some_and(|it| it.aims[transition.rendezvous].role == Role::Steered)
+        self.steering
+            .as_ref()
+            .is_some_and(|it| it.aims[transition.rendezvous].role == Role::Steered)
     }
 
     pub(super) fn is_listing(&self) -> bool {
@@ -189,7 +191,8 @@ impl<'a> Worker<'a> {
 
     /// Gives the open positions the wanted values. Tells whether the label has them all.
     pub(super) fn take_wanted(&mut self, transition: &Transition) -> bool {
-        let words = &self.steering.as_ref().expect("it is steered").aims[transition.rendezvous].words;
+        let words =
+            &self.steering.as_ref().expect("it is steered").aims[transition.rendezvous].words;
         self.matcher.open.iter().all(|&at| {
             self.values[at] = words[at];
             words[at] != FAILED
@@ -231,7 +234,8 @@ impl<'a> Worker<'a> {
         let offers = transition.sorts.iter().zip(&self.values);
         if aim.role == Role::Hidden {
             return Label::INTERNAL;
-        } else if aim.role == Role::Steered && !steering.is_listing && !aim.words.contains(&FAILED) {
+        } else if aim.role == Role::Steered && !steering.is_listing && !aim.words.contains(&FAILED)
+        {
             // SAFETY: both are live values of the sort.
             let is_same = |((&sort, &word), &wanted)| unsafe {
                 representation.equal(representation.form(sort), word, wanted)

@@ -29,8 +29,14 @@ struct Ranges<'a> {
 }
 
 impl Ranges<'_> {
-    fn of(&self, sorts: &[SortId], constraint: &Constraint, by: Participant) -> Result<Tuples, Halt> {
-        let (program, domains) = (self.data.interpreter().program(), self.data.interpreter().domains());
+    fn of(
+        &self,
+        sorts: &[SortId],
+        constraint: &Constraint,
+        by: Participant,
+    ) -> Result<Tuples, Halt> {
+        let (program, domains) =
+            (self.data.interpreter().program(), self.data.interpreter().domains());
         domains.candidates(&program.signature, sorts, constraint, self.budget).or_else(|failure| {
             let halt = failure.halt(&program.signature, program.behaviours[by.behaviour].span);
             if !matches!(failure, Failure::Unbounded(_) | Failure::TooMany(_)) {
@@ -55,7 +61,8 @@ impl<'a> Interpreting<'a> {
         ranges: &Ranges,
         found: &mut Found,
     ) -> Result<(), Halt> {
-        let Rendezvous { channel, is_hidden, offers, inputs, constraint, participants } = rendezvous;
+        let Rendezvous { channel, is_hidden, offers, inputs, constraint, participants } =
+            rendezvous;
         let program = ranges.data.interpreter().program();
         let (gate, has_offers) = (program.channel_name(channel), !offers.is_empty());
         let role = match is_hidden || channel == Channel::Internal {
@@ -66,12 +73,15 @@ impl<'a> Interpreting<'a> {
         let sorts: Vec<_> = inputs.iter().map(|input| offers[input.0].0).collect();
         let has_failed = offers.iter().filter(|it| it.1.is_none()).count() > inputs.len();
         let tuples: Tuples = match (role, self.wish.text()) {
-            (Role::Steered, Some(_)) if gate != self.wish.gate() || offers.len() != self.wish.width() => {
+            (Role::Steered, Some(_))
+                if gate != self.wish.gate() || offers.len() != self.wish.width() =>
+            {
                 return Ok(());
             }
             _ if inputs.is_empty() => [Vec::new()].into(),
             (Role::Steered, Some(_)) => {
-                let values = inputs.iter().zip(&sorts).map(|(it, &sort)| self.wish.value(it.0, sort));
+                let values =
+                    inputs.iter().zip(&sorts).map(|(it, &sort)| self.wish.value(it.0, sort));
                 values.collect::<Option<Vec<Value>>>().into_iter().collect()
             }
             (Role::Steered, None) if !has_failed => {
@@ -108,7 +118,8 @@ impl Engine for Interpreting<'_> {
     fn expand(&mut self, state: &[u64], found: &mut Found) -> Result<(), Halt> {
         let (data, budget) = (&self.wish.data.clone(), self.wish.budget);
         let label = self.wish.text().unwrap_or_default().into();
-        let (ranges, interpreter) = (Ranges { data, label, budget, doubt: OnceCell::new() }, data.interpreter());
+        let (ranges, interpreter) =
+            (Ranges { data, label, budget, doubt: OnceCell::new() }, data.interpreter());
         let chooser = &mut |choice: ValueChoice| {
             let sorts = choice.variables.iter().map(|&it| interpreter.program().variables[it].sort);
             ranges.of(&sorts.collect::<Vec<_>>(), &choice.constraint, choice.by)

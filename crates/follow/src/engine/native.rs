@@ -57,7 +57,8 @@ impl Engine for Native<'_> {
         for &(index, sorts) in self.of_gate.get(self.wish.gate()).into_iter().flatten() {
             if sorts.len() == self.wish.width() {
                 self.values.clear();
-                self.values.extend(sorts.iter().enumerate().map(|(at, &it)| self.wish.value(at, it)));
+                self.values
+                    .extend(sorts.iter().enumerate().map(|(at, &it)| self.wish.value(at, it)));
                 self.steered.want(index, &self.values);
             }
         }

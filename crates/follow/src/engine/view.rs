@@ -42,7 +42,8 @@ impl<'a> View<'a> {
 
     fn changed(&self, label: Label) -> Result<Shown, Halt> {
         let [old, new] = &self.tables;
-        let label = self.relabelling.relabel(label, old, new).map_err(|it| Halt::Fault(it.into()))?;
+        let label =
+            self.relabelling.relabel(label, old, new).map_err(|it| Halt::Fault(it.into()))?;
         Ok((label != Label::INTERNAL).then(|| new.text(label)))
     }
 
@@ -99,7 +100,9 @@ fn reach(pattern: &Pattern, gate: &str, has_offers: bool) -> Reach {
         Matching::Gate => Reach::None,
         Matching::Partial if matches_gate && rest.is_empty() => Reach::All,
         Matching::Partial => Reach::Unknown,
-        _ if rest.contains('|') || start.len() > head.len() && start.starts_with(&head) => Reach::Unknown,
+        _ if rest.contains('|') || start.len() > head.len() && start.starts_with(&head) => {
+            Reach::Unknown
+        }
         _ if rest.is_empty() || !head.starts_with(&start) => Reach::None,
         _ if rest == ".*" => Reach::All,
         _ => Reach::Unknown,

@@ -28,7 +28,18 @@ impl<'a> Wish<'a> {
     pub fn new(signature: &'a Signature, data: Data, budget: &'a Budget) -> Self {
         let (text, offers, known) = Default::default();
         let (reader, is_listing) = (Reader::new(signature), false);
-        Wish { signature, data, budget, reader, is_listing, text, gate: 0, offers, known, known_bytes: 0 }
+        Wish {
+            signature,
+            data,
+            budget,
+            reader,
+            is_listing,
+            text,
+            gate: 0,
+            offers,
+            known,
+            known_bytes: 0,
+        }
     }
 
     #[inline]

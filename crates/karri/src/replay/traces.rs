@@ -30,8 +30,8 @@ pub struct Dialect {
     /// The internal action.
     pub internal: Arc<str>,
     /// Those of `i` and `tau` that are visible labels.
-    visible: Vec<&'static str>,
-    is_in_capitals: bool,
+    pub(crate) visible: Vec<&'static str>,
+    pub(crate) is_in_capitals: bool,
 }
 
 impl Opened {

@@ -128,7 +128,8 @@ impl<Function: Relabel> Interpreted<Function> {
         budget: &Budget,
     ) -> Result<(Vec<Vec<Value>>, bool), Halt> {
         let candidates = self.candidates(sorts, constraint, budget)?;
-        let mut fitting = candidates.tuples(seed).filter(|it| self.may_hold(constraint, it, budget));
+        let mut fitting =
+            candidates.tuples(seed).filter(|it| self.may_hold(constraint, it, budget));
         let tuples = fitting.by_ref().take(most).collect();
         Ok((tuples, candidates.is_exhaustive() && fitting.next().is_none()))
     }
@@ -148,7 +149,8 @@ impl<Function: Relabel> Interpreted<Function> {
             let values = texts.iter().filter_map(|text| reader.read(sort, text));
             values.filter(|it| self.admits(sort, it, budget)).map(|it| vec![it]).collect()
         };
-        let columns = [sorts.iter().map(written).collect(), self.samples(sorts, constraint, offers, budget)];
+        let columns =
+            [sorts.iter().map(written).collect(), self.samples(sorts, constraint, offers, budget)];
         let all = columns.map(|columns| Candidates { columns, is_whole: false });
         let tuples = all.iter().flat_map(|candidates| candidates.tuples(None));
         distinct(tuples.filter(|it| self.may_hold(constraint, it, budget)).take(most).collect())
