@@ -85,10 +85,13 @@ pub enum Command {
         #[command(flatten)]
         subject: Subject,
     },
-    /// Write a graph in another format, with the same state numbers
+    /// Write a graph in another format, with the same state numbers; or a test as TTCN
     Convert {
-        #[arg(long, short, value_name = "GRAPH", help = OUTPUT)]
+        #[arg(long, short, value_name = "GRAPH")]
+        #[arg(help = format!("{OUTPUT}; or a test to this .ttcn, .ttcn3, .ttcn2, .gr or .mp file"))]
         output: PathBuf,
+        #[command(flatten)]
+        io: crate::directions::IoOptions,
         #[command(flatten)]
         subject: Subject,
     },

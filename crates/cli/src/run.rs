@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::ArgMatches;
+use karri::testing::is_ttcn;
 use karri::{
     Budget, Diagnostic, Loader, Opened, Outputs, Question, Reduction, Report, Step, Synchronised,
 };
@@ -65,6 +66,9 @@ pub fn run(
         Command::Generate { method, subject, .. } => job.generate(&subject.model, method),
         Command::Info { subject, .. } => {
             job.open(&subject.model).map(|model| model.info(budget, outputs))
+        }
+        Command::Convert { output, io, subject } if is_ttcn(output) || io.io().is_given() => {
+            Ok(job.loader.convert_test(&subject.model, &io.io(), output, budget))
         }
         Command::Convert { subject, .. } => {
             job.open(&subject.model).map(|model| model.convert(budget, outputs))

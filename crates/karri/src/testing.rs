@@ -1,6 +1,7 @@
 //! From a model to tests, and from tests and traces to verdicts.
 
 mod directions;
+mod extraction;
 mod following;
 mod test_draft;
 mod test_file;
@@ -9,5 +10,7 @@ pub use karri_follow as follow;
 pub use karri_testcase::{Dialect, Direction, Directions, Suite};
 
 pub use directions::{Io, Split};
+pub use extraction::Extracted;
 pub(crate) use test_draft::TestDraft;
+pub use test_draft::is_ttcn;
 pub use test_file::OpenedTest;

@@ -4,13 +4,18 @@
 //! tester sends. A suite is stored as a graph, in the spellings of some [`Dialect`].
 
 mod directions;
+mod extraction;
 mod meaning;
 mod reading;
 mod spelling;
 mod suite;
 mod writing;
 
+#[cfg(test)]
+mod tests;
+
 pub use directions::{Direction, Directions};
+pub use extraction::Extraction;
 pub use meaning::is_test;
 pub use spelling::{Dialect, SILENCE};
 pub use suite::{Edge, Event, NodeId, Suite, Test, Verdict};

@@ -63,6 +63,11 @@ pub fn is_test(graph: &Graph) -> bool {
     }
 }
 
+pub(crate) fn no_verdict() -> Diagnostic {
+    Diagnostic::error("it never gives a verdict")
+        .help("end its branches with `PASS`, `FAIL` or `INCONCLUSIVE`; `karri testgen` makes tests")
+}
+
 impl Vocabulary {
     pub fn of(graph: &Graph, given: Option<&Directions>) -> Result<Self, Diagnostic> {
         let dialect = Dialect::of_graph(graph);
@@ -83,6 +88,11 @@ impl Vocabulary {
         for &label in &used {
             let meaning = vocabulary.read(table.text(label), given.unwrap_or(&default))?;
             vocabulary.meanings[label.index()] = meaning;
+        }
+        let judges =
+            |it: &Meaning| matches!(it, Meaning::Verdict { .. } | Meaning::Event(_, Some(_)));
+        if !vocabulary.meanings.iter().any(judges) {
+            return Err(no_verdict());
         }
         vocabulary.check_directions(given.is_some())?;
         if let Some(directions) = given.filter(|_| dialect.has_directions()) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use karri_lts::{Action, Budget, Graph, Halt, Label, Model};
 use karri_source::Diagnostic;
 
-use crate::meaning::{Meaning, Vocabulary};
+use crate::meaning::{Meaning, Vocabulary, no_verdict};
 use crate::{Directions, Edge, Event, NodeId, Suite, Test, Verdict};
 
 /// How many of the last steps to a mistake its message shows.
@@ -58,7 +58,7 @@ impl Suite {
                 }
             };
         }
-        Ok(suite)
+        if reader.verdicts == [UNMET; 3] { Err(fault(no_verdict())) } else { Ok(suite) }
     }
 }
 
