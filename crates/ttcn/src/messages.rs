@@ -103,10 +103,11 @@ fn uses<'a>(suite: &'a Suite, nodes: &[NodeId], budget: &Budget) -> Result<Vec<U
     }
     uses.sort_unstable_by_key(|it| suite.names.text(it.label));
     // Labels such as `a(1)` and `a !01` have the same values, so each becomes a message of its own.
+    // So does one without a gate, such as `!tea`.
     let key = |it: &Use<'a>| (it.gate, it.offers.iter().map(|it| it.1.clone()).collect::<Vec<_>>());
     let mut counts = HashMap::new();
     uses.iter().for_each(|it| *counts.entry(key(it)).or_insert(0) += 1);
-    for twin in uses.iter_mut().filter(|it| counts[&key(it)] > 1) {
+    for twin in uses.iter_mut().filter(|it| it.gate.is_empty() || counts[&key(it)] > 1) {
         (twin.gate, twin.offers) = (suite.names.text(twin.label), Vec::new());
     }
     Ok(uses)

@@ -16,6 +16,7 @@ pub(crate) struct Names {
 impl Names {
     /// `prefix`, then the words of `text`. No keyword or fixed name starts like that.
     pub fn fresh(&mut self, prefix: &str, text: &str) -> String {
+        let text = text.replace("!-", " minus");
         let words = text.split(|letter: char| !letter.is_ascii_alphanumeric());
         let words = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
         let words = words[..words.len().min(MAX_LETTERS)].trim_end_matches('_');
