@@ -228,6 +228,7 @@ impl Command {
             Command::Find { find: Find { all: Some(_), .. }, .. } => Topic::Sequences,
             Command::Find { .. } => Topic::Sequence,
             Command::Query { .. } => Topic::Output,
+            Command::Testgen(testgen) => testgen.topic(),
             _ => Topic::Other,
         }
     }

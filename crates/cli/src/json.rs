@@ -73,6 +73,8 @@ pub struct Object<'a> {
     formatted: format::Json<'a>,
     #[serde(flatten)]
     index: xref::Json<'a>,
+    #[serde(flatten)]
+    generated: Option<crate::testgen::Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     directions: Option<crate::directions::Json<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -208,6 +210,7 @@ impl<'a> Object<'a> {
             expansion: expand::Json::new(report),
             formatted: format::Json::new(report),
             index: xref::Json::new(report),
+            generated: crate::testgen::Json::new(report),
             engine: report.engine.as_ref().map(|engine| match engine {
                 Engine::Compiler => "compiler",
                 Engine::Interpreter(_) => "interpreter",

@@ -15,6 +15,9 @@ pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::
     if !report.results.is_empty() {
         return verdicts::write_verdicts(out, report);
     }
+    if topic == Topic::Test && crate::testgen::write(out, report)? {
+        return Ok(());
+    }
     write_answer(out, report, topic)?;
     coverage::write(out, report)?;
     replay::write(out, report)?;
@@ -49,6 +52,7 @@ pub fn noun(topic: Topic) -> &'static str {
     match topic {
         Topic::Livelock => "livelock",
         Topic::Sequence | Topic::Sequences => "match",
+        Topic::Test => "test",
         _ => "deadlock",
     }
 }

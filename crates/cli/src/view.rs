@@ -33,6 +33,8 @@ pub enum Topic {
     Sequence,
     /// All that match.
     Sequences,
+    /// Tests for a purpose or a cover.
+    Test,
     /// What a program prints, and nothing else.
     Output,
 }

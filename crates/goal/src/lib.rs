@@ -21,5 +21,7 @@ mod target;
 mod text;
 mod units;
 
-pub use subject::{Source, Subject, reach};
+pub use judge::Gates;
+pub use reveal::MARK as HIDDEN_MARK;
+pub use subject::{Source, Subject, gates, reach, revealed};
 pub use target::Goals;

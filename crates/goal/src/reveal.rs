@@ -1,7 +1,10 @@
 //! Models whose hidden steps tell their real labels.
 
 use karri_compose::{Network, Product};
+use karri_labels::gate;
 use karri_lts::{Budget, Expander, Explanation, Halt, Label, Labels, Model, States, Successors};
+
+use crate::judge::Gates;
 
 /// Starts the label of a step that the model hides.
 pub const MARK: &str = "\0hidden ";
@@ -17,6 +20,18 @@ pub fn product(network: &Network) -> Product {
         }
     }
     Product::strict(network)
+}
+
+/// The gates of a table of labels, some of which have the mark.
+pub fn gates(names: &Labels) -> Gates {
+    let (names, mut gates) = (names.table(), Gates::default());
+    for text in (1..names.count()).map(|index| names.text(Label::from_index(index))) {
+        match text.strip_prefix(MARK) {
+            Some(hidden) => gates.hidden.insert(gate(hidden).into()),
+            None => gates.visible.insert(gate(text).into()),
+        };
+    }
+    gates
 }
 
 /// Any model, by way of its explanations, which is slow.

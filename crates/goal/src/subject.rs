@@ -87,6 +87,28 @@ pub fn reach(
     })
 }
 
+/// The gates of a model, before any hiding or renaming but its own.
+pub fn gates(source: Source, plain: &dyn Model) -> Gates {
+    match source {
+        Source::Program(program, _) => gates_of(program),
+        Source::Network(network) => reveal::gates(reveal::product(network).labels()),
+        Source::Graph => reveal::gates(plain.labels()),
+        Source::Other => Gates { is_partial: true, ..Gates::default() },
+    }
+}
+
+/// The model in which each step that it hides has its own label, after [`MARK`]. None for a graph.
+pub fn revealed<'a>(source: Source<'a>, plain: &'a dyn Model) -> Option<Box<dyn Model + 'a>> {
+    Some(match source {
+        Source::Program(program, domains) => match compiled(program, domains) {
+            Some(model) => Box::new(model),
+            None => Box::new(Explained::new(plain)),
+        },
+        Source::Network(network) => Box::new(reveal::product(network)),
+        Source::Graph | Source::Other => return None,
+    })
+}
+
 /// It has the states of the subject, whose network is made in the same way.
 fn compiled(program: &Program, domains: &Domains) -> Option<NativeModel> {
     let mut network = Network::within(program, domains, Optimisations::default()).ok()?;

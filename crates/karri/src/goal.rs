@@ -61,20 +61,24 @@ impl Opened {
         })
     }
 
+    /// What the model was made from, which tells of the gates that it hides.
+    pub(crate) fn goal_source(&self) -> karri_goal::Source<'_> {
+        let own = self.relabelled.inner();
+        match (own, own.program()) {
+            (_, Some((program, domains))) => karri_goal::Source::Program(program, domains),
+            (Source::Network(product), _) => karri_goal::Source::Network(product.network()),
+            (Source::Stored(_), _) => karri_goal::Source::Graph,
+            _ => karri_goal::Source::Other,
+        }
+    }
+
     fn pursue(
         &self,
         goals: &Goals,
         mut report: Report,
         budget: &Budget,
     ) -> Result<Report, Diagnostic> {
-        let own = self.relabelled.inner();
-        let source = match (own, own.program()) {
-            (_, Some((program, domains))) => karri_goal::Source::Program(program, domains),
-            (Source::Network(product), _) => karri_goal::Source::Network(product.network()),
-            (Source::Stored(_), _) => karri_goal::Source::Graph,
-            _ => karri_goal::Source::Other,
-        };
-        let relabelling = self.relabelled.function();
+        let (source, relabelling) = (self.goal_source(), self.relabelled.function());
         let subject = Subject { source, plain: self.source(), relabelling, model: self.model() };
         let warnings = &mut report.diagnostics;
         let inquiry = on_large_stack(|| karri_goal::reach(subject, goals, warnings, budget))?;

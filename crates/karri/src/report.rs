@@ -97,6 +97,7 @@ pub struct Report {
     pub index: Option<Arc<crate::index::Index>>,
     /// Which labels were taken for inputs, and which for outputs.
     pub split: Option<crate::testing::Split>,
+    pub generated: Option<crate::testing::Generated>,
     pub engine: Option<Engine>,
     /// Errors and warnings, with their places in `sources`.
     pub diagnostics: Vec<Diagnostic>,

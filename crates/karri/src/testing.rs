@@ -3,14 +3,18 @@
 mod directions;
 mod extraction;
 mod following;
+mod purpose;
 mod test_draft;
 mod test_file;
+mod testgen;
 
 pub use karri_follow as follow;
 pub use karri_testcase::{Dialect, Direction, Directions, Suite};
+pub use karri_testgen::{Aim, Covered, Options as TestgenOptions, Purpose};
 
 pub use directions::{Io, Split};
 pub use extraction::Extracted;
 pub(crate) use test_draft::TestDraft;
 pub use test_draft::is_ttcn;
 pub use test_file::OpenedTest;
+pub use testgen::{Generated, TestOutput};

@@ -1,0 +1,136 @@
+//! Which edge a search follows next.
+//!
+//! At first it is the cheapest, so small searches give the best paths. Later two more orders take
+//! turns with that one. One gives the cheapest of those that are furthest in the purpose. The other
+//! gives the newest edge with the label that was followed least, which dives deep, and carries a
+//! token round a ring without trying what all the others can do meanwhile.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
+use karri_lts::Label;
+
+use crate::NONE;
+
+/// An edge, at the end of a path.
+#[derive(Clone, Copy)]
+pub struct Lead {
+    pub edge: u32,
+    pub label: Label,
+    /// The lead to its source, or [`NONE`].
+    pub before: u32,
+    pub depth: u32,
+    pub cost: u32,
+    /// Of its target.
+    pub distance: u32,
+}
+
+#[derive(Default)]
+pub struct Frontier {
+    pub leads: Vec<Lead>,
+    cheapest: BinaryHeap<Reverse<[u32; 2]>>,
+    furthest: BinaryHeap<Reverse<[u32; 3]>>,
+    /// By label: how often it was followed, and its leads.
+    stacks: HashMap<Label, (u32, Vec<u32>)>,
+    /// That count and the index of the label, for the stacks that have a lead.
+    rarest: BinaryHeap<Reverse<[u32; 2]>>,
+    /// The distance of the furthest leads. The stacks take no others.
+    focus: u32,
+    /// Those that wait for [`Self::release`].
+    shunned: Vec<u32>,
+    pub is_steered: bool,
+    turn: usize,
+}
+
+impl Frontier {
+    pub fn clear(&mut self) {
+        self.leads.clear();
+        self.cheapest.clear();
+        self.shunned.clear();
+        if self.is_steered {
+            *self = Frontier::default();
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        (size_of::<Lead>() + 24) * self.leads.capacity()
+    }
+
+    pub fn add(&mut self, lead: Lead, is_shunned: bool) {
+        let number = self.leads.len() as u32;
+        self.leads.push(lead);
+        if is_shunned { self.shunned.push(number) } else { self.offer(number) }
+    }
+
+    /// Lets the shunned leads take part, and tells whether there were any.
+    pub fn release(&mut self) -> bool {
+        let shunned = std::mem::take(&mut self.shunned);
+        shunned.iter().for_each(|&number| self.offer(number));
+        !shunned.is_empty()
+    }
+
+    pub fn steer(&mut self) {
+        (self.is_steered, self.focus) = (true, NONE);
+        let waiting = std::mem::take(&mut self.cheapest).into_sorted_vec();
+        waiting.into_iter().rev().for_each(|Reverse([_, number])| self.offer(number));
+    }
+
+    fn offer(&mut self, number: u32) {
+        let Lead { label, cost, distance, .. } = self.leads[number as usize];
+        self.cheapest.push(Reverse([cost, number]));
+        if !self.is_steered {
+            return;
+        }
+        self.furthest.push(Reverse([distance, cost, number]));
+        if distance < self.focus {
+            (self.focus, self.stacks, self.rarest) =
+                (distance, HashMap::default(), BinaryHeap::new());
+        }
+        if distance == self.focus {
+            let (uses, stack) = self.stacks.entry(label).or_default();
+            if stack.is_empty() {
+                self.rarest.push(Reverse([*uses, label.index() as u32]));
+            }
+            stack.push(number);
+        }
+    }
+
+    /// The next lead that `is_open`. None once only shunned ones are left.
+    pub fn take(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
+        self.turn += usize::from(self.is_steered);
+        loop {
+            let number = match self.turn % 3 {
+                1 => self.take_furthest(),
+                2 => self.take_rarest(&is_open),
+                _ => None,
+            };
+            let number = number.or_else(|| self.cheapest.pop().map(|Reverse([_, it])| it))?;
+            if is_open(&self.leads[number as usize]) {
+                return Some(number);
+            }
+        }
+    }
+
+    fn take_furthest(&mut self) -> Option<u32> {
+        let Reverse([distance, _, number]) = self.furthest.pop()?;
+        self.focus = distance;
+        Some(number)
+    }
+
+    fn take_rarest(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
+        loop {
+            let Reverse([_, label]) = self.rarest.pop()?;
+            let (uses, stack) = self.stacks.get_mut(&Label::from_index(label as usize))?;
+            let found =
+                std::iter::from_fn(|| stack.pop()).find(|&it| is_open(&self.leads[it as usize]));
+            *uses += u32::from(found.is_some());
+            if !stack.is_empty() {
+                self.rarest.push(Reverse([*uses, label]));
+            }
+            if found.is_some() {
+                return found;
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The inputs that a tester has sent, and that the model has not taken yet.
+//!
+//! Outputs need no queue. One that waits for the tester looks just like one that the model has not
+//! given yet, with the inputs that came after it still waiting. So no output ever blocks.
+//!
+//! The bound only restrains the tester, who sends when there is room whatever the model has done.
+//! A test therefore allows all that a program can do behind queues without a bound.
+
+use std::num::NonZeroUsize;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use karri_lts::Label;
+
+use crate::Stop;
+use crate::space::{Seen, Space};
+
+pub const EMPTY: u32 = 0;
+/// The model waits for some other input than the first, so it will never read or write again.
+pub const JAMMED: u32 = 1;
+
+/// Numbers the contents of the queue.
+pub struct Queues {
+    capacity: usize,
+    contents: IndexSet<Vec<Label>, RandomState>,
+}
+
+impl Queues {
+    pub fn new(capacity: NonZeroUsize) -> Self {
+        let contents = IndexSet::from_iter([vec![], vec![Label::INTERNAL]]);
+        Queues { capacity: capacity.get(), contents }
+    }
+
+    pub fn has_room(&self, queue: u32) -> bool {
+        queue == JAMMED || self.contents[queue as usize].len() < self.capacity
+    }
+
+    pub fn with(&mut self, queue: u32, input: Label) -> u32 {
+        if queue == JAMMED {
+            return JAMMED;
+        }
+        let longer = [&self.contents[queue as usize][..], &[input]].concat();
+        self.contents.insert_full(longer).0 as u32
+    }
+
+    /// What is left if the model takes this input, if it is the first.
+    pub fn without(&mut self, queue: u32, input: Label) -> Option<u32> {
+        let rest = self.contents[queue as usize].strip_prefix(&[input])?.to_vec();
+        Some(self.contents.insert_full(rest).0 as u32)
+    }
+
+    /// The inputs that the model can take next from some of these states and queues, once it has
+    /// taken those that wait and given at most as many outputs as a queue holds.
+    pub fn awaited(
+        &mut self,
+        mut layer: Vec<(u32, u32)>,
+        space: &mut Space,
+    ) -> Result<Vec<Seen>, Stop> {
+        let (mut met, mut inputs) = (HashSet::default(), Vec::<Seen>::new());
+        for _ in 0..=self.capacity {
+            let mut later = Vec::new();
+            while let Some((state, queue)) = layer.pop() {
+                if !met.insert((state, queue)) {
+                    continue;
+                }
+                space.want(state);
+                space.expand()?;
+                space.meter.work(1, 16 * met.len())?;
+                for step in space.internal_steps(state).chain(space.visible_steps(state)) {
+                    match space.step(step) {
+                        (seen, target) if seen.shown == Label::INTERNAL => {
+                            layer.push((target, queue))
+                        }
+                        (seen, target) if !seen.is_input => later.push((target, queue)),
+                        (seen, _) if queue == EMPTY => inputs.push(seen),
+                        (seen, target) => {
+                            layer
+                                .extend(self.without(queue, seen.shown).map(|rest| (target, rest)));
+                        }
+                    }
+                }
+            }
+            if later.is_empty() {
+                break;
+            }
+            layer = later;
+        }
+        inputs.sort_unstable_by_key(|seen| (seen.shown.index(), seen.class));
+        inputs.dedup_by_key(|seen| (seen.shown, seen.class));
+        Ok(inputs)
+    }
+}
