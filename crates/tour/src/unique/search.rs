@@ -1,0 +1,241 @@
+//! One backward search for all states.
+//!
+//! Each sequence has the set of states that start it, and a label put in front gives the next set.
+//! A set of one state is a unique sequence. The first pass goes by length, so what it finds is
+//! shortest. Past its bound, the second takes the smallest set first: those shrink soonest, and one
+//! identified state identifies each that alone leads to it by some label.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use karri_lts::{Budget, Graph, Label, Limit, Model, array};
+use karri_refine::{Bisimulation, minimise, mix};
+
+use super::{Cell, Identity, Rest, UniqueSequences};
+
+/// The states that start some sequence of that length.
+struct Set {
+    cells: Range<u32>,
+    length: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    source: u32,
+    label: Label,
+    step: u32,
+}
+
+struct Search<'a> {
+    budget: &'a Budget,
+    /// The transitions, by target.
+    starts: Vec<u32>,
+    entries: Vec<Entry>,
+    found: UniqueSequences,
+    undecided: usize,
+    /// No unique sequence shorter than this was missed.
+    exact_length: u32,
+    sets: Vec<Set>,
+    known: HashTable<(u64, u32)>,
+    /// Per label, the steps into the set at hand; and the labels that have some.
+    buckets: Vec<Vec<Cell>>,
+    labels: Vec<Label>,
+    /// The set at hand, with the states that reach it by internal steps.
+    closure: Vec<(u32, Rest)>,
+    stamps: Vec<u64>,
+    stamp: u64,
+    work: u64,
+}
+
+pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences, Limit> {
+    let mut search = Search::new(graph, budget)?;
+    search.closure.extend((0..graph.states() as u32).map(|state| (state, Rest::NOTHING)));
+    if search.undecided > 0 {
+        search.prepend(1)?;
+    }
+    let mut next = 0;
+    while let Some(set) = search.sets.get(next) {
+        // The length at which the last state is found is finished, for the sake of its choices.
+        if search.undecided == 0 && set.length == search.exact_length {
+            break;
+        }
+        search.exact_length = set.length + 1;
+        if search.work > bound {
+            break;
+        }
+        search.expand(next)?;
+        next += 1;
+    }
+
+    let (mut queue, mut is_whole) = (BinaryHeap::new(), true);
+    search.work = 0;
+    loop {
+        let new = search.sets[next..].iter().zip(next..);
+        queue.extend(new.map(|(set, number)| Reverse((set.cells.len(), number))));
+        next = search.sets.len();
+        let Some(Reverse((size, number))) = queue.pop() else { break };
+        // A single state is cheap, and may identify many more.
+        let is_worth = search.undecided > 0 && search.work <= bound;
+        if !is_worth && (size > 1 || search.work / 2 > bound) {
+            is_whole = false;
+            break;
+        }
+        search.expand(number)?;
+    }
+    let mut found = search.found;
+    for identity in found.identities.iter_mut().filter(|it| is_whole && **it == Identity::Undecided)
+    {
+        *identity = Identity::Lacking;
+    }
+    Ok(found)
+}
+
+/// What is plain without a search: a state has no unique sequence if it starts none at all, or if
+/// another is bisimilar to it.
+fn first_identities(graph: &Graph, budget: &Budget) -> Result<Vec<Identity>, Limit> {
+    if graph.states() == 1 {
+        return Ok(vec![Identity::Shortest(0)]);
+    }
+    let quotient = minimise(graph.clone(), Bisimulation::Strong, budget)?;
+    let mut sizes = array::zeroed::<u32>(quotient.graph.states())?;
+    quotient.class.iter().for_each(|&class| sizes[class as usize] += 1);
+    let identity = |state: u32| {
+        let is_alone = sizes[quotient.class[state as usize] as usize] == 1;
+        let is_seen = graph.successors(state).any(|(label, _)| label != Label::INTERNAL);
+        if is_alone && is_seen { Identity::Undecided } else { Identity::Lacking }
+    };
+    array::collect((0..graph.states() as u32).map(identity))
+}
+
+impl<'a> Search<'a> {
+    fn new(graph: &Graph, budget: &'a Budget) -> Result<Self, Limit> {
+        let (rows, identities) = (graph.rows(), first_identities(graph, budget)?);
+        budget.afford(48 * rows.transitions() + 48 * rows.states())?;
+        let mut groups = array::Groups::count(rows.states(), rows.targets.iter().copied())?;
+        let unset = Entry { source: 0, label: Label::INTERNAL, step: 0 };
+        let mut entries = array::collect(std::iter::repeat_n(unset, rows.transitions()))?;
+        for ((source, label, target), step) in rows.iter().zip(0..) {
+            entries[groups.place(target)] = Entry { source, label, step };
+        }
+        Ok(Search {
+            budget,
+            starts: groups.into_starts(),
+            entries,
+            undecided: identities.iter().filter(|it| **it == Identity::Undecided).count(),
+            found: UniqueSequences {
+                identities,
+                first_steps: vec![None; rows.states()],
+                openings: vec![None; rows.transitions()],
+                cells: Vec::new(),
+            },
+            exact_length: 1,
+            sets: Vec::new(),
+            known: HashTable::new(),
+            buckets: vec![Vec::new(); graph.labels().count()],
+            labels: Vec::new(),
+            closure: Vec::new(),
+            stamps: array::zeroed(rows.states())?,
+            stamp: 0,
+            work: 0,
+        })
+    }
+
+    fn expand(&mut self, number: usize) -> Result<(), Limit> {
+        let Set { cells, length } = &self.sets[number];
+        let rest = |cell| if cells.len() == 1 { Rest::ANY } else { Rest(cell) };
+        let members = cells.clone().map(|cell| (self.found.cells[cell as usize].state, rest(cell)));
+        self.closure.extend(members);
+        self.prepend(length + 1)
+    }
+
+    /// Puts each label in front of the sequence of the set at hand.
+    fn prepend(&mut self, length: u32) -> Result<(), Limit> {
+        self.stamp += 1;
+        self.closure.iter().for_each(|&(state, _)| self.stamps[state as usize] = self.stamp);
+        let (mut next, before) = (0, self.work);
+        while let Some(&(target, rest)) = self.closure.get(next) {
+            next += 1;
+            let row =
+                self.starts[target as usize] as usize..self.starts[target as usize + 1] as usize;
+            self.work += row.len().max(1) as u64;
+            for &Entry { source, label, step } in &self.entries[row] {
+                let cell = Cell { state: source, step, rest };
+                if label != Label::INTERNAL {
+                    let bucket = &mut self.buckets[label.index()];
+                    self.labels.extend(bucket.is_empty().then_some(label));
+                    bucket.push(cell);
+                } else if self.stamps[source as usize] != self.stamp {
+                    self.stamps[source as usize] = self.stamp;
+                    self.closure.push((source, Rest(self.found.cells.len() as u32)));
+                    self.found.cells.push(cell);
+                }
+            }
+        }
+        self.closure.clear();
+        for index in 0..self.labels.len() {
+            let label = self.labels[index].index();
+            let mut bucket = std::mem::take(&mut self.buckets[label]);
+            if bucket.iter().all(|cell| cell.state == bucket[0].state) {
+                bucket.iter().for_each(|&cell| self.identify(cell, length));
+            } else {
+                self.add_set(&bucket, length);
+            }
+            bucket.clear();
+            self.buckets[label] = bucket;
+        }
+        self.labels.clear();
+        if before >> 16 != self.work >> 16 {
+            self.budget.poll()?;
+            let cells = self.found.cells.len();
+            self.budget.afford(24 * cells + 64 * self.sets.len() + 40 * self.entries.len())?;
+            if cells + self.entries.len() >= 1 << 31 {
+                return Err(Limit::Memory);
+            }
+        }
+        Ok(())
+    }
+
+    fn identify(&mut self, cell: Cell, length: u32) {
+        let (found, state) = (&mut self.found, cell.state as usize);
+        match found.identities[state] {
+            Identity::Shortest(least) if least < length => return,
+            Identity::Shortest(_) | Identity::Found(_) => {}
+            Identity::Lacking | Identity::Undecided => {
+                let is_exact = length <= self.exact_length;
+                let identity = if is_exact { Identity::Shortest } else { Identity::Found };
+                found.identities[state] = identity(length);
+                found.first_steps[state] = Some(cell.step);
+                self.undecided -= 1;
+                let start = found.cells.len() as u32;
+                found.cells.push(cell);
+                self.sets.push(Set { cells: start..start + 1, length });
+            }
+        }
+        found.openings[cell.step as usize].get_or_insert(cell.rest);
+    }
+
+    fn add_set(&mut self, bucket: &[Cell], length: u32) {
+        let (cells, mut hash) = (&mut self.found.cells, 0u64);
+        let start = cells.len();
+        self.stamp += 1;
+        for &cell in bucket {
+            if std::mem::replace(&mut self.stamps[cell.state as usize], self.stamp) != self.stamp {
+                hash = hash.wrapping_add(mix(u64::from(cell.state) + 1));
+                cells.push(cell);
+            }
+        }
+        let is_same = |&(other_hash, other): &(u64, u32)| {
+            let mut members = self.sets[other as usize].cells.clone();
+            other_hash == hash
+                && members.len() == cells.len() - start
+                && members.all(|it| self.stamps[cells[it as usize].state as usize] == self.stamp)
+        };
+        if self.known.find(hash, is_same).is_some() {
+            return cells.truncate(start);
+        }
+        self.known.insert_unique(hash, (hash, self.sets.len() as u32), |&(hash, _)| hash);
+        self.sets.push(Set { cells: start as u32..cells.len() as u32, length });
+    }
+}
