@@ -15,6 +15,6 @@ pub use karri_testgen::{Aim, Covered, Options as TestgenOptions, Purpose};
 pub use directions::{Io, Split};
 pub use extraction::Extracted;
 pub(crate) use test_draft::TestDraft;
-pub use test_draft::is_ttcn;
+pub use test_draft::{is_ttcn, write_no_test};
 pub use test_file::OpenedTest;
 pub use testgen::{Generated, TestOutput};

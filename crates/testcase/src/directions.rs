@@ -1,6 +1,7 @@
 //! The split of visible labels into inputs and outputs, as `.io` files give it.
 
 use karri_labels::{Matching, Selection, gate};
+use karri_lts::Action;
 use karri_source::{Diagnostic, FileId, Sources};
 
 /// From the side of the implementation: the tester sends its inputs.
@@ -30,6 +31,10 @@ impl Directions {
     /// It runs the patterns, so callers ask once for each label.
     pub fn of(&self, label: &str) -> Result<Direction, Diagnostic> {
         let is_input = match &self.inputs {
+            // A list of outputs need not name termination, which no tester can send.
+            Some(inputs) if inputs.is_all_but && Action::read(label).is_exit() => {
+                inputs.contains(label).map(|_| false)?
+            }
             Some(inputs) => inputs.contains(label)?,
             None => gate(label).contains('?'),
         };

@@ -20,6 +20,7 @@ mod settings;
 mod shapes;
 mod sources;
 mod suffixes;
+mod testing;
 mod tools;
 mod verdicts;
 

@@ -9,7 +9,8 @@ use super::job::{Job, Ran};
 use super::line::Line;
 use super::opening::Subject;
 use super::{
-    aldebaran, conversion, drawing, generation, information, sequences, shapes, sources, verdicts,
+    aldebaran, conversion, drawing, generation, information, sequences, shapes, sources, testing,
+    verdicts,
 };
 use Action::{Command, Open, Program, Whole};
 
@@ -47,7 +48,6 @@ const OPEN: &str = "[FLAGS] MODEL [C OPTIONS] PROGRAM [ARGUMENTS]";
 const ANY: &str = "the one of PROGRAM";
 const EDIT: &str = "move states and bend edges in the graph view of `karri ui`";
 const SIMULATE: &str = "use `simulator`, which runs in the terminal";
-const TEST: &str = "to find a run that fits a purpose, use `exhibitor` or `evaluator4 -diag`";
 const EXPORT: &str =
     "write the graph with `generator x.aut`, and give that to a tool that does this";
 const CHECK: &str = "use `karri check`";
@@ -70,6 +70,7 @@ pub const TOOLS: &[Tool] = &[
     tool("caesar", "[FLAGS] SPECIFICATION", "generate", &[sources::CAESAR_RESULTS, CAESAR], Command(sources::caesar)),
     tool("lnt2lotos", "[FLAGS] MODULE", "compile --emit lotos", &[LNT, CAESAR], Command(sources::lnt2lotos)),
     tool("aldebaran", "COMMAND [FLAGS] GRAPH [GRAPH]", "reduce, compare, info, livelock", &[aldebaran::FLAGS, LABELS], Command(aldebaran::run)),
+    tool("extract_all", "[FLAGS] GRAPH PREFIX", "testgen --purpose, for one test", &[testing::DIRECTIONS, testing::EXTRACTING], Command(testing::extract_all)),
     tool("xtl", "[FLAGS] PROGRAM GRAPH", "query", &[sources::XTL, BCG], Command(sources::xtl)),
     tool("svl", "[FLAGS] [SCRIPT [ARGUMENTS]]", "run", &[], Whole(crate::script::svl)),
     tool("cadp_lib", "[WORDS]", "--version", &[sources::VERSIONS], Command(sources::version)),
@@ -85,6 +86,8 @@ pub const TOOLS: &[Tool] = &[
     tool("exhibitor", "[FLAGS] < PATTERN", "find", &[sequences::EXHIBITING, LABELS], Program(sequences::exhibit)),
     tool("terminator", "[FLAGS] [NUMBERS]", "deadlock", &[LABELS], Program(sequences::find_deadlock)),
     tool("executor", "[FLAGS] DEPTH STRATEGY [SEED]", "simulate --random", &[LABELS], Program(sequences::execute)),
+    tool("tgv", "[FLAGS] PURPOSE [OUTPUT]", "testgen --purpose", &[testing::DIRECTIONS, testing::TGV, LABELS, BCG], Program(testing::tgv)),
+    tool("testor", "[FLAGS] PURPOSE OUTPUT", "testgen --purpose", &[testing::DIRECTIONS, testing::TESTOR, LABELS, BCG], Program(testing::testor)),
     tool("simulator", "[FLAGS]", "simulate", &[LABELS], Program(sequences::simulate)),
 
     missing("caesar.adt", Place::Path, "leave it out: karri compiles data types with the model"),
@@ -101,8 +104,6 @@ pub const TOOLS: &[Tool] = &[
     missing("mcl_expand", Place::Path, CHECK),
     missing("xsimulator", Place::AfterModel, SIMULATE),
     missing("ocis", Place::AfterModel, SIMULATE),
-    missing("tgv", Place::AfterModel, TEST),
-    missing("testor", Place::AfterModel, TEST),
     missing("scrutator", Place::AfterModel, "to get the part of a graph that explains a formula, use `evaluator4 -diag`"),
     missing("distributor", Place::AfterModel, "use `generator`, which runs on all cores of one machine"),
     missing("cunctator", Place::AfterModel, EXPORT),

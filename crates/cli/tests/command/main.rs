@@ -5,6 +5,7 @@ mod cadp;
 mod cadp_failures;
 mod cadp_networks;
 mod cadp_programs;
+mod cadp_tests;
 mod charts;
 mod compare;
 mod compile;
@@ -42,6 +43,7 @@ mod script_shell;
 mod searches;
 mod simulate;
 mod symbolic;
+mod test_files;
 #[cfg(unix)]
 mod ui;
 mod verify;

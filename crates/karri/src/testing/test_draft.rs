@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use karri_explore::Counts;
-use karri_lts::{Budget, Halt};
+use karri_lts::{Budget, Halt, LabelTable};
 use karri_source::Diagnostic;
 use karri_testcase::{Dialect, Suite};
 use karri_ttcn::{Document, Notation};
@@ -48,6 +48,12 @@ impl<'a> TestDraft<'a> {
         });
         committed.map_err(|halt| budget.poll().err().map_or(halt, Halt::Cut))
     }
+}
+
+/// Writes a suite of no tests, which as a graph has no transition.
+pub fn write_no_test(path: &Path, budget: &Budget) -> Result<(), Halt> {
+    let draft = TestDraft::create(path, &[]).map_err(|error| Halt::Fault(error.into()))?;
+    draft.commit(&Suite::new(LabelTable::with_internal("i")), Dialect::Karri, budget)
 }
 
 /// A writer that fails once the run is to stop.

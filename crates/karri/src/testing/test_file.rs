@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use karri_lts::{Budget, Graph, Halt, Label};
+use karri_lts::{Budget, Graph, Halt, Label, LabelTable, Labels};
 use karri_reduce::{Reduction, Relation};
 use karri_source::Diagnostic;
-use karri_testcase::{Dialect, Directions, Suite};
+use karri_testcase::{Dialect, Directions, Event, NodeId, Suite};
 
 use super::Io;
 use crate::loader::Reading;
@@ -57,6 +57,17 @@ impl Opened {
     }
 }
 
+/// Without those that only follow a verdict.
+fn labels_of_events(suite: &Suite) -> Labels {
+    let mut names = LabelTable::with_internal(suite.names.text(Label::INTERNAL));
+    for edge in (0..suite.nodes() as NodeId).flat_map(|node| suite.edges(node)) {
+        if let Event::Send { label, .. } | Event::Receive(label) = edge.event {
+            names.intern(suite.names.text(label));
+        }
+    }
+    names.into()
+}
+
 impl Loader<'_> {
     /// Reads a test or a suite: a graph of any dialect, or a process with gates for verdicts.
     pub fn open_test(
@@ -92,9 +103,12 @@ impl Loader<'_> {
             Err(halt) => return Err(report.halted(halt).into()),
         };
         if matches!(Dialect::of_graph(&graph), Dialect::Testor | Dialect::Process) {
-            // A test need not use every input of its model, so no pattern is idle here.
             let mut noted = Report::default();
-            noted.note_split(&directions, &suite.names.clone().into(), false);
+            noted.note_split(&directions, &labels_of_events(&suite), false);
+            // A test need not use every input of its model, so only a likely slip is reported.
+            let has_inputs = noted.split.as_ref().is_some_and(|split| !split.inputs.is_empty());
+            noted.diagnostics.retain(|warning| warning.help.is_some() || !has_inputs);
+            report.diagnostics.extend(noted.diagnostics);
             report.split = noted.split;
         }
         Ok(OpenedTest { suite, report, inputs })
