@@ -7,6 +7,7 @@ use karri::{Cut, Diagnostic, LabelChange, Matching, RenameMode};
 use karri_script::flags::is_among;
 
 use super::flags::{EVERYWHERE, Effect, Flag, Takes};
+use super::suffixes::found;
 use super::tools::{Action, Tool};
 
 /// One flag as it was written.
@@ -139,8 +140,13 @@ impl Line {
                 continue;
             };
             match given.name.as_str() {
-                "-hide" => changes.push(LabelChange::HideFile(file, matching)),
-                "-rename" => changes.push(LabelChange::RenameFile(file, given.rename_mode())),
+                "-hide" => {
+                    changes.push(LabelChange::HideFile(found(file, ["hid", "hide"]), matching))
+                }
+                "-rename" => changes.push(LabelChange::RenameFile(
+                    found(file, ["ren", "rename"]),
+                    given.rename_mode(),
+                )),
                 "-cut" => cuts.push(Cut { file, matching, after: changes.len() }),
                 _ => {}
             }

@@ -62,7 +62,10 @@ fn start(tool: &'static Tool, words: &[OsString]) -> ! {
             run(job, &line)
         }),
         Action::Open(suffix) => Job::run(name, |job| opening::open(job, tool, suffix, words)),
-        Action::Program(_) => Job::run(name, |_| {
+        Action::Program(_) => Job::run(name, |job| {
+            if words.iter().any(|word| word == "-help" || word == "--help") {
+                job.read(tool, words)?;
+            }
             let help = format!("write `bcg_open GRAPH {name} {usage}`, or use `lnt.open`");
             Err(Diagnostic::error(format!("`{name}` needs a model to run on")).help(help).into())
         }),

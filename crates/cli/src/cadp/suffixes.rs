@@ -21,6 +21,12 @@ pub fn input(word: &OsStr, suffix: &str) -> PathBuf {
     if stands_alone && !usual.exists() { path.into() } else { usual }
 }
 
+/// The file itself if it is there, or else the first that is with one of these suffixes.
+pub fn found(path: PathBuf, suffixes: [&str; 2]) -> PathBuf {
+    let mut suffixed = suffixes.into_iter().map(|suffix| path.with_added_extension(suffix));
+    suffixed.find(|other| !path.is_file() && other.is_file()).unwrap_or(path)
+}
+
 /// A name that tells a graph's format is kept.
 pub fn output(word: &OsStr, suffix: &str) -> PathBuf {
     let path = Path::new(word);

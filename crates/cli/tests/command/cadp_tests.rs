@@ -61,6 +61,15 @@ fn tgv_writes_directions_that_karri_reads_back() {
 }
 
 #[test]
+fn tgv_finds_rules_without_their_suffix_and_lists_its_flags() {
+    let folder = machine();
+    folder.write("m.ren", "rename\nTEA -> CHA\n");
+    cadp(&folder, "bcg_open m.aut tgv -io m -rename m -output t.aut p");
+    assert_has(&folder.read("t.aut"), "CHA; INPUT");
+    assert_has(&cadp(&folder, "tgv -help").out, "-csg");
+}
+
+#[test]
 fn a_purpose_that_cannot_be_reached_gives_an_empty_graph_and_a_warning() {
     let folder = machine();
     folder.write("never.aut", PURPOSE.replace("TEA", "SOUP"));
