@@ -68,6 +68,8 @@ pub struct Object<'a> {
     #[serde(flatten)]
     replays: replay::Json<'a>,
     #[serde(flatten)]
+    runs: Option<crate::test::runs::Json<'a>>,
+    #[serde(flatten)]
     expansion: expand::Json<'a>,
     #[serde(flatten)]
     formatted: format::Json<'a>,
@@ -207,6 +209,7 @@ impl<'a> Object<'a> {
             output: view.kept.as_ref().map(Kept::take),
             actions: coverage::Json::new(report),
             replays: replay::Json::new(report),
+            runs: crate::test::runs::Json::new(report),
             expansion: expand::Json::new(report),
             formatted: format::Json::new(report),
             index: xref::Json::new(report),
@@ -248,6 +251,7 @@ fn gap_name(gap: Gap) -> &'static str {
     match gap {
         Gap::Depth => "depth",
         Gap::Bitstate => "bitstate",
+        Gap::Test => "test",
     }
 }
 

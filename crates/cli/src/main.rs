@@ -65,6 +65,10 @@ fn main() {
             let message = "`cadp` must be the first word; its tools take `KARRI_OPTIONS`";
             refuse(&Arguments::command().error(ErrorKind::ArgumentConflict, message))
         }
+        Command::Test(ref test) if supervision.is_confined() => {
+            test.require_agreement(supervision.agreement.as_deref());
+            command
+        }
         other => other,
     };
     let budget = budget(&command);

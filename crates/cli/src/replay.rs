@@ -15,6 +15,7 @@ pub use self::input::traces;
 pub use self::json::{Json, One};
 pub use self::text::{write, write_explained};
 pub use self::words::{Quote, assignments, heading, numbered, plain};
+use crate::directions::IoOptions;
 use crate::run::Job;
 
 #[derive(Args)]
@@ -26,6 +27,8 @@ pub struct Replay {
     /// Refuse a trace that fits only with other internal steps
     #[arg(long, requires = "trace")]
     exact: bool,
+    #[command(flatten)]
+    io: IoOptions,
 }
 
 #[derive(Args)]
@@ -45,8 +48,10 @@ impl Replay {
                 .into());
         }
         let (model, traces) = job.prepare(&[model], || {
-            let model = job.loader.open_within(model, job.budget)?;
-            traces(path, &model.dialect(), &job.loader, job.budget).map(|traces| (model, traces))
+            let mut model = job.loader.open_within(model, job.budget)?;
+            let mut traces = traces(path, &model.dialect(), &job.loader, job.budget)?;
+            traces.directions = job.loader.directions(&self.io.io(), &mut model)?;
+            Ok((model, traces))
         })?;
         let fitting = if self.exact { Fitting::Exact } else { Fitting::Best };
         Ok(match job.outputs.evidence {

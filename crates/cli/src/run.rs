@@ -48,7 +48,7 @@ pub fn run(
         Command::Xref(xref) => xref.run(&job),
         Command::Simulate(simulate) => simulate.run(&job, view),
         Command::Expand(expand) => expand.run(&job),
-        Command::Test(test) => test.run(&job),
+        Command::Test(test) => test.run(&job, matches, view),
         Command::Testgen(testgen) => testgen.run(&job),
         Command::Draw(draw) => draw.run(&job, view),
         Command::Browse(browse) => browse.run(&job, view),

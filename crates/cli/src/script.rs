@@ -1,6 +1,6 @@
 //! The doors of scripts: `karri run`, CADP's `svl`, and the calls that a script's shell makes.
 
-mod agreement;
+pub mod agreement;
 mod ending;
 mod svl;
 mod terminal;

@@ -1,20 +1,28 @@
 //! The options of `test`, and which of its modes runs.
 
+mod advice;
+mod program;
+pub mod runs;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, ArgMatches, Args};
 use karri::{Diagnostic, Report};
 
+use self::program::{Order, Running};
+use crate::directions::IoOptions;
 use crate::options::Subject;
 use crate::run::Job;
+use crate::script::agreement;
+use crate::view::View;
 
 const TEST: &str = "A test or a suite (.aut, .kg, .bcg, .seq); or, with a COMMAND, a model to test \
                     from at random";
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true).multiple(true))]
-#[command(mut_arg("model", |argument| argument.value_name("TEST").help(TEST)))]
+#[command(mut_args = |it| if it.get_id() == "model" { it.value_name("TEST").help(TEST) } else { it })]
 pub struct Test {
     #[command(flatten)]
     pub subject: Subject,
@@ -22,16 +30,37 @@ pub struct Test {
     /// the test leaves open
     #[arg(long, value_name = "MODEL", group = "target")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    io: IoOptions,
     /// The program to test and its arguments, which no shell reads
     #[arg(last = true, value_name = "COMMAND", group = "target")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    running: Running,
 }
 
 impl Test {
-    pub fn run(&self, _job: &Job) -> Result<Report, Box<Report>> {
+    pub fn run(&self, job: &Job, matches: &ArgMatches, view: &View) -> Result<Report, Box<Report>> {
         match (&self.against, &self.command[..]) {
             (Some(_model), []) => Err(Diagnostic::error("karri cannot validate tests yet").into()),
-            _ => Err(Diagnostic::error("karri cannot run tests yet").into()),
+            (against, command) => {
+                let (test, against, io) = (&self.subject.model, against.as_deref(), self.io.io());
+                self.running.run(job, &Order { test, against, io, command, matches }, view)
+            }
         }
+    }
+
+    /// Ends the process, unless there is no command or `given` agrees to it.
+    pub fn require_agreement(&self, given: Option<&str>) {
+        if self.command.is_empty() {
+            return;
+        }
+        let words = self.command.iter().map(|word| advice::word(&word.to_string_lossy()));
+        let line = words.collect::<Vec<_>>().join(" ");
+        // Unlike the line, this tells all commands apart.
+        let exact = format!("\0{:?}", self.command);
+        let file = self.subject.model.to_string_lossy();
+        let what = format!("`{line}` is a program");
+        agreement::require_for(&what, &file, exact.as_bytes(), &[(1, &line)], given);
     }
 }

@@ -21,6 +21,7 @@ pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::
     write_answer(out, report, topic)?;
     coverage::write(out, report)?;
     replay::write(out, report)?;
+    crate::test::runs::write(out, report)?;
     expand::write(out, report)?;
     format::write(out, report)?;
     xref::write(out, report)?;

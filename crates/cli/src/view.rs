@@ -157,6 +157,9 @@ impl View {
                 "no {sought} was found, but a bit-state search may overlook states; no verdict. \
                  Only a search without `--bitstate` proves that there is none."
             ),
+            _ if report.gap == Some(Gap::Test) => {
+                "no test failed, but not all reached their purpose; no verdict.".into()
+            }
             Limit::States if self.max_states > MAX_NUMBERED_STATES => format!(
                 "stopped at {MAX_NUMBERED_STATES} states, the most that a graph can number. \
                  Count with `generate` and no `-o`{shrink}."

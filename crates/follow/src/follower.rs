@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use karri_lts::{Budget, Halt, Model};
+use karri_lts::{Budget, Halt, Labels, Model};
 use karri_testcase::{Direction, Directions};
 
 use crate::engine::Subject;
@@ -24,6 +24,8 @@ const MAX_KEPT_WORDS: usize = 1 << 14;
 pub struct Follower<'a> {
     pub(crate) walker: Walker<'a>,
     is_in_capitals: bool,
+    /// Those of a model that is no program.
+    names: Option<&'a Labels>,
     initial: Position,
     position: Position,
     next: Position,
@@ -38,11 +40,14 @@ impl<'a> Follower<'a> {
         directions: &Directions,
         budget: &'a Budget,
     ) -> Result<Self, Halt> {
+        let names =
+            if let Subject::Model { model, .. } = &subject { Some(model.labels()) } else { None };
         let mut walker = Walker::new(subject, directions.clone(), budget)?;
         let (initial, (next, past)) = (walker.initial()?, Default::default());
         Ok(Follower {
             walker,
             is_in_capitals: false,
+            names,
             position: initial.clone(),
             initial,
             next,
@@ -71,6 +76,16 @@ impl<'a> Follower<'a> {
 
     pub fn direction(&mut self, label: &str) -> Result<Direction, Halt> {
         self.walker.direction(&self.spelled(label))
+    }
+
+    /// Whether a graph has this very label, in any state.
+    pub fn has_label(&self, label: &str) -> bool {
+        self.names.is_some_and(|names| names.find(label).is_some())
+    }
+
+    /// The labels whose direction was asked for lately, in no order.
+    pub fn met(&self) -> impl Iterator<Item = &str> {
+        self.walker.directed.keys().map(|label| &**label)
     }
 
     pub fn position(&self) -> &Position {

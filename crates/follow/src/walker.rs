@@ -38,7 +38,7 @@ pub(crate) struct Walker<'a> {
     pub data: Option<Data>,
     pub budget: &'a Budget,
     directions: Directions,
-    directed: HashMap<Box<str>, Direction>,
+    pub directed: HashMap<Box<str>, Direction>,
     /// How many expansions are little work, and how many were made.
     pub patience: usize,
     pub work: u64,

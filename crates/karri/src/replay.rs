@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use karri_lts::{Budget, Halt, Limit};
 pub use karri_replay::{Actor, Claim, Ending, Link, Misfit, Replay, Step, Unmet, Waiting};
-use karri_replay::{Guide, Replayer, Trace};
+use karri_replay::{Guide, Replayer};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
+use karri_testcase::SILENCE;
 
 pub(crate) use self::parts::Parts;
 pub(crate) use self::traces::lasso;
@@ -69,7 +70,7 @@ impl Loader<'_> {
             };
             let report = Merger::new([&model.preface, &traces.preface]).report;
             let mut report =
-                follow_all(report, traces, |trace| parts.named(replayer.replay(trace)?, budget));
+                follow_all(report, traces, &replayer, |replay| parts.named(replay, budget));
             if let Some(exhibiting) = &self.exhibiting {
                 exhibiting.add_to_replays(&mut report, model, stepper.clone(), &parts);
             }
@@ -144,7 +145,7 @@ pub(crate) fn fitting(
 /// As [`Loader::replay`], for a simulation. It names no part of a network.
 pub(crate) fn fit(replayer: &Replayer, traces: &Traces) -> Report {
     let report = Report { sources: replayer.sources.clone(), ..Report::default() };
-    follow_all(Merger::new([&report, &traces.preface]).report, traces, |it| replayer.replay(it))
+    follow_all(Merger::new([&report, &traces.preface]).report, traces, replayer, Ok)
 }
 
 impl Opened {
@@ -165,11 +166,23 @@ impl Opened {
 fn follow_all(
     mut report: Report,
     traces: &Traces,
-    mut follow: impl FnMut(&Trace) -> Result<Replay, Halt>,
+    replayer: &Replayer,
+    mut name: impl FnMut(Replay) -> Result<Replay, Halt>,
 ) -> Report {
+    // The graph of a test has it as a label of its own.
+    let is_label = matches!(replayer.guide, Guide::Same(it) if it.labels().find(SILENCE).is_some());
     let mut outcomes = Vec::new();
     for (trace, lines) in &traces.all {
-        let mut replay = match follow(trace) {
+        let replay = if trace.has_silence() && !is_label {
+            let are_known =
+                traces.directions.inputs.is_some() || trace.has_input(&traces.directions);
+            report.diagnostics.extend((!are_known).then(unknown_inputs));
+            let trace = trace.with_silence(&traces.directions, are_known);
+            trace.map_err(Halt::from).and_then(|trace| replayer.replay(&trace))
+        } else {
+            replayer.replay(trace)
+        };
+        let mut replay = match replay.and_then(&mut name) {
             Ok(replay) => replay,
             Err(halt) => {
                 outcomes.push(report.note(halt));
@@ -199,6 +212,11 @@ fn follow_all(
     }
     report.remove_repeated_diagnostics();
     report
+}
+
+fn unknown_inputs() -> Diagnostic {
+    Diagnostic::warning("no label is known as an input, so a silence is checked only at the end")
+        .help("there, every label counts as an output; name the inputs with `--io` or `--input`")
 }
 
 pub(crate) fn explained(evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {

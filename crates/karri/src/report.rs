@@ -98,6 +98,8 @@ pub struct Report {
     /// Which labels were taken for inputs, and which for outputs.
     pub split: Option<crate::testing::Split>,
     pub generated: Option<crate::testing::Generated>,
+    /// The runs of tests on a program.
+    pub tested: Option<Arc<crate::testing::Tested>>,
     pub engine: Option<Engine>,
     /// Errors and warnings, with their places in `sources`.
     pub diagnostics: Vec<Diagnostic>,
@@ -123,6 +125,8 @@ pub enum Gap {
     Depth,
     /// Two states may have had the same bits. The limit is then [`Limit::Memory`].
     Bitstate,
+    /// A test on a program was inconclusive. The limit is then [`Limit::States`].
+    Test,
 }
 
 /// The answer for one formula.

@@ -4,12 +4,15 @@ mod directions;
 mod extraction;
 mod following;
 mod purpose;
+mod schedule;
 mod test_draft;
 mod test_file;
 mod testgen;
+mod trial;
 
 pub use karri_follow as follow;
-pub use karri_testcase::{Dialect, Direction, Directions, Suite};
+pub use karri_testcase::{Dialect, Direction, Directions, Suite, Verdict};
+pub use karri_tester::{Reason, Run, Step, Timing, printable};
 pub use karri_testgen::{Aim, Covered, Options as TestgenOptions, Purpose};
 
 pub use directions::{Io, Split};
@@ -18,3 +21,4 @@ pub(crate) use test_draft::TestDraft;
 pub use test_draft::{is_ttcn, write_no_test};
 pub use test_file::OpenedTest;
 pub use testgen::{Generated, TestOutput};
+pub use trial::{Setup, Tested, Trial};

@@ -4,6 +4,7 @@ use karri_lts::{Budget, Halt, Limit};
 
 use crate::game::{Game, Rules, Stop};
 use crate::run::Fit;
+use crate::silence::Suspended;
 use crate::space::Space;
 use crate::walker::Walker;
 use crate::{Claim, Ending, Trace};
@@ -23,6 +24,14 @@ pub(crate) fn fit(
     patience: Option<usize>,
     budget: &Budget,
 ) -> Result<Option<Fit>, Halt> {
+    let mut suspended;
+    let walker: &mut dyn Walker = match &trace.directions {
+        Some(directions) => {
+            suspended = Suspended { model: walker, directions, budget };
+            &mut suspended
+        }
+        None => walker,
+    };
     let mut space = Space::new(walker, budget)?;
     let Some(mut exact) = best(trace, &mut space, false, patience)? else { return Ok(None) };
     if is_exact || exact.ending.fits() {

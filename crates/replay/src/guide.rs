@@ -17,6 +17,7 @@ use karri_source::Span;
 
 use crate::fit::fit;
 use crate::run::{Fit, is_line};
+use crate::silence::is_silence;
 use crate::walker::{OnSource, Walker, own_halt};
 use crate::{Claim, Ending, Trace};
 
@@ -186,6 +187,7 @@ impl Walker for Guided<'_> {
 
     fn targets(&mut self, state: &[u64], symbol: Label, targets: &mut States) -> Result<(), Limit> {
         match self.candidates(state, symbol) {
+            Ok(steps) if steps.is_empty() && is_silence(&self.text(symbol)) => targets.push(state),
             Ok(steps) => steps.iter().for_each(|step| targets.push(step.target.words())),
             Err(halt) => drop(own_halt(halt)?),
         }

@@ -10,6 +10,7 @@ mod game;
 mod guide;
 mod known;
 mod run;
+mod silence;
 mod space;
 mod story;
 mod trace;

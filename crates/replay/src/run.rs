@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use karri_lts::{Graph, Halt, Label, Limit, States};
+use karri_testcase::SILENCE;
 
 use crate::Claim;
 use crate::walker::{Walker, own_halt};
@@ -60,9 +61,13 @@ impl fmt::Display for Misfit {
         match &self.unmet {
             Unmet::Step { label, .. } => {
                 let line = self.line.map_or(String::new(), |line| format!(" (line {line})"));
+                let step = match &**label {
+                    SILENCE => format!("silence (`{label}`)"),
+                    _ => format!("`{label}`"),
+                };
                 write!(
                     out,
-                    "step {} of the trace{line}, `{label}`, is impossible there",
+                    "step {} of the trace{line}, {step}, is impossible there",
                     self.taken + 1
                 )
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use karri_lts::{Columns, Graph, Label, LabelTable, Limit, Model};
+use karri_testcase::Directions;
 
 /// What a path says of its last state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,6 +48,8 @@ pub struct Trace {
     pub(crate) initial: u32,
     /// Set if it never branches. Step k then leaves node k.
     pub(crate) line: Option<Line>,
+    /// Set if it has steps that are silences.
+    pub(crate) directions: Option<Directions>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +73,7 @@ impl Trace {
         let edges = (0..steps).zip(labels).map(|(node, &label)| (node, label, target(node)));
         let rows = Columns::from_transitions(labels.len() + usize::from(knot.is_none()), edges)?;
         let claim = if knot.is_some() { Claim::Nothing } else { claim };
-        Ok(Trace { names, rows, initial: 0, line: Some(Line { knot, claim }) })
+        Ok(Trace { names, rows, initial: 0, line: Some(Line { knot, claim }), directions: None })
     }
 
     /// The same path, with the claim that its last state lacks a label.
@@ -101,7 +104,7 @@ impl Trace {
     }
 
     pub(crate) fn branching(names: Arc<LabelTable>, rows: Columns, initial: u32) -> Self {
-        Trace { names, rows, initial, line: None }
+        Trace { names, rows, initial, line: None, directions: None }
     }
 
     pub fn steps(&self) -> usize {

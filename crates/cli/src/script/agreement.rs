@@ -1,4 +1,5 @@
-//! In the workbench, a script's shell lines run only once the user has agreed to them.
+//! In the workbench, a script's shell lines and a program under test run only once the user has
+//! agreed to them.
 
 use karri::{Diagnostic, Report};
 use karri_script::Script;
@@ -14,16 +15,26 @@ pub fn require(script: &Script, given: Option<&str>) {
         return;
     }
     // The other lines decide how often these run, and with which values.
-    let hash = Sha256::digest(script.text());
+    let (file, lines) = (script.name(), script.lines_for_shell());
+    let what = format!("`{file}` has {} for the shell", units::plural(lines.len() as u64, "line"));
+    require_for(&what, file, script.text().as_bytes(), &lines, given);
+}
+
+/// The same for the `lines` that `file` would run, where the hash is that of `text`. `what`
+/// begins the message.
+pub fn require_for(
+    what: &str,
+    file: &str,
+    text: &[u8],
+    lines: &[(usize, &str)],
+    given: Option<&str>,
+) {
+    let hash = Sha256::digest(text);
     let agreement: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
     if given == Some(&agreement) {
         return;
     }
-    let (file, lines) = (script.name(), script.lines_for_shell());
-    let error = Diagnostic::error(format!(
-        "`{file}` has {} for the shell, so it runs only if you agree",
-        units::plural(lines.len() as u64, "line")
-    ));
+    let error = Diagnostic::error(format!("{what}, so it runs only if you agree"));
     let lines: Vec<_> =
         lines.iter().map(|(line, text)| json!({ "line": line, "text": text })).collect();
     let shell = json!({ "file": file, "lines": lines, "agreement": agreement });

@@ -33,6 +33,8 @@ mod networks;
 mod petri_net;
 #[cfg(target_os = "linux")]
 mod process;
+#[cfg(target_os = "linux")]
+mod programs;
 mod query;
 mod random;
 mod replay;

@@ -9,6 +9,7 @@ use karri_lts::{Budget, Halt, Label, LabelTable, Limit};
 use karri_replay::{Claim, Trace};
 use karri_simulate::in_capitals;
 use karri_source::Diagnostic;
+use karri_testcase::Directions;
 
 use crate::loader::{Language, Reading, extension};
 use crate::{Loader, Opened, Report};
@@ -22,6 +23,8 @@ pub struct Traces {
     pub(super) preface: Report,
     /// That file, which no picture may replace.
     pub(crate) path: Option<PathBuf>,
+    /// They tell where the model may be silent, for the step `:DELTA:` of a test.
+    pub directions: Directions,
 }
 
 /// How a model spells its labels, and so how its traces are read.
@@ -105,7 +108,9 @@ impl Loader<'_> {
             .read_traces(path, &options, dialect.is_in_capitals, &mut reading, budget)
             .map_err(|halt| reading.halt(halt));
         match (all, reading.into_report()) {
-            (Ok(all), preface) => Ok(Traces { all, preface, path: Some(path.into()) }),
+            (Ok(all), preface) => {
+                Ok(Traces { all, preface, path: Some(path.into()), ..Traces::default() })
+            }
             (Err(()), report) => Err(Box::new(report)),
         }
     }

@@ -1,0 +1,28 @@
+//! Tests an [`Implementation`]: by a [`Player`] of a suite, or [`online`] from a model.
+//!
+//! Neither knows of time or processes. A [`Program`] is the implementation that does, and a
+//! [`Simulated`] graph is one that answers at once.
+//!
+//! Both assume queues between the two sides. So they send only where no output is allowed, or
+//! after a silence, and an implementation that conforms never fails.
+
+mod implementation;
+mod junit;
+mod online;
+mod player;
+#[cfg(unix)]
+mod program;
+mod run;
+mod session;
+mod simulated;
+#[cfg(test)]
+mod tests;
+
+pub use implementation::{Due, Implementation, Mishap, Remains, Stop, Timing};
+pub use junit::write_junit;
+pub use online::online;
+pub use player::Player;
+#[cfg(unix)]
+pub use program::Program;
+pub use run::{Expected, Reason, Run, Step, printable};
+pub use simulated::Simulated;

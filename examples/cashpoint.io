@@ -1,0 +1,5 @@
+input
+CARD
+PIN
+AMOUNT
+CANCEL
