@@ -15,8 +15,11 @@ use crate::ready::Ready;
 use crate::search::Searched;
 use crate::{Loader, Opened, Report};
 
-/// A process with more states than this is taken for a model where it could be either.
-const MAX_STATES_OF_PROCESS: u64 = 20_000;
+/// Where it could be a test or a model, a process with a gate `PASS` and more states is a model.
+const MAX_STATES_WITH_PASS: u64 = 1_000_000;
+
+/// The same for one that could only be renamed to have that gate, and for a network.
+const MAX_STATES_OF_OTHERS: u64 = 20_000;
 
 /// A test or a suite that was read.
 #[derive(Clone, Debug)]
@@ -34,7 +37,14 @@ impl Opened {
         if let Source::Stored(graph) = self.relabelled.inner() {
             return karri_testcase::is_test(graph);
         }
-        let max_states = budget.max_states.min(MAX_STATES_OF_PROCESS);
+        let has_pass = self.relabelled.inner().program().map(|(program, _)| {
+            program.gates.values().any(|gate| gate.name.eq_ignore_ascii_case("pass"))
+        });
+        let max_states = budget.max_states.min(match has_pass {
+            Some(true) => MAX_STATES_WITH_PASS,
+            Some(false) if !self.is_relabelled => return false,
+            _ => MAX_STATES_OF_OTHERS,
+        });
         let budget = Budget { max_states, progress: Arc::default(), ..budget.clone() };
         let explored = karri_explore::graph(self.model(), &budget);
         matches!(explored, Ok((_, Some(graph))) if karri_testcase::is_test(&graph))
