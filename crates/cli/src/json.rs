@@ -77,6 +77,8 @@ pub struct Object<'a> {
     index: xref::Json<'a>,
     #[serde(flatten)]
     generated: Option<crate::testgen::Json>,
+    #[serde(flatten)]
+    tour: Option<crate::tour::Json<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     directions: Option<crate::directions::Json<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -214,6 +216,7 @@ impl<'a> Object<'a> {
             formatted: format::Json::new(report),
             index: xref::Json::new(report),
             generated: crate::testgen::Json::new(report),
+            tour: crate::tour::Json::new(report),
             engine: report.engine.as_ref().map(|engine| match engine {
                 Engine::Compiler => "compiler",
                 Engine::Interpreter(_) => "interpreter",

@@ -34,6 +34,7 @@ mod terminal;
 mod test;
 mod testgen;
 mod text;
+mod tour;
 mod ui;
 mod units;
 mod verdicts;

@@ -13,11 +13,12 @@ use crate::directions::IoOptions;
 use crate::options::Subject;
 use crate::run::Job;
 use crate::steps;
+use crate::tour::Touring;
 use crate::units::{self, parse_count, parse_positive, plural};
 use crate::view::Topic;
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("aim").required(true).args(["purpose", "cover"])))]
+#[command(group(ArgGroup::new("aim").required(true).args(["purpose", "cover", "tour"])))]
 pub struct Testgen {
     #[command(flatten)]
     pub subject: Subject,
@@ -50,11 +51,13 @@ pub struct Testgen {
     /// inconclusive [default: 500000]
     #[arg(long, value_name = "N", value_parser = parse_effort, requires = "purpose")]
     effort: Option<u64>,
-    /// Write the tests to this file: a graph such as .aut, or TTCN
+    /// Write the tests to this file: a graph such as .aut, or TTCN; for a tour also .seq
     #[arg(long, short, value_name = "TEST")]
     output: Option<PathBuf>,
     #[command(flatten)]
     io: IoOptions,
+    #[command(flatten)]
+    touring: Touring,
 }
 
 fn parse_effort(text: &str) -> Result<u64, &'static str> {
@@ -63,6 +66,10 @@ fn parse_effort(text: &str) -> Result<u64, &'static str> {
 
 impl Testgen {
     pub fn run(&self, job: &Job) -> Result<Report, Box<Report>> {
+        if self.touring.tour {
+            let (model, output) = (&self.subject.model, self.output.as_deref());
+            return self.touring.run(job, model, &self.io.io(), output);
+        }
         let Job { loader, budget, outputs, .. } = job;
         let inputs: Vec<_> =
             [&*self.subject.model].into_iter().chain(self.purpose.as_deref()).collect();

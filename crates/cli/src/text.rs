@@ -15,6 +15,9 @@ pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::
     if !report.results.is_empty() {
         return verdicts::write_verdicts(out, report);
     }
+    if let Some(tour) = &report.tour {
+        return crate::tour::write(out, tour, report);
+    }
     if topic == Topic::Test && crate::testgen::write(out, report)? {
         return Ok(());
     }

@@ -98,6 +98,7 @@ pub struct Report {
     /// Which labels were taken for inputs, and which for outputs.
     pub split: Option<crate::testing::Split>,
     pub generated: Option<crate::testing::Generated>,
+    pub tour: Option<Arc<crate::testing::Toured>>,
     /// The runs of tests on a program.
     pub tested: Option<Arc<crate::testing::Tested>>,
     pub engine: Option<Engine>,

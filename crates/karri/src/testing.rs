@@ -5,15 +5,18 @@ mod extraction;
 mod following;
 mod purpose;
 mod schedule;
+mod sequence_file;
 mod test_draft;
 mod test_file;
 mod testgen;
+mod tour;
 mod trial;
 
 pub use karri_follow as follow;
 pub use karri_testcase::{Dialect, Direction, Directions, Suite, Verdict};
 pub use karri_tester::{Reason, Run, Step, Timing, printable};
 pub use karri_testgen::{Aim, Covered, Options as TestgenOptions, Purpose};
+pub use karri_tour::Objective;
 
 pub use directions::{Io, Split};
 pub use extraction::Extracted;
@@ -21,4 +24,5 @@ pub(crate) use test_draft::TestDraft;
 pub use test_draft::{is_ttcn, write_no_test};
 pub use test_file::OpenedTest;
 pub use testgen::{Generated, TestOutput};
+pub use tour::{Checks, NamedStates, TourOptions, Toured};
 pub use trial::{Setup, Tested, Trial};

@@ -16,6 +16,7 @@ mod patterns;
 mod plan;
 mod purpose;
 mod queues;
+mod script;
 mod search;
 mod selection;
 mod sets;
@@ -38,6 +39,7 @@ use automaton::Automaton;
 pub use cover::Covered;
 pub use patterns::Vocabulary;
 pub use purpose::Purpose;
+pub use script::{Cue, Script, scripted};
 
 /// No state, node or edge.
 const NONE: u32 = u32::MAX;

@@ -12,9 +12,11 @@ mod rural;
 #[cfg(test)]
 mod tests;
 mod tour;
+mod tree;
 mod unique;
 mod walk;
 
 pub use tour::{Objective, Stop, Tour};
+pub use tree::Tree;
 pub use unique::{Identity, UniqueSequences};
 pub use walk::Move;

@@ -5,6 +5,7 @@
 
 use karri_lts::{Limit, array};
 
+use crate::Tree;
 use crate::tour::Plan;
 
 /// Union and find.
@@ -43,23 +44,14 @@ pub fn links(plan: &Plan) -> Result<Option<Vec<u64>>, Limit> {
         *link = u64::from(times > 0 && parts.join(from, to));
     }
 
-    let mut is_connected = true;
-    let mut parents = array::collect(std::iter::repeat_n(None, rows.states()))?;
-    let (mut queue, mut next) = (vec![initial], 0);
-    while let Some(&source) = queue.get(next) {
-        next += 1;
-        for step in rows.row(source) {
-            let target = rows.targets[step];
-            if target != initial && parents[target as usize].is_none() {
-                parents[target as usize] = Some((source, step as u32));
-                queue.push(target);
+    let (tree, mut is_connected) = (Tree::of(plan.graph)?, true);
+    for &start in tree.order().iter().filter(|&&state| starts_stretch[state as usize]) {
+        for (parent, step) in tree.way_back(start) {
+            if parts.root(start) == parts.root(initial) {
+                break;
             }
-        }
-        let mut state = source;
-        while starts_stretch[source as usize] && parts.root(state) != parts.root(initial) {
-            let (parent, step) = parents[state as usize].expect("it is not the initial state");
-            links[step as usize] |= u64::from(parts.join(parent, state));
-            (state, is_connected) = (parent, false);
+            links[step as usize] |= u64::from(parts.join(parent, start));
+            is_connected = false;
         }
     }
     Ok((!is_connected).then_some(links))

@@ -30,8 +30,18 @@ pub(crate) struct TestDraft<'a> {
 impl<'a> TestDraft<'a> {
     /// Fails now if the file could not be written, or is one of `inputs`.
     pub fn create(path: &'a Path, inputs: &[PathBuf]) -> Result<Self, Diagnostic> {
+        Self::create_among(path, &[], inputs)
+    }
+
+    /// The same, where the caller writes the `others` of the formats that an error lists.
+    pub fn create_among(
+        path: &'a Path,
+        others: &[&str],
+        inputs: &[PathBuf],
+    ) -> Result<Self, Diagnostic> {
         let mut taken = inputs.iter().flat_map(|path| path.canonicalize()).collect();
-        let formats = [GRAPHS, Notation::EXTENSIONS.map(|(extension, _)| extension)].concat();
+        let formats =
+            [others, &GRAPHS, &Notation::EXTENSIONS.map(|(extension, _)| extension)].concat();
         Ok(TestDraft { path, draft: Draft::create_as(path, &formats, &mut taken)? })
     }
 
@@ -57,7 +67,7 @@ pub fn write_no_test(path: &Path, budget: &Budget) -> Result<(), Halt> {
 }
 
 /// A writer that fails once the run is to stop.
-struct Polled<'a, W>(W, &'a Budget);
+pub(super) struct Polled<'a, W>(pub W, pub &'a Budget);
 
 impl<W: Write> Write for Polled<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

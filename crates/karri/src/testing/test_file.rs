@@ -9,7 +9,7 @@ use karri_source::Diagnostic;
 use karri_testcase::{Dialect, Directions, Event, NodeId, Suite};
 
 use super::Io;
-use crate::loader::Reading;
+use crate::loader::{Reading, extension};
 use crate::opened::Source;
 use crate::ready::Ready;
 use crate::search::Searched;
@@ -32,10 +32,10 @@ pub struct OpenedTest {
 }
 
 impl Opened {
-    /// Whether it gives verdicts, and so is a test and not a model.
+    /// Whether it gives verdicts or is a `.seq` file, and so is a test and not a model.
     pub fn is_test(&self, budget: &Budget) -> bool {
         if let Source::Stored(graph) = self.relabelled.inner() {
-            return karri_testcase::is_test(graph);
+            return karri_testcase::is_test(graph) || self.is_sequences();
         }
         let has_pass = self.relabelled.inner().program().map(|(program, _)| {
             program.gates.values().any(|gate| gate.name.eq_ignore_ascii_case("pass"))
@@ -48,6 +48,13 @@ impl Opened {
         let budget = Budget { max_states, progress: Arc::default(), ..budget.clone() };
         let explored = karri_explore::graph(self.model(), &budget);
         matches!(explored, Ok((_, Some(graph))) if karri_testcase::is_test(&graph))
+    }
+
+    /// Whether it is a `.seq` file of a model's labels, with no verdict.
+    fn is_sequences(&self) -> bool {
+        let is_seq = self.origin.as_ref().is_some_and(|(path, _)| extension(path) == "seq");
+        let source = self.relabelled.inner();
+        is_seq && matches!(source, Source::Stored(graph) if !karri_testcase::is_test(graph))
     }
 
     /// Its graph, without the internal steps that decide nothing.
@@ -97,6 +104,9 @@ impl Loader<'_> {
         io: &Io,
         budget: &Budget,
     ) -> Result<OpenedTest, Box<Report>> {
+        if opened.is_sequences() {
+            return self.test_of_sequences(opened, path, io, budget);
+        }
         let directions = self.directions(io, &mut opened)?;
         let (inputs, mut report) =
             (opened.rules.inputs_with(&opened.preface.sources), opened.preface.clone());
