@@ -6,12 +6,17 @@
 //! token round a ring without trying what all the others can do meanwhile.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use karri_lts::Label;
 
 use crate::NONE;
+
+/// The turn of the rarest label.
+const DIVE: usize = 2;
 
 /// An edge, at the end of a path.
 #[derive(Clone, Copy)]
@@ -32,9 +37,12 @@ pub struct Frontier {
     cheapest: BinaryHeap<Reverse<[u32; 2]>>,
     furthest: BinaryHeap<Reverse<[u32; 3]>>,
     /// By label: how often it was followed, and its leads.
-    stacks: HashMap<Label, (u32, Vec<u32>)>,
-    /// That count and the index of the label, for the stacks that have a lead.
-    rarest: BinaryHeap<Reverse<[u32; 2]>>,
+    stacks: HashMap<Label, (u32, VecDeque<u32>)>,
+    /// The [`rank`] of each stack that has a lead.
+    rarest: BinaryHeap<Reverse<[u32; 3]>>,
+    /// The last lead of the dive, and how many more times it is to follow that label if it can. Half
+    /// of the streaks are longer than 1, a quarter than 2, and so on, so a counter gets to its end.
+    streak: (u32, u32),
     /// The distance of the furthest leads. The stacks take no others.
     focus: u32,
     /// Those that wait for [`Self::release`].
@@ -90,9 +98,10 @@ impl Frontier {
         if distance == self.focus {
             let (uses, stack) = self.stacks.entry(label).or_default();
             if stack.is_empty() {
-                self.rarest.push(Reverse([*uses, label.index() as u32]));
+                self.rarest.push(rank(*uses, label));
             }
-            stack.push(number);
+            // What the other orders find must not interrupt the dive.
+            if self.turn % 3 == DIVE { stack.push_back(number) } else { stack.push_front(number) }
         }
     }
 
@@ -102,7 +111,7 @@ impl Frontier {
         loop {
             let number = match self.turn % 3 {
                 1 => self.take_furthest(),
-                2 => self.take_rarest(&is_open),
+                DIVE => self.take_rarest(&is_open),
                 _ => None,
             };
             let number = number.or_else(|| self.cheapest.pop().map(|Reverse([_, it])| it))?;
@@ -119,18 +128,36 @@ impl Frontier {
     }
 
     fn take_rarest(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
+        let Frontier { leads, stacks, rarest, streak: (last, left), .. } = self;
+        let is_open = |&number: &u32| is_open(&leads[number as usize]);
+        if *left > 0
+            && let Some((_, stack)) = stacks.get(&leads[*last as usize].label)
+            && let Some(&next) =
+                stack.back().filter(|&it| leads[*it as usize].before == *last && is_open(it))
+        {
+            (*last, *left) = (next, *left - 1);
+            return Some(next);
+        }
         loop {
-            let Reverse([_, label]) = self.rarest.pop()?;
-            let (uses, stack) = self.stacks.get_mut(&Label::from_index(label as usize))?;
-            let found =
-                std::iter::from_fn(|| stack.pop()).find(|&it| is_open(&self.leads[it as usize]));
+            let Reverse([_, luck, label]) = rarest.pop()?;
+            let label = Label::from_index(label as usize);
+            let (uses, stack) = stacks.get_mut(&label)?;
+            let found = std::iter::from_fn(|| stack.pop_back()).find(is_open);
             *uses += u32::from(found.is_some());
             if !stack.is_empty() {
-                self.rarest.push(Reverse([*uses, label]));
+                rarest.push(rank(*uses, label));
             }
-            if found.is_some() {
-                return found;
+            if let Some(found) = found {
+                (*last, *left) = (found, (1 << luck.trailing_zeros().min(20)) - 1);
+                return Some(found);
             }
         }
     }
+}
+
+/// Labels that were followed equally often come in a fixed but erratic order, or a dive could go
+/// round in circles.
+fn rank(uses: u32, label: Label) -> Reverse<[u32; 3]> {
+    let label = label.index() as u32;
+    Reverse([uses, FixedState::default().hash_one((uses, label)) as u32, label])
 }

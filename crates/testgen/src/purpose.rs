@@ -158,7 +158,7 @@ impl Purpose {
     /// Whether some state sends the labels that it does not name to refusal, `i` among them.
     pub fn refuses_internal_steps(&self) -> bool {
         let is_named = |step: &(u32, u32)| self.patterns.written(step.0).0 == INTERNAL;
-        (self.states.iter())
+        (self.states[2..].iter())
             .any(|it| it.otherwise.contains(&REFUSE) && !it.steps.iter().any(is_named))
     }
 

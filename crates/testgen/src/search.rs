@@ -11,8 +11,9 @@ use crate::frontier::{Frontier, Lead};
 use crate::plan::Plan;
 use crate::{NONE, Options, Stop};
 
-/// The work without progress in the purpose after which shunned edges are tried.
-const PATIENCE: u64 = 400_000;
+/// The work without progress in the purpose after which shunned edges are first tried. A purpose that
+/// needs one such edge often needs many, so each further wait is shorter, down to the second figure.
+const PATIENCE: [u64; 2] = [400_000, 5_000];
 /// What such an edge adds to the cost of a path.
 pub const SHUNNED_COST: u32 = 1 << 10;
 
@@ -66,7 +67,9 @@ pub struct Search {
     /// The automaton's work at the start, and when there was last progress.
     started: u64,
     progressed: u64,
-    least_distance: u32,
+    patience: u64,
+    /// That of the edge which was furthest in the purpose.
+    pub least_distance: u32,
     pub is_cut: bool,
 }
 
@@ -86,6 +89,7 @@ impl Search {
             due,
             started,
             progressed,
+            patience: PATIENCE[0],
             least_distance,
             is_cut,
         }
@@ -94,6 +98,7 @@ impl Search {
     /// Begins anew, at a node that lies `depth` events after the start of the test.
     pub fn start(&mut self, automaton: &Automaton, node: u32, depth: u32, manner: Manner) {
         self.frontier.clear();
+        self.patience = PATIENCE[0];
         self.visited.drain(..).for_each(|node| self.is_visited.remove(node as usize));
         (self.manner, self.due, self.is_cut) = (manner, Some((node, NONE, depth)), false);
         (self.started, self.progressed, self.least_distance) =
@@ -139,7 +144,8 @@ impl Search {
             if !self.frontier.is_steered && automaton.work - self.started > work {
                 self.frontier.steer();
             }
-            if automaton.work - self.progressed > PATIENCE {
+            if automaton.work - self.progressed > self.patience {
+                self.patience = PATIENCE[1].max(self.patience / 4);
                 self.frontier.release();
                 self.progressed = automaton.work;
             }
@@ -196,7 +202,7 @@ impl Search {
             self.frontier
                 .add(Lead { edge, label, before, depth: depth + 1, cost, distance }, is_shunned);
             // A dear last step would else wait for all cheaper paths, of which there may be millions.
-            if plan.has(target) && !is_shunned && self.frontier.is_steered {
+            if plan.has(target) && !is_shunned {
                 self.due = Some((target, number, depth + 1));
                 break;
             }

@@ -19,8 +19,8 @@ use crate::{Finding, Options, Stop, Tests};
 const CAREFUL_WORK: [u64; 2] = [200_000, 500];
 /// The work of the search for the first way between two turns of the sweep.
 const TURN: u64 = 1_000_000;
-/// How many steps of the sweep take as long as one of that search, twice over.
-const SWEEP_STEPS: u64 = 16;
+/// While that search makes no progress, the sweep gets up to so many steps for each of its own.
+const MAX_SHARE: u64 = 64;
 /// For each state of the effort: the sets, the work on branches, and the work on the whole.
 const SETS: u64 = 4;
 const WORK: [u64; 2] = [6, 80];
@@ -78,14 +78,17 @@ impl Selection<'_, '_> {
         }
         search.start(automaton, start, 0, Manner::SteeredAfter(CAREFUL_WORK[0]));
         let mut sweep = Sweep::new(automaton).filter(|_| options.depth.is_none());
+        let mut share = 1;
         let mut path = loop {
+            let distance = search.least_distance;
             match search.run(automaton, plan, automaton.work + TURN)? {
                 Progress::Found(path) if !search.frontier.is_steered => return Ok(Some(path)),
                 Progress::Found(path) => break path,
                 Progress::Absent => return Ok(None),
-                Progress::Paused => {}
+                Progress::Paused if search.least_distance < distance => continue,
+                Progress::Paused => share = MAX_SHARE.min(2 * share),
             }
-            match sweep.as_mut().map(|it| it.run(automaton, TURN * SWEEP_STEPS)).transpose()? {
+            match sweep.as_mut().map(|it| it.run(automaton, TURN * share)).transpose()? {
                 Some(Swept::Never) => return Ok(None),
                 Some(Swept::Accepts(labels)) => match follow(automaton, start, labels)? {
                     Some(path) => break path,

@@ -1,7 +1,8 @@
 //! Takes needless events out of a path to pass, within a bound on the work.
 //!
-//! Each event in turn is left out, with all later ones that are then no longer possible, if pass is
-//! still reached: the action elimination of Nakhost and Müller (2010).
+//! Each stretch in turn is left out, with all later events that are then no longer possible, if pass
+//! is still reached. The stretches shrink to single events, which is the action elimination of
+//! Nakhost and Müller (2010).
 
 use karri_lts::Label;
 
@@ -44,14 +45,21 @@ pub fn shorten(
     path: &mut Vec<u32>,
     options: Options,
 ) -> Result<(), Stop> {
-    let (mut node, mut next, end) = (start, 0, automaton.work + MAX_WORK);
-    while next < path.len() && automaton.work < end {
-        let labels: Vec<_> = path[next + 1..].iter().map(|&edge| automaton.label(edge)).collect();
-        let rest = follow(automaton, node, labels)?;
-        let shunned = |path: &[u32]| count_shunned(automaton, node, path, options);
-        match rest.filter(|rest| shunned(rest) <= shunned(&path[next..])) {
-            Some(rest) => drop(path.splice(next.., rest)),
-            None => (node, next) = (automaton.known_target(path[next]), next + 1),
+    let (mut length, end) = (path.len(), automaton.work + MAX_WORK);
+    while length > 1 {
+        length = (length / 4).max(1);
+        let (mut node, mut next) = (start, 0);
+        while next + length < path.len() && automaton.work < end {
+            let labels: Vec<_> =
+                path[next + length..].iter().map(|&edge| automaton.label(edge)).collect();
+            let rest = follow(automaton, node, labels)?;
+            let shunned = |path: &[u32]| count_shunned(automaton, node, path, options);
+            match rest.filter(|rest| shunned(rest) <= shunned(&path[next..])) {
+                Some(rest) => drop(path.splice(next.., rest)),
+                None => {
+                    (node, next) = (automaton.known_target(path[next + length - 1]), next + length)
+                }
+            }
         }
     }
     Ok(())

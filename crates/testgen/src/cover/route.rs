@@ -52,12 +52,12 @@ impl Route {
         automaton.spend(1, 16 * self.edges.len())
     }
 
-    /// Adds the nodes of its test, and gives the first. The whole suite covers so many `transitions`.
+    /// Adds the nodes of its test, and gives the first. All routes have about so many `steps`.
     pub fn write(
         &self,
         suite: &mut Suite,
         pass: NodeId,
-        transitions: usize,
+        steps: usize,
         automaton: &mut Automaton,
     ) -> Result<NodeId, Stop> {
         let length = self.edges.len();
@@ -66,7 +66,7 @@ impl Route {
         // Its last look at the program needs no node if it has just seen silence.
         let stops = length + usize::from(!self.ends_in_silence(automaton));
         let (first, room) =
-            (suite.nodes() as u32, length / 4 + DETOURS * length / transitions.max(length));
+            (suite.nodes() as u32, length / 4 + DETOURS * length / steps.max(length).max(1));
         let mut writer = Writer {
             automaton,
             places,
