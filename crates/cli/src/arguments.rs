@@ -21,6 +21,7 @@ use crate::simulate::Simulate;
 use crate::supervision::Supervision;
 use crate::test::Test;
 use crate::testgen::Testgen;
+use crate::trace::Trace;
 use crate::ui::Ui;
 use crate::view::Topic;
 use crate::xref::Xref;
@@ -141,6 +142,8 @@ pub enum Command {
     },
     /// Run a model step by step, at random, or along a trace
     Simulate(Simulate),
+    /// Decide whether a model can show a trace, and if not, say what would repair it
+    Trace(Trace),
     /// Run tests on a program, or check their verdicts against a model
     Test(Test),
     /// Make tests from a model: for a purpose, or to cover its transitions
@@ -246,6 +249,7 @@ impl Command {
             | Command::Expand(Expand { subject, .. })
             | Command::Test(Test { subject, .. })
             | Command::Testgen(Testgen { subject, .. })
+            | Command::Trace(Trace { subject, .. })
             | Command::Draw(Draw { subject, .. })
             | Command::Browse(Browse { subject, .. })
             | Command::Query { subject, .. }

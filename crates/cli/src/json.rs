@@ -74,6 +74,10 @@ pub struct Object<'a> {
     #[serde(flatten)]
     formatted: format::Json<'a>,
     #[serde(flatten)]
+    traced: Option<crate::trace::Json<'a>>,
+    #[serde(flatten)]
+    validation: Option<crate::validation::Json<'a>>,
+    #[serde(flatten)]
     index: xref::Json<'a>,
     #[serde(flatten)]
     generated: Option<crate::testgen::Json>,
@@ -214,6 +218,8 @@ impl<'a> Object<'a> {
             runs: crate::test::runs::Json::new(report),
             expansion: expand::Json::new(report),
             formatted: format::Json::new(report),
+            traced: report.traced.as_deref().map(crate::trace::Json::new),
+            validation: report.validation.as_deref().map(crate::validation::Json::new),
             index: xref::Json::new(report),
             generated: crate::testgen::Json::new(report),
             tour: crate::tour::Json::new(report),

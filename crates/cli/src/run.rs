@@ -50,6 +50,7 @@ pub fn run(
         Command::Expand(expand) => expand.run(&job),
         Command::Test(test) => test.run(&job, matches, view),
         Command::Testgen(testgen) => testgen.run(&job),
+        Command::Trace(trace) => trace.run(&job),
         Command::Draw(draw) => draw.run(&job, view),
         Command::Browse(browse) => browse.run(&job, view),
         Command::Run(_) | Command::Lsp(_) | Command::Ui(_) | Command::Cadp { .. } => {

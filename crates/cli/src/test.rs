@@ -5,16 +5,19 @@ mod program;
 pub mod runs;
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, ArgMatches, Args};
-use karri::{Diagnostic, Report};
+use karri::Report;
 
 use self::program::{Order, Running};
 use crate::directions::IoOptions;
 use crate::options::Subject;
 use crate::run::Job;
 use crate::script::agreement;
+use crate::units::parse_positive;
+use crate::validation;
 use crate::view::View;
 
 const TEST: &str = "A test or a suite (.aut, .kg, .bcg, .seq); or, with a COMMAND, a model to test \
@@ -30,6 +33,9 @@ pub struct Test {
     /// the test leaves open
     #[arg(long, value_name = "MODEL", group = "target")]
     against: Option<PathBuf>,
+    /// Check the verdicts of a test that was made with `testgen --queues N`
+    #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with = "command")]
+    queues: Option<NonZeroUsize>,
     #[command(flatten)]
     io: IoOptions,
     /// The program to test and its arguments, which no shell reads
@@ -42,7 +48,9 @@ pub struct Test {
 impl Test {
     pub fn run(&self, job: &Job, matches: &ArgMatches, view: &View) -> Result<Report, Box<Report>> {
         match (&self.against, &self.command[..]) {
-            (Some(_model), []) => Err(Diagnostic::error("karri cannot validate tests yet").into()),
+            (Some(model), []) => {
+                validation::run(job, [&self.subject.model, model], &self.io.io(), self.queues)
+            }
             (against, command) => {
                 let (test, against, io) = (&self.subject.model, against.as_deref(), self.io.io());
                 self.running.run(job, &Order { test, against, io, command, matches }, view)

@@ -12,6 +12,12 @@ pub fn write_result(out: &mut impl Write, report: &Report, topic: Topic) -> io::
     if let Some(compared) = &report.compared {
         return reason::write_comparison(out, &report.outcome, compared);
     }
+    if let Some(traced) = &report.traced {
+        return crate::trace::write(out, &report.outcome, traced);
+    }
+    if let Some(validation) = &report.validation {
+        return crate::validation::write(out, &report.outcome, validation);
+    }
     if !report.results.is_empty() {
         return verdicts::write_verdicts(out, report);
     }

@@ -26,6 +26,7 @@ pub struct Follower<'a> {
     is_in_capitals: bool,
     /// Those of a model that is no program.
     names: Option<&'a Labels>,
+    has_judged_silence: bool,
     initial: Position,
     position: Position,
     next: Position,
@@ -46,7 +47,7 @@ impl<'a> Follower<'a> {
         let (initial, (next, past)) = (walker.initial()?, Default::default());
         Ok(Follower {
             walker,
-            is_in_capitals: false,
+            is_in_capitals: false, has_judged_silence: false,
             names,
             position: initial.clone(),
             initial,
@@ -85,7 +86,12 @@ impl<'a> Follower<'a> {
 
     /// The labels whose direction was asked for lately, in no order.
     pub fn met(&self) -> impl Iterator<Item = &str> {
-        self.walker.directed.keys().map(|label| &**label)
+        self.walker.sides.met()
+    }
+
+    /// Whether a step has claimed silence.
+    pub fn has_judged_silence(&self) -> bool {
+        self.has_judged_silence
     }
 
     pub fn position(&self) -> &Position {
@@ -123,6 +129,7 @@ impl<'a> Follower<'a> {
 
     #[inline]
     pub(crate) fn step_as_spelled(&mut self, label: &str) -> Result<bool, Halt> {
+        self.has_judged_silence |= label == SILENCE;
         self.walker.advance(&self.position, label, reach(&self.position), &mut self.next)?;
         if self.next.is_empty() && !(self.next.is_cut && self.search_further(label)?) {
             return self.next.certain().map(|()| false);

@@ -1,14 +1,23 @@
 //! Follows visible labels through a model.
 //!
 //! A [`Follower`] holds the states that a model may be in after some labels and silences. Its
-//! `engine` asks each state for one label, so open inputs take their values from that label.
+//! `engine` asks each state for one label, so open inputs take their values from that label. On it
+//! stand `line` and `branches`, which check traces, `repairs`, which explains an invalid one, and
+//! `validation`, which checks the verdicts of tests.
 
 mod allowed;
+mod branches;
 mod engine;
 mod follower;
+mod line;
 mod open;
 mod position;
+mod repairs;
+mod sides;
 mod spelling;
+#[cfg(test)]
+mod tests;
+mod validation;
 mod walker;
 
 pub use allowed::Allowed;
@@ -16,3 +25,8 @@ pub use engine::Subject;
 pub use follower::Follower;
 pub use position::Position;
 pub use spelling::{DEADLOCK, respelled};
+pub use branches::Branches;
+pub use line::{Checked, Ending, Rejection, Step, Steps, WINDOW};
+pub use repairs::{Change, Repair, Repairs};
+pub use validation::{Flaw, Mistake, Move, Validation};
+pub use karri_testcase::Verdict;

@@ -55,6 +55,16 @@ impl Position {
         sorted.into_iter().for_each(|state| self.push(state));
     }
 
+    /// Adds the states of another. Neither is in doubt.
+    pub(crate) fn absorb(&mut self, other: Position) {
+        if self.is_empty() {
+            return *self = other;
+        }
+        let mut all = StateSet::default();
+        self.states().chain(other.states()).for_each(|state| _ = all.insert(state));
+        self.fill(&all.states);
+    }
+
     /// Fails if it may lack states.
     pub(crate) fn certain(&self) -> Result<(), Halt> {
         self.doubt.as_deref().cloned().map_or(Ok(()), Err)

@@ -3,22 +3,23 @@
 //! Each state is expanded once, for the label at hand. If internal steps go on past a horizon, the
 //! search is *cut*: the states that it found are real, but a refusal proves nothing any more.
 
+mod quiescence;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use karri_lts::{Budget, Columns, Halt, Label, Limit};
+use karri_lts::{Budget, Halt, Limit};
 use karri_source::Diagnostic;
 use karri_testcase::{Direction, Directions};
 
 use crate::engine::{Data, Engine, Found, Offer, Started, Subject};
 use crate::position::{Position, StateSet};
+use crate::sides::Sides;
 use crate::spelling::{DEADLOCK, SILENCE};
 
 /// A step is remembered if it expands so many states, while the memory has no more words.
 const WORTH_REMEMBERING: u64 = 6;
 const MAX_REMEMBERED: usize = 1 << 20;
-/// Past so many labels, their directions are forgotten.
-const MAX_DIRECTED: usize = 1 << 15;
 /// So many words of successors count as much as a state towards the horizon.
 const WORDS_PER_STATE: usize = 16;
 /// So many labels of an open offer tell its direction.
@@ -37,8 +38,7 @@ pub(crate) struct Walker<'a> {
     engine: Box<dyn Engine + 'a>,
     pub data: Option<Data>,
     pub budget: &'a Budget,
-    directions: Directions,
-    pub directed: HashMap<Box<str>, Direction>,
+    pub sides: Sides,
     /// How many expansions are little work, and how many were made.
     pub patience: usize,
     pub work: u64,
@@ -65,8 +65,7 @@ impl<'a> Walker<'a> {
             engine,
             data,
             budget,
-            directions,
-            directed: HashMap::default(),
+            sides: Sides::new(directions),
             patience,
             work: 0,
             horizon: if is_unbounded { patience } else { most },
@@ -90,14 +89,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn direction(&mut self, label: &str) -> Result<Direction, Halt> {
-        if let Some(&known) = self.directed.get(label) {
-            return Ok(known);
-        } else if self.directed.len() > MAX_DIRECTED {
-            self.directed.clear();
-        }
-        let direction = self.directions.of(label).map_err(|error| Halt::Fault(error.into()))?;
-        self.directed.insert(label.into(), direction);
-        Ok(direction)
+        self.sides.of(label)
     }
 
     /// Sets `to` to the position after a label, a silence or a deadlock. It may be empty.
@@ -237,50 +229,6 @@ impl<'a> Walker<'a> {
     /// What the state that was last expanded offers.
     pub fn take_offers(&mut self) -> Vec<Offer> {
         std::mem::take(&mut self.found.offers)
-    }
-
-    /// Finds the states that are quiescent, or else that are dead.
-    fn keep_quiet(
-        &mut self,
-        from: &Position,
-        is_dead: bool,
-        reach: Reach,
-        to: &mut Position,
-    ) -> Result<bool, Halt> {
-        let (mut quiet, mut steps) = (Vec::new(), Vec::new());
-        let is_exact = self.search(from, None, reach, to, |walker, state| {
-            let Walker { found, seen, .. } = walker;
-            steps.extend(found.internal.iter().map(|it| (state, Label::INTERNAL, seen.insert(it))));
-            if found.internal.is_empty() && found.doubt.is_none() && !walker.is_loud(is_dead)? {
-                quiet.push(state);
-            }
-            Ok(())
-        })?;
-        if !is_dead && !steps.is_empty() {
-            let rows = Columns::from_transitions(self.seen.states.len(), steps.iter().copied())?;
-            let component = karri_refine::components(&rows, |_| true, self.budget)?.component;
-            let on_cycle =
-                steps.iter().filter(|it| component[it.0 as usize] == component[it.2 as usize]);
-            quiet.extend(on_cycle.map(|step| step.0));
-        }
-        quiet.into_iter().for_each(|it| _ = self.next.insert(self.seen.states.get(it as usize)));
-        Ok(is_exact)
-    }
-
-    /// Whether the state that was last expanded has an output, or else any label.
-    fn is_loud(&mut self, do_inputs_count: bool) -> Result<bool, Halt> {
-        for offer in self.take_offers() {
-            let labels = match offer {
-                Offer::Label(label) => vec![label.to_string()],
-                Offer::Open(open) => open.labels(self.data(), None, EXAMPLES, self.budget)?.0,
-            };
-            for label in labels {
-                if do_inputs_count || self.direction(&label)? == Direction::Output {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
     }
 }
 

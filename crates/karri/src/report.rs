@@ -95,6 +95,8 @@ pub struct Report {
     /// One for each file that was parsed for its tree.
     pub trees: Vec<crate::formatting::Tree>,
     pub index: Option<Arc<crate::index::Index>>,
+    pub traced: Option<Arc<crate::testing::Traced>>,
+    pub validation: Option<Arc<karri_follow::Validation>>,
     /// Which labels were taken for inputs, and which for outputs.
     pub split: Option<crate::testing::Split>,
     pub generated: Option<crate::testing::Generated>,

@@ -2,7 +2,12 @@
 
 mod directions;
 mod extraction;
+mod feed;
 mod following;
+mod sequences;
+mod tally;
+mod tracing;
+mod validating;
 mod purpose;
 mod schedule;
 mod sequence_file;
@@ -26,3 +31,5 @@ pub use test_file::OpenedTest;
 pub use testgen::{Generated, TestOutput};
 pub use tour::{Checks, NamedStates, TourOptions, Toured};
 pub use trial::{Setup, Tested, Trial};
+pub use tally::Traced;
+pub use tracing::TraceInput;

@@ -8,6 +8,7 @@ mod item;
 mod patterns;
 mod runs;
 mod scanner;
+mod steps;
 mod write;
 
 pub use graph::read;
@@ -15,4 +16,5 @@ pub use item::{Item, Operator, Test};
 pub use patterns::{Sequence, read_patterns};
 pub use runs::{Run, Runs, read_runs};
 pub use scanner::{CYCLE, DEADLOCK, SEPARATOR, START};
+pub use steps::{Entry, StepReader};
 pub use write::{Writer, spell};

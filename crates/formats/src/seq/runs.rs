@@ -8,7 +8,7 @@ use karri_source::{Content, Diagnostic, Files, Sources};
 use super::patterns::{MAX_WARNINGS, seems_meant};
 use super::scanner::{CYCLE, Kind, Scanner};
 use crate::ReadOptions;
-use crate::failure::Failure;
+use crate::failure::{Failure, Place};
 use crate::vocabulary::{USUAL_SPELLINGS, Vocabulary};
 
 const QUOTE_IT: &str =
@@ -84,11 +84,7 @@ fn parse(
                     );
                 }
             }
-            Kind::Pattern => {
-                let help =
-                    "a trace has one label a line, in quotes; `karri find` searches for a pattern";
-                return Err(line.place(range).mistake("this line is a pattern, not a step", help));
-            }
+            Kind::Pattern => return Err(not_a_step(line.place(range))),
             Kind::Label => {
                 let text = line.label(range.clone())?;
                 vocabulary.locate(text, || line.place(range));
@@ -110,6 +106,11 @@ fn parse(
         runs.push(Run::default());
     }
     Ok(Runs { names: vocabulary.settle(&mut labels)?, labels, lines, runs })
+}
+
+pub(super) fn not_a_step(pattern: Place) -> Failure {
+    let help = "a trace has one label a line, in quotes; `karri find` searches for a pattern";
+    pattern.mistake("this line is a pattern, not a step", help)
 }
 
 fn starts_cycle(remark: &[u8]) -> bool {

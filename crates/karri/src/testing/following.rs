@@ -1,11 +1,13 @@
 //! A model as a follower of visible labels.
 
 use karri_follow::{Follower, Subject};
-use karri_lts::{Budget, Halt};
+use karri_lts::{Budget, Halt, Labels, Limit};
+use karri_source::{Diagnostic, Severity};
 use karri_testcase::Directions;
 
-use crate::Opened;
-use crate::opened::Source;
+use super::Split;
+use crate::opened::{Source, visible_texts};
+use crate::{Opened, Report};
 use crate::stack::on_large_stack;
 
 impl Opened {
@@ -25,5 +27,25 @@ impl Opened {
         };
         let follower = on_large_stack(|| Follower::new(subject, directions, budget))?;
         Ok(follower.in_capitals(self.dialect().is_in_capitals))
+    }
+}
+
+impl Report {
+    /// Keeps the message of a halt that the verdict does not rest on.
+    pub(super) fn warn_of(&mut self, halt: Option<Halt>) {
+        if let Some(Halt::Fault(error) | Halt::Cut(Limit::Step(error))) = halt {
+            self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..*error });
+        }
+    }
+
+    /// As [`Self::note_split`], for the labels of a graph, or else those that a follower has met.
+    pub(super) fn note_sides(&mut self, model: &Opened, follower: &mut Follower, directions: &Directions, budget: &Budget) {
+        let is_whole = model.is_stored() && model.idle_patterns(budget).is_ok();
+        let (labels, mut texts) = (Labels::default(), visible_texts(model.model().labels()));
+        texts.extend(follower.met().map(Into::into));
+        texts.iter().for_each(|text| _ = labels.intern(text));
+        self.note_split(directions, &labels, is_whole);
+        let sides = texts.iter().filter_map(|text| Some((&**text, follower.direction(text).ok()?)));
+        self.split = Some(Split::of(sides));
     }
 }
