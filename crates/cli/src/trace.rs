@@ -42,8 +42,11 @@ impl Trace {
         } else {
             TraceInput::Path(&self.trace)
         };
-        let phase = if outputs.evidence.is_some() { Phase::SearchingIntoFiles } else { Phase::Searching };
-        loader.trace(&self.subject.model, input, &self.io.io(), budget, *outputs, || monitor.enter(phase))
+        let phase =
+            if outputs.evidence.is_some() { Phase::SearchingIntoFiles } else { Phase::Searching };
+        loader.trace(&self.subject.model, input, &self.io.io(), budget, *outputs, || {
+            monitor.enter(phase)
+        })
     }
 }
 
@@ -51,7 +54,8 @@ impl Trace {
 fn is_redirected_from_file(evidence: Option<&Path>) -> Result<bool, Diagnostic> {
     let Ok(input) = rustix::fs::fstat(io::stdin()) else { return Ok(false) };
     let is_input = |path: &&Path| {
-        rustix::fs::stat(*path).is_ok_and(|it| (it.st_dev, it.st_ino) == (input.st_dev, input.st_ino))
+        rustix::fs::stat(*path)
+            .is_ok_and(|it| (it.st_dev, it.st_ino) == (input.st_dev, input.st_ino))
     };
     let is_file = rustix::fs::FileType::from_raw_mode(input.st_mode).is_file();
     match evidence.filter(|_| is_file).filter(is_input) {
@@ -63,7 +67,8 @@ fn is_redirected_from_file(evidence: Option<&Path>) -> Result<bool, Diagnostic> 
 
 pub fn write(out: &mut impl Write, outcome: &Outcome, traced: &Traced) -> io::Result<()> {
     let (sequences, steps) = traced.size.unwrap_or_default();
-    let of_sequence = |number| if sequences > 1 { format!(" of sequence {number}") } else { String::new() };
+    let of_sequence =
+        |number| if sequences > 1 { format!(" of sequence {number}") } else { String::new() };
     for (number, rejection) in &traced.rejections {
         let step = &rejection.step;
         writeln!(out, "invalid at {}: {}", place(step, &of_sequence(*number)), step.label)?;
@@ -91,7 +96,8 @@ fn place(step: &Step, sequence: &str) -> String {
 fn write_rejection(out: &mut impl Write, rejection: &Rejection) -> io::Result<()> {
     let (valid, shown) = (rejection.step.number - 1, rejection.before.len() as u64);
     if valid > 0 {
-        let last = if shown < valid { format!(", of which the last {shown}") } else { String::new() };
+        let last =
+            if shown < valid { format!(", of which the last {shown}") } else { String::new() };
         writeln!(out, "after {}{last}:", units::plural(valid, "valid step"))?;
         steps::write_steps(out, &rejection.before)?;
     }
@@ -99,14 +105,20 @@ fn write_rejection(out: &mut impl Write, rejection: &Rejection) -> io::Result<()
     match &rejection.repairs {
         Ok(repairs) => write_repairs(out, repairs),
         Err(Halt::Cut(limit)) => {
-            writeln!(out, "a limit ({}) ended the search for a change", crate::json::limit_name(limit))
+            writeln!(
+                out,
+                "a limit ({}) ended the search for a change",
+                crate::json::limit_name(limit)
+            )
         }
         Err(Halt::Fault(_)) => Ok(()),
     }
 }
 
 pub fn write_allowed(out: &mut impl Write, indent: &str, allowed: &Allowed) -> io::Result<()> {
-    let list = |labels: &[String]| units::labels(&labels[..labels.len().min(SHOWN)], labels.len().saturating_sub(SHOWN));
+    let list = |labels: &[String]| {
+        units::labels(&labels[..labels.len().min(SHOWN)], labels.len().saturating_sub(SHOWN))
+    };
     let mut parts = Vec::new();
     if !allowed.outputs.is_empty() {
         parts.push(list(&allowed.outputs));
@@ -126,23 +138,38 @@ pub fn write_allowed(out: &mut impl Write, indent: &str, allowed: &Allowed) -> i
 
 fn write_repairs(out: &mut impl Write, repairs: &Repairs) -> io::Result<()> {
     let Repairs { found, first_step, last_step, is_partial } = repairs;
-    let trace = last_step.map_or("the trace".into(), |last| format!("the trace so far, up to step {last},"));
+    let trace = last_step
+        .map_or("the trace".into(), |last| format!("the trace so far, up to step {last},"));
     let from = if *first_step > 1 { format!(" from step {first_step} on") } else { String::new() };
     match found.len() {
-        0 if *is_partial => writeln!(out, "no single change{from} was found that makes {trace} valid")?,
+        0 if *is_partial => {
+            writeln!(out, "no single change{from} was found that makes {trace} valid")?
+        }
         0 => writeln!(out, "no single change{from} makes {trace} valid")?,
         1 => writeln!(out, "this change{from} makes {trace} valid:")?,
         _ => writeln!(out, "each of these changes{from} makes {trace} valid:")?,
     }
     for (Repair { step, change }, more) in condensed(found).into_iter().take(SHOWN) {
         let (at, label) = (place(step, ""), &step.label);
-        let more = if more > 0 { format!(" (or {})", units::plural(more, "other value")) } else { String::new() };
+        let more = if more > 0 {
+            format!(" (or {})", units::plural(more, "other value"))
+        } else {
+            String::new()
+        };
         match change {
-            Change::WrongValue(right) => writeln!(out, "  wrong value: {at} should be `{right}`{more}, not `{label}`"),
-            Change::WrongAction(right) => writeln!(out, "  wrong action: {at} should be `{right}`{more}, not `{label}`"),
-            Change::Missing(right) => writeln!(out, "  missing: `{right}`{more} should come before {at}"),
+            Change::WrongValue(right) => {
+                writeln!(out, "  wrong value: {at} should be `{right}`{more}, not `{label}`")
+            }
+            Change::WrongAction(right) => {
+                writeln!(out, "  wrong action: {at} should be `{right}`{more}, not `{label}`")
+            }
+            Change::Missing(right) => {
+                writeln!(out, "  missing: `{right}`{more} should come before {at}")
+            }
             Change::Extra => writeln!(out, "  extra: {at}, `{label}`, should not be there"),
-            Change::Swapped(next) => writeln!(out, "  swapped: {at}, `{label}`, should come after `{next}`"),
+            Change::Swapped(next) => {
+                writeln!(out, "  swapped: {at}, `{label}`, should come after `{next}`")
+            }
         }?;
     }
     match condensed(found).into_iter().skip(SHOWN).map(|it| 1 + it.1).sum::<usize>() {
@@ -153,7 +180,7 @@ fn write_repairs(out: &mut impl Write, repairs: &Repairs) -> io::Result<()> {
 
 /// Each with how many follow it that differ only in their values.
 fn condensed(repairs: &[Repair]) -> Vec<(&Repair, usize)> {
-    let mut groups = Vec::<(_, &Repair, usize)>::new();
+    let mut groups = Vec::<((u64, &str, Option<&str>), &Repair, usize)>::new();
     for repair in repairs {
         let (kind, label) = json::parts(&repair.change);
         let key = (repair.step.number, kind, label.map(Action::first_word));

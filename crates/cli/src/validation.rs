@@ -16,7 +16,12 @@ use crate::{steps, units};
 /// Of the wrong branches.
 const SHOWN: usize = 10;
 
-pub fn run(job: &Job, [test, model]: [&Path; 2], io: &Io, queues: Option<NonZeroUsize>) -> Result<Report, Box<Report>> {
+pub fn run(
+    job: &Job,
+    [test, model]: [&Path; 2],
+    io: &Io,
+    queues: Option<NonZeroUsize>,
+) -> Result<Report, Box<Report>> {
     let open = || job.loader.open_test_and_model(test, model, io, job.budget);
     let (test, model, directions) = job.prepare(&[test, model], open)?;
     Ok(model.validate(&test.suite, &directions, queues, job.budget, job.outputs))
@@ -38,17 +43,24 @@ pub fn write(out: &mut impl Write, outcome: &Outcome, validation: &Validation) -
     }
     if let Some((count, path)) = uncontrollable {
         let (count, steps) = (units::plural(count, "node"), units::plural(path.len(), "step"));
-        writeln!(out, "not controllable: a send is one of several choices at {count}, first after {steps}")?;
+        writeln!(
+            out,
+            "not controllable: a send is one of several choices at {count}, first after {steps}"
+        )?;
     }
     if let Some((_, path)) = halt.as_ref().filter(|halt| halt.0.blames_state()) {
         writeln!(out, "undecided after {}", units::plural(path.len(), "step"))?;
         steps::write_steps(out, &texts(path))?;
     }
-    let size = [(tests, "test"), (nodes, "node"), (branches, "edge")].map(|it| units::plural(it.0, it.1)).join(", ");
+    let size = [(tests, "test"), (nodes, "node"), (branches, "edge")]
+        .map(|it| units::plural(it.0, it.1))
+        .join(", ");
     let more = if halt.is_some() { " or more" } else { "" };
     match outcome {
         Outcome::Holds => writeln!(out, "valid: {size}"),
-        Outcome::Fails => writeln!(out, "invalid: {}{more} in {size}", units::plural(flaw_count, "mistake")),
+        Outcome::Fails => {
+            writeln!(out, "invalid: {}{more} in {size}", units::plural(flaw_count, "mistake"))
+        }
         Outcome::Inconclusive(_) => writeln!(out, "inconclusive after {size}"),
         _ => Ok(()),
     }
@@ -73,8 +85,12 @@ fn explanation(flaw: &Flaw) -> String {
     };
     let is_send = matches!(flaw.path.last(), Some(Move::Send(_)));
     match &flaw.mistake {
-        Mistake::FailsWhatIsAllowed { is_listed: true } => format!("it fails on {last}, which the model allows"),
-        Mistake::FailsWhatIsAllowed { .. } => format!("it has no branch for {last}, so it fails on what the model allows"),
+        Mistake::FailsWhatIsAllowed { is_listed: true } => {
+            format!("it fails on {last}, which the model allows")
+        }
+        Mistake::FailsWhatIsAllowed { .. } => {
+            format!("it has no branch for {last}, so it fails on what the model allows")
+        }
         Mistake::AcceptsWhatIsRefused { verdict, .. } => {
             let verb = if *verdict == Verdict::Pass { "passes" } else { "is inconclusive" };
             format!("it {verb} after {last}, which the model does not allow")
@@ -118,7 +134,9 @@ impl<'a> Json<'a> {
         let flaw = |flaw: &'a Flaw| {
             let (kind, then) = match &flaw.mistake {
                 Mistake::FailsWhatIsAllowed { .. } => ("wrong-fail", &[][..]),
-                Mistake::AcceptsWhatIsRefused { then, verdict: Verdict::Pass } => ("wrong-pass", &then[..]),
+                Mistake::AcceptsWhatIsRefused { then, verdict: Verdict::Pass } => {
+                    ("wrong-pass", &then[..])
+                }
                 Mistake::AcceptsWhatIsRefused { then, .. } => ("wrong-inconclusive", &then[..]),
                 Mistake::UnspecifiedSend => ("unspecified-send", &[][..]),
                 Mistake::Race => ("race", &[][..]),
@@ -126,10 +144,21 @@ impl<'a> Json<'a> {
                 Mistake::WrongDirection => ("wrong-direction", &[][..]),
             };
             let (message, allowed) = (explanation(flaw), AllowedJson::new(&flaw.allowed));
-            FlawJson { test: &flaw.test, kind, message, path: texts(&flaw.path), then: texts(then), allowed }
+            FlawJson {
+                test: &flaw.test,
+                kind,
+                message,
+                path: texts(&flaw.path),
+                then: texts(then),
+                allowed,
+            }
         };
         Json {
-            checked: Size { tests: validation.tests, nodes: validation.nodes, edges: validation.branches },
+            checked: Size {
+                tests: validation.tests,
+                nodes: validation.nodes,
+                edges: validation.branches,
+            },
             mistake_count: validation.flaw_count,
             mistakes: validation.flaws.iter().map(flaw).collect(),
             uncontrollable_nodes: validation.uncontrollable.as_ref().map_or(0, |it| it.0),

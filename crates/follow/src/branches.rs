@@ -132,8 +132,11 @@ impl Follower<'_> {
             return Ok(Some(checked));
         }
         keep(None);
-        let Some((path, state, doubt)) = self.first_suspect(reader, initial)? else { return Ok(None) };
-        let checked = self.check(&mut Stem::new(reader, path, state), true, &mut |label| keep(Some(label)));
+        let Some((path, state, doubt)) = self.first_suspect(reader, initial)? else {
+            return Ok(None);
+        };
+        let checked =
+            self.check(&mut Stem::new(reader, path, state), true, &mut |label| keep(Some(label)));
         match (doubt, &checked.ending) {
             // One branch can go back to search further, but the others were not followed past it.
             (Some(doubt), Ending::Valid) => Err(doubt),
@@ -141,7 +144,11 @@ impl Follower<'_> {
         }
     }
 
-    fn first_suspect(&mut self, reader: &mut Reader, initial: Vec<u64>) -> Result<Option<Suspect>, Halt> {
+    fn first_suspect(
+        &mut self,
+        reader: &mut Reader,
+        initial: Vec<u64>,
+    ) -> Result<Option<Suspect>, Halt> {
         self.reset();
         let mut pairs = IndexSet::<(Vec<u64>, Position), FixedState>::default();
         pairs.insert((initial, self.position().clone()));
@@ -151,9 +158,13 @@ impl Follower<'_> {
             reader.budget.poll()?;
             reader.budget.afford(bytes)?;
             reader.expand(&state)?;
-            for (&label, target) in reader.successors.labels.iter().zip(reader.successors.targets.iter()) {
+            for (&label, target) in
+                reader.successors.labels.iter().zip(reader.successors.targets.iter())
+            {
                 let suspect = |doubt| {
-                    let path = std::iter::successors(Some((at, label)), |step| (step.0 > 0).then(|| parents[step.0]));
+                    let path = std::iter::successors(Some((at, label)), |step| {
+                        (step.0 > 0).then(|| parents[step.0])
+                    });
                     let mut path: Vec<_> = path.filter_map(|step| reader.text(step.1)).collect();
                     path.reverse();
                     Some((path.into(), target.to_vec(), doubt))
@@ -167,8 +178,12 @@ impl Follower<'_> {
                     Ok(true) => {}
                     Ok(false) => return Ok(suspect(None)),
                     // More searches without end would only make the same doubt later.
-                    Err(halt @ Halt::Cut(_)) if halt.blames_state() => return Ok(suspect(Some(halt))),
-                    Err(halt) if halt.blames_state() => doubtful = doubtful.or_else(|| suspect(Some(halt))),
+                    Err(halt @ Halt::Cut(_)) if halt.blames_state() => {
+                        return Ok(suspect(Some(halt)));
+                    }
+                    Err(halt) if halt.blames_state() => {
+                        doubtful = doubtful.or_else(|| suspect(Some(halt)))
+                    }
                     Err(halt) => return Err(halt),
                 }
             }

@@ -47,7 +47,8 @@ impl<'a> Follower<'a> {
         let (initial, (next, past)) = (walker.initial()?, Default::default());
         Ok(Follower {
             walker,
-            is_in_capitals: false, has_judged_silence: false,
+            is_in_capitals: false,
+            has_judged_silence: false,
             names,
             position: initial.clone(),
             initial,

@@ -21,12 +21,12 @@ mod validation;
 mod walker;
 
 pub use allowed::Allowed;
+pub use branches::Branches;
 pub use engine::Subject;
 pub use follower::Follower;
-pub use position::Position;
-pub use spelling::{DEADLOCK, respelled};
-pub use branches::Branches;
-pub use line::{Checked, Ending, Rejection, Step, Steps, WINDOW};
-pub use repairs::{Change, Repair, Repairs};
-pub use validation::{Flaw, Mistake, Move, Validation};
 pub use karri_testcase::Verdict;
+pub use line::{Checked, Ending, Rejection, Step, Steps, WINDOW};
+pub use position::Position;
+pub use repairs::{Change, Repair, Repairs};
+pub use spelling::{DEADLOCK, respelled};
+pub use validation::{Flaw, Mistake, Move, Validation};

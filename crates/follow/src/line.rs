@@ -79,9 +79,15 @@ impl Follower<'_> {
     /// Follows a sequence from the initial state, and shows each valid step to `keep`.
     ///
     /// Unless it `explains`, a rejection has only its step.
-    pub fn check(&mut self, steps: &mut dyn Steps, explains: bool, keep: &mut dyn FnMut(&str)) -> Checked {
+    pub fn check(
+        &mut self,
+        steps: &mut dyn Steps,
+        explains: bool,
+        keep: &mut dyn FnMut(&str),
+    ) -> Checked {
         self.reset();
-        let [mut older, mut newer] = [(); 2].map(|()| Stretch { start: self.position().clone(), ..Stretch::default() });
+        let [mut older, mut newer] =
+            [(); 2].map(|()| Stretch { start: self.position().clone(), ..Stretch::default() });
         let mut count = 0;
         let ending = loop {
             let (label, line) = match steps.next() {
@@ -94,7 +100,9 @@ impl Follower<'_> {
                 let step = Step { number: count + 1, line, label: label.into() };
                 break match is_taken {
                     Err(halt) => Ending::Halted(halt, Some(step)),
-                    Ok(_) => Ending::Invalid(self.reject([&older, &newer], step, explains.then_some(steps)).into()),
+                    Ok(_) => Ending::Invalid(
+                        self.reject([&older, &newer], step, explains.then_some(steps)).into(),
+                    ),
                 };
             }
             keep(&label);
@@ -111,16 +119,34 @@ impl Follower<'_> {
         Checked { steps: count, ending }
     }
 
-    fn reject(&mut self, past: [&Stretch; 2], step: Step, rest: Option<&mut dyn Steps>) -> Rejection {
+    fn reject(
+        &mut self,
+        past: [&Stretch; 2],
+        step: Step,
+        rest: Option<&mut dyn Steps>,
+    ) -> Rejection {
         let Some(rest) = rest else {
-            return Rejection { step, before: Vec::new(), allowed: None, repairs: Ok(Repairs::default()) };
+            return Rejection {
+                step,
+                before: Vec::new(),
+                allowed: None,
+                repairs: Ok(Repairs::default()),
+            };
         };
         let first = step.number - past.iter().map(|it| it.ends.len() as u64).sum::<u64>();
-        let numbered = |((label, line), number): ((&str, _), _)| Step { number, line, label: label.into() };
-        let mut known: Vec<_> = past.iter().flat_map(|it| it.steps()).zip(first..).map(numbered).collect();
-        let before = known[known.len().saturating_sub(RECENT)..].iter().map(|it| it.label.clone()).collect();
+        let numbered =
+            |((label, line), number): ((&str, _), _)| Step { number, line, label: label.into() };
+        let mut known: Vec<_> =
+            past.iter().flat_map(|it| it.steps()).zip(first..).map(numbered).collect();
+        let before =
+            known[known.len().saturating_sub(RECENT)..].iter().map(|it| it.label.clone()).collect();
         known.push(step.clone());
         let allowed = self.allowed().ok();
-        Rejection { step, before, allowed, repairs: repairs::find(self, &past[0].start, known, rest) }
+        Rejection {
+            step,
+            before,
+            allowed,
+            repairs: repairs::find(self, &past[0].start, known, rest),
+        }
     }
 }

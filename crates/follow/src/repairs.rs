@@ -89,15 +89,21 @@ pub(crate) fn find(
     let allowance = search.follower.walker.work + 4 * search.follower.walker.patience as u64;
     for (round, reach) in ROUNDS.into_iter().enumerate() {
         let start = bad - reach.min(search.positions.len() - 1);
-        let Some(more) = search.sweep(start..first, if round == 0 { u64::MAX } else { allowance })? else { break };
-        more.into_iter().for_each(|(position, changes)| alive.entry(position).or_default().extend(changes));
+        let Some(more) =
+            search.sweep(start..first, if round == 0 { u64::MAX } else { allowance })?
+        else {
+            break;
+        };
+        more.into_iter()
+            .for_each(|(position, changes)| alive.entry(position).or_default().extend(changes));
         first = start;
     }
     let (alive, last_step) = search.follow_rest(alive, rest)?;
     let mut changes: Vec<_> = alive.into_values().flatten().collect();
     changes.sort_by(|left, right| (right.0, left.1.key()).cmp(&(left.0, right.1.key())));
     let repair = |(at, change): (usize, _)| Repair { step: search.steps[at].clone(), change };
-    let (found, first_step) = (changes.into_iter().map(repair).collect(), search.steps[first].number);
+    let (found, first_step) =
+        (changes.into_iter().map(repair).collect(), search.steps[first].number);
     Ok(Repairs { found, first_step, last_step, is_partial: search.is_partial })
 }
 
@@ -128,10 +134,13 @@ impl Search<'_, '_> {
         self.positions.push_back(start.clone());
         let mut words = start.words.len();
         for step in &self.steps[..self.bad] {
-            let next = self.follower.after(&self.positions[self.positions.len() - 1], &step.label)?;
+            let next =
+                self.follower.after(&self.positions[self.positions.len() - 1], &step.label)?;
             words += next.words.len();
             self.positions.push_back(next);
-            while self.positions.len() > 1 && (words > MAX_WORDS || self.positions.len() > WINDOW + 1) {
+            while self.positions.len() > 1
+                && (words > MAX_WORDS || self.positions.len() > WINDOW + 1)
+            {
                 words -= self.positions.pop_front().map_or(0, |it| it.words.len());
             }
         }
@@ -175,7 +184,8 @@ impl Search<'_, '_> {
 
     /// Of the changes that give one trace, only the last is made.
     fn suppose(&mut self, at: usize, waiting: &mut [Hypotheses; 3]) -> Result<(), Halt> {
-        let (from, label) = (self.position(at).expect("it is in the window").clone(), self.steps[at].label.clone());
+        let (from, label) =
+            (self.position(at).expect("it is in the window").clone(), self.steps[at].label.clone());
         let next = self.steps.get(at + 1).map(|step| step.label.clone());
         if at == self.bad || next.as_ref() != Some(&label) {
             join(&mut waiting[1], from.clone(), vec![(at, Change::Extra)]);
@@ -217,7 +227,11 @@ impl Search<'_, '_> {
     }
 
     /// Also gives the number of the last step, if more may follow it.
-    fn follow_rest(&mut self, alive: Hypotheses, rest: &mut dyn Steps) -> Result<(Hypotheses, Option<u64>), Halt> {
+    fn follow_rest(
+        &mut self,
+        alive: Hypotheses,
+        rest: &mut dyn Steps,
+    ) -> Result<(Hypotheses, Option<u64>), Halt> {
         let (mut alive, mut number) = (alive, self.steps[self.steps.len() - 1].number);
         let allowance = self.follower.walker.work + 4 * self.follower.walker.patience as u64;
         let mut next = Hypotheses::default();
@@ -231,7 +245,10 @@ impl Search<'_, '_> {
             }
             let label = self.follower.spelled(label);
             for (position, changes) in alive.drain(..) {
-                self.after(&position, &label)?.into_iter().zip([changes]).for_each(|(to, changes)| join(&mut next, to, changes));
+                self.after(&position, &label)?
+                    .into_iter()
+                    .zip([changes])
+                    .for_each(|(to, changes)| join(&mut next, to, changes));
             }
             std::mem::swap(&mut alive, &mut next);
             number += 1;

@@ -35,14 +35,18 @@ fn with_follower<T>(model: &NaiveGraph, work: impl FnOnce(&mut Follower) -> T) -
 #[test]
 fn steps_and_what_is_allowed_agree_with_the_suspension_automaton() {
     for seed in seeds(0..150) {
-        let (model, dice) = (ioco::sized_model(seed, 12, ioco::Shape::Divergent), &mut Dice::new(seed));
+        let (model, dice) =
+            (ioco::sized_model(seed, 12, ioco::Shape::Divergent), &mut Dice::new(seed));
         let naive = Suspension::new(&model);
         with_follower(&model, |follower| {
             let mut states = naive.initial();
             for _ in 0..30 {
                 let (allowed, out) = (follower.allowed().unwrap(), naive.out(&states));
                 assert!(allowed.inputs.iter().eq(naive.inputs(&states)), "seed {seed}");
-                assert!(allowed.outputs.iter().eq(out.iter().filter(|it| **it != SILENCE)), "seed {seed}");
+                assert!(
+                    allowed.outputs.iter().eq(out.iter().filter(|it| **it != SILENCE)),
+                    "seed {seed}"
+                );
                 assert_eq!(allowed.silence, out.contains(SILENCE), "seed {seed}");
                 let input = follower.random_input(seed).unwrap();
                 assert!(input.map_or(allowed.inputs.is_empty(), |it| allowed.inputs.contains(&it)));
@@ -61,7 +65,10 @@ fn a_state_with_many_labels_answers_the_same_once_it_is_indexed() {
     let mut model = NaiveGraph::parse("0 -i-> 2 -deep-> 0; 1 -back-> 0");
     (0..100).for_each(|it| model.add_transition(0, &format!("l{it}"), it % 2));
     with_follower(&model, |follower| {
-        assert!(matches!(check(follower, &["l0", "l4", "l7", "back", "deep", "l98"]).ending, Ending::Valid));
+        assert!(matches!(
+            check(follower, &["l0", "l4", "l7", "back", "deep", "l98"]).ending,
+            Ending::Valid
+        ));
         assert_eq!(check(follower, &["l0", "l7", "l8"]).steps, 2);
     });
 }
@@ -92,14 +99,18 @@ fn a_graph_is_valid_if_all_its_traces_are_the_models() {
             None => prefix.clear(),
         };
         let branches = Branches { model: &graph, ends_silently: false };
-        match with_follower(&model, |it| it.check_branches(branches, keep).unwrap()).map(|it| it.ending) {
+        match with_follower(&model, |it| it.check_branches(branches, keep).unwrap())
+            .map(|it| it.ending)
+        {
             Some(Ending::Invalid(rejection)) => {
                 assert!(!naive.after_trace(&prefix).is_empty(), "seed {seed}");
                 prefix.push(rejection.step.label);
                 assert!(naive.after_trace(&prefix).is_empty(), "seed {seed}");
                 assert!(!own.after_trace(&prefix).is_empty(), "seed {seed}");
             }
-            other => assert!(is_valid && matches!(other, None | Some(Ending::Valid)), "seed {seed}"),
+            other => {
+                assert!(is_valid && matches!(other, None | Some(Ending::Valid)), "seed {seed}")
+            }
         }
     }
     assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");

@@ -36,9 +36,14 @@ pub enum Move {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mistake {
     /// It fails, but the model allows it. With whether the test lists it.
-    FailsWhatIsAllowed { is_listed: bool },
+    FailsWhatIsAllowed {
+        is_listed: bool,
+    },
     /// The model does not allow it, but these further moves lead to that verdict.
-    AcceptsWhatIsRefused { then: Vec<Move>, verdict: Verdict },
+    AcceptsWhatIsRefused {
+        then: Vec<Move>,
+        verdict: Verdict,
+    },
     UnspecifiedSend,
     /// It is sent at once, but the model may give an output first.
     Race,
@@ -96,7 +101,12 @@ struct Search<'s, 'a> {
 impl Follower<'_> {
     /// With `queues`, the tester may have so many inputs under way. Unless the directions were given,
     /// the model's labels go the way that they do in the tests.
-    pub fn validate(&mut self, suite: &Suite, queues: Option<usize>, are_directions_given: bool) -> Validation {
+    pub fn validate(
+        &mut self,
+        suite: &Suite,
+        queues: Option<usize>,
+        are_directions_given: bool,
+    ) -> Validation {
         if !are_directions_given {
             let edges = (0..suite.nodes() as NodeId).flat_map(|node| suite.edges(node));
             let ways = edges.filter_map(|edge| match edge.event {
@@ -105,11 +115,14 @@ impl Follower<'_> {
                 Event::Silence | Event::Otherwise => None,
             });
             let ways = ways.collect::<HashSet<_>>().into_iter();
-            let ways: Vec<_> = ways.map(|(label, way)| (self.spelled(suite.names.text(label)).into(), way)).collect();
+            let ways: Vec<_> = ways
+                .map(|(label, way)| (self.spelled(suite.names.text(label)).into(), way))
+                .collect();
             self.walker.sides.presume(ways);
         }
         let result = Validation { tests: suite.tests.len(), ..Validation::default() };
-        let (knowledge, (pairs, hopes, blamed)) = (Knowledge::new(self, queues), Default::default());
+        let (knowledge, (pairs, hopes, blamed)) =
+            (Knowledge::new(self, queues), Default::default());
         let mut search = Search { suite, knowledge, pairs, hopes, blamed, result };
         if let Err(limit) = search.run() {
             search.result.halt.get_or_insert((limit, Vec::new()));
@@ -138,7 +151,8 @@ impl Search<'_, '_> {
             match self.check(at) {
                 Err(halt) if halt.blames_state() => {
                     let is_limit = matches!(halt, Halt::Cut(_));
-                    self.result.halt = self.result.halt.take().or_else(|| Some((halt, self.path(at).1)));
+                    self.result.halt =
+                        self.result.halt.take().or_else(|| Some((halt, self.path(at).1)));
                     // Each further pair could take as long to meet it.
                     if is_limit {
                         break;
@@ -154,16 +168,25 @@ impl Search<'_, '_> {
         self.result.nodes += 1;
         self.result.branches += self.suite.edges(node).len();
         if self.suite.verdict(node).is_none() && !self.suite.is_controllable(node) {
-            let (count, path) = self.result.uncontrollable.take().unwrap_or_else(|| (0, self.path(at).1));
+            let (count, path) =
+                self.result.uncontrollable.take().unwrap_or_else(|| (0, self.path(at).1));
             self.result.uncontrollable = Some((count + 1, path));
         }
     }
 
     fn check(&mut self, at: usize) -> Result<(), Halt> {
-        let (suite, &(node, known)) = (self.suite, self.pairs.get_index(at).expect("it is queued").0);
+        let (suite, &(node, known)) =
+            (self.suite, self.pairs.get_index(at).expect("it is queued").0);
         match suite.verdict(node) {
             // No edge queues such a node, so a test starts there.
-            Some(Verdict::Fail) => return self.blame(at, Event::Otherwise, None, Mistake::FailsWhatIsAllowed { is_listed: true }),
+            Some(Verdict::Fail) => {
+                return self.blame(
+                    at,
+                    Event::Otherwise,
+                    None,
+                    Mistake::FailsWhatIsAllowed { is_listed: true },
+                );
+            }
             Some(_) => return Ok(()),
             None => {}
         }
@@ -172,7 +195,10 @@ impl Search<'_, '_> {
         let otherwise = edges.iter().find(|edge| edge.event == Event::Otherwise);
         let waits = !edges.iter().any(|edge| matches!(edge.event, Event::Send { .. }));
         let unlisted = Mistake::FailsWhatIsAllowed { is_listed: false };
-        if waits && edges.iter().all(|edge| edge.event != Event::Silence) && self.knowledge.after_event(known, Event::Silence, suite)?.is_some() {
+        if waits
+            && edges.iter().all(|edge| edge.event != Event::Silence)
+            && self.knowledge.after_event(known, Event::Silence, suite)?.is_some()
+        {
             self.blame(at, Event::Silence, Some(Move::Silence), unlisted.clone())?;
         }
         if !waits && otherwise.is_none() {
@@ -184,24 +210,43 @@ impl Search<'_, '_> {
         });
         let (listed, outputs): (HashSet<_>, _) = (listed.collect(), self.knowledge.outputs(known)?);
         for output in outputs.labels.iter().filter(|output| !listed.contains(output.as_str())) {
-            let Some(edge) = otherwise.filter(|edge| suite.verdict(edge.target) != Some(Verdict::Fail)) else {
-                return self.blame(at, Event::Otherwise, Some(Move::Receive(output.clone())), unlisted);
+            let Some(edge) =
+                otherwise.filter(|edge| suite.verdict(edge.target) != Some(Verdict::Fail))
+            else {
+                return self.blame(
+                    at,
+                    Event::Otherwise,
+                    Some(Move::Receive(output.clone())),
+                    unlisted,
+                );
             };
             if let Some(next) = self.knowledge.after_output(known, output)? {
-                self.pairs.entry((edge.target, next)).or_insert(Origin::Unlisted(at, output.as_str().into()));
+                self.pairs
+                    .entry((edge.target, next))
+                    .or_insert(Origin::Unlisted(at, output.as_str().into()));
             }
         }
         outputs.doubt.clone().map_or(Ok(()), Err)
     }
 
-    fn check_edge(&mut self, at: usize, known: Known, Edge { event, target }: Edge) -> Result<(), Halt> {
+    fn check_edge(
+        &mut self,
+        at: usize,
+        known: Known,
+        Edge { event, target }: Edge,
+    ) -> Result<(), Halt> {
         let suite = self.suite;
         let is_misdirected = match event {
-            Event::Send { label, .. } => self.knowledge.follower.direction(suite.names.text(label))? != Direction::Input,
-            Event::Receive(label) => self.knowledge.follower.direction(suite.names.text(label))? != Direction::Output,
+            Event::Send { label, .. } => {
+                self.knowledge.follower.direction(suite.names.text(label))? != Direction::Input
+            }
+            Event::Receive(label) => {
+                self.knowledge.follower.direction(suite.names.text(label))? != Direction::Output
+            }
             Event::Silence | Event::Otherwise => false,
         };
-        let next = if is_misdirected { None } else { self.knowledge.after_event(known, event, suite)? };
+        let next =
+            if is_misdirected { None } else { self.knowledge.after_event(known, event, suite)? };
         let fails = suite.verdict(target) == Some(Verdict::Fail);
         if let Some(next) = next.filter(|_| !fails) {
             self.pairs.entry((target, next)).or_insert(Origin::Edge(at, event));
@@ -215,14 +260,23 @@ impl Search<'_, '_> {
             (Event::Send { races: false, .. }, _) if self.knowledge.races(known)? => Mistake::Race,
             (_, Some(_)) => return Ok(()),
             (_, None) => {
-                let rest = std::iter::successors(self.hopes[target as usize], |it| self.hopes[it.target as usize]);
-                let is_hopeful = self.hopes[target as usize].is_some() || suite.verdict(target).is_some() && !fails;
+                let rest = std::iter::successors(self.hopes[target as usize], |it| {
+                    self.hopes[it.target as usize]
+                });
+                let is_hopeful = self.hopes[target as usize].is_some()
+                    || suite.verdict(target).is_some() && !fails;
                 if !is_hopeful {
                     return Ok(());
                 }
-                let rest: Vec<_> = rest.take(if self.is_explaining() { usize::MAX } else { 0 }).collect();
-                let verdict = suite.verdict(rest.last().map_or(target, |edge| edge.target)).unwrap_or(Verdict::Pass);
-                Mistake::AcceptsWhatIsRefused { then: rest.iter().map(|edge| self.told(edge.event)).collect(), verdict }
+                let rest: Vec<_> =
+                    rest.take(if self.is_explaining() { usize::MAX } else { 0 }).collect();
+                let verdict = suite
+                    .verdict(rest.last().map_or(target, |edge| edge.target))
+                    .unwrap_or(Verdict::Pass);
+                Mistake::AcceptsWhatIsRefused {
+                    then: rest.iter().map(|edge| self.told(edge.event)).collect(),
+                    verdict,
+                }
             }
         };
         self.blame(at, event, Some(self.told(event)), mistake)
@@ -233,14 +287,25 @@ impl Search<'_, '_> {
     }
 
     /// Each event of a node is blamed once.
-    fn blame(&mut self, at: usize, event: Event, last: Option<Move>, mistake: Mistake) -> Result<(), Halt> {
+    fn blame(
+        &mut self,
+        at: usize,
+        event: Event,
+        last: Option<Move>,
+        mistake: Mistake,
+    ) -> Result<(), Halt> {
         let &(node, known) = self.pairs.get_index(at).expect("it is queued").0;
         let is_new = self.blamed.insert((node, event));
         self.result.flaw_count += usize::from(is_new);
         if is_new && self.is_explaining() {
             let ((test, mut path), allowed) = (self.path(at), self.knowledge.allowed(known)?);
             path.extend(last);
-            self.result.flaws.push(Flaw { test: self.suite.tests[test].name.clone(), path, mistake, allowed });
+            self.result.flaws.push(Flaw {
+                test: self.suite.tests[test].name.clone(),
+                path,
+                mistake,
+                allowed,
+            });
         }
         Ok(())
     }
@@ -283,13 +348,17 @@ impl Move {
 
 fn hopes(suite: &Suite) -> Result<Vec<Option<Edge>>, Limit> {
     let nodes = 0..suite.nodes() as NodeId;
-    let back = nodes.clone().flat_map(|node| suite.edges(node).iter().map(move |edge| (edge.target, node)));
+    let back = nodes
+        .clone()
+        .flat_map(|node| suite.edges(node).iter().map(move |edge| (edge.target, node)));
     let (sources, mut hopes) = (Lists::new(suite.nodes(), back)?, vec![None; suite.nodes()]);
-    let mut queue: VecDeque<_> = nodes.filter(|&it| suite.verdict(it).is_some_and(|it| it != Verdict::Fail)).collect();
+    let mut queue: VecDeque<_> =
+        nodes.filter(|&it| suite.verdict(it).is_some_and(|it| it != Verdict::Fail)).collect();
     while let Some(target) = queue.pop_front() {
         for &source in sources.get(target) {
             if hopes[source as usize].is_none() {
-                hopes[source as usize] = suite.edges(source).iter().find(|edge| edge.target == target).copied();
+                hopes[source as usize] =
+                    suite.edges(source).iter().find(|edge| edge.target == target).copied();
                 queue.push_back(source);
             }
         }

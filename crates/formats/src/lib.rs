@@ -33,6 +33,8 @@ pub use kg::{Cutter, FiledGraph, RowFile, RowFrame, RowWriter};
 pub use output::Output;
 pub use read::{Held, ReadOptions, read_any_size, read_graph};
 pub use scratch::Scratch;
-pub use seq::{Entry, Item, Operator, Run, Runs, Sequence, StepReader, Test, read_patterns, read_runs};
+pub use seq::{
+    Entry, Item, Operator, Run, Runs, Sequence, StepReader, Test, read_patterns, read_runs,
+};
 pub use trace::{Trace, write_traces};
 pub use write::{GraphWriter, WriteError, WriteOptions, write_graph};

@@ -39,10 +39,18 @@ fn on_both_engines(
 }
 
 fn with_behaviour(text: &str, work: impl FnMut(&mut Follower)) {
-    let text = format!("specification S [put, get] : noexit library Natural endlib behaviour {text} endspec");
+    let text = format!(
+        "specification S [put, get] : noexit library Natural endlib behaviour {text} endspec"
+    );
     let directions = Directions { inputs: Some(selection("PUT")) };
     let budget = Budget { max_states: 300, ..Budget::default() };
-    on_both_engines(karri_testkit::load(&text), &Relabelling::default(), &directions, &budget, work);
+    on_both_engines(
+        karri_testkit::load(&text),
+        &Relabelling::default(),
+        &directions,
+        &budget,
+        work,
+    );
 }
 
 #[test]
@@ -51,7 +59,8 @@ fn a_program_allows_what_its_listed_successors_allow() {
     for seed in seeds(0..40) {
         let (program, dice) = (random::program(seed).1, &mut Dice::new(seed));
         let hidden = dice.pick(&["NONE", "NONE", "A", "A.*", "B !0.*", ".* !1"]);
-        let relabelling = Relabelling { steps: vec![Step::Hide(selection(hidden))], ..Relabelling::default() };
+        let relabelling =
+            Relabelling { steps: vec![Step::Hide(selection(hidden))], ..Relabelling::default() };
         let directions = &Directions { inputs: Some(selection("B")) };
         let oracle = Interpreter::new(program.clone(), Domains::default());
         let oracle = Relabelled::into_table(&oracle, relabelling.clone(), Labels::default());
@@ -62,17 +71,24 @@ fn a_program_allows_what_its_listed_successors_allow() {
                 if expected.is_partial {
                     break;
                 }
-                let (allowed, table) = (follower.allowed().unwrap(), oracle.labels().table().clone());
+                let (allowed, table) =
+                    (follower.allowed().unwrap(), oracle.labels().table().clone());
                 assert_eq!(allowed.silence, expected.silence, "seed {seed}");
                 if !allowed.outputs.iter().any(|it| it.contains('?')) {
                     assert_eq!(allowed.outputs, expected.outputs, "seed {seed}");
                 }
                 let input = follower.random_input(seed).unwrap();
-                assert!(input.map_or(expected.inputs.is_empty(), |it| expected.inputs.contains(&it)), "seed {seed}");
+                assert!(
+                    input.map_or(expected.inputs.is_empty(), |it| expected.inputs.contains(&it)),
+                    "seed {seed}"
+                );
 
-                let any = table.text(karri_lts::Label::from_index(dice.between(0, table.count() - 1)));
+                let any =
+                    table.text(karri_lts::Label::from_index(dice.between(0, table.count() - 1)));
                 let right = dice.any(expected.outputs.iter().chain(&expected.inputs));
-                for label in [any].into_iter().filter(|it| *it != "i").chain(right.map(String::as_str)) {
+                for label in
+                    [any].into_iter().filter(|it| *it != "i").chain(right.map(String::as_str))
+                {
                     let Ok(is_taken) = listed.step(label) else { return };
                     assert_eq!(follower.step(label), Ok(is_taken), "seed {seed}: {label}");
                     steps += usize::from(is_taken);
@@ -90,11 +106,16 @@ fn open_inputs_take_their_values_from_the_trace() {
     with_behaviour(text, |follower| {
         assert_eq!(follower.allowed().unwrap().inputs, ["PUT ?n:Nat [n gt 2]"]);
         let input = follower.random_input(7).unwrap().unwrap();
-        assert_eq!([&*input, "PUT !2", ":DELTA:", "GET !1"].map(|it| follower.step(it)), [true, false, false, false].map(Ok));
+        assert_eq!(
+            [&*input, "PUT !2", ":DELTA:", "GET !1"].map(|it| follower.step(it)),
+            [true, false, false, false].map(Ok)
+        );
 
-        let trace = ["put!4000000000", "GET !4000000001", ":DELTA:", "PUT !70", "GET !81", "PUT !3"];
+        let trace =
+            ["put!4000000000", "GET !4000000001", ":DELTA:", "PUT !70", "GET !81", "PUT !3"];
         let Ending::Invalid(rejection) = check(follower, &trace).ending else { panic!() };
-        let found: Vec<_> = rejection.repairs.unwrap().found.into_iter().map(|it| it.change).collect();
+        let found: Vec<_> =
+            rejection.repairs.unwrap().found.into_iter().map(|it| it.change).collect();
         assert_eq!(found, ["GET !71", "PUT !80"].map(|it| Change::WrongValue(it.into())));
     });
 }
@@ -119,6 +140,9 @@ fn a_fault_counts_only_where_the_verdict_rests_on_it() {
     with_behaviour(text, |follower| {
         assert!(matches!(check(follower, &["PUT", "GET !0"]).ending, Ending::Valid));
         assert!(matches!(check(follower, &["GET !0"]).ending, Ending::Invalid(_)));
-        assert!(matches!(check(follower, &["PUT", "GET !1"]).ending, Ending::Halted(Halt::Fault(_), _)));
+        assert!(matches!(
+            check(follower, &["PUT", "GET !1"]).ending,
+            Ending::Halted(Halt::Fault(_), _)
+        ));
     });
 }

@@ -46,7 +46,8 @@ fn the_changes_are_those_that_brute_force_finds() {
         let naive = Suspension::new(&model);
         let (mut states, mut run) = (naive.initial(), Vec::new());
         for _ in 0..dice.between(1, 22) {
-            let label = dice.any(naive.inputs(&states).into_iter().chain(naive.out(&states))).unwrap();
+            let label =
+                dice.any(naive.inputs(&states).into_iter().chain(naive.out(&states))).unwrap();
             states = naive.after(&states, label);
             run.push(label);
         }
@@ -62,7 +63,8 @@ fn the_changes_are_those_that_brute_force_finds() {
         let repairs = rejection.repairs.unwrap();
         let mut found: Vec<_> = repairs.found.iter().map(|it| changed(&trace, it)).collect();
         found.sort();
-        let expected: BTreeSet<_> = all_changes(&trace).into_iter().filter(|it| is_valid(it)).collect();
+        let expected: BTreeSet<_> =
+            all_changes(&trace).into_iter().filter(|it| is_valid(it)).collect();
         assert_eq!(found, Vec::from_iter(expected), "seed {seed}: {trace:?}");
         assert!(!repairs.is_partial && repairs.first_step == 1, "seed {seed}");
         count += found.len();
@@ -78,7 +80,9 @@ fn repairs_after(lead: usize, gap: usize) -> Repairs {
         model.add_transition(state, &format!("get !{value}"), 0);
     }
     let trace = [vec!["w"; lead], vec!["put !A"], vec!["w"; gap], vec!["get !B", "w"]].concat();
-    let Ending::Invalid(rejection) = with_follower(&model, |it| check(it, &trace)).ending else { panic!() };
+    let Ending::Invalid(rejection) = with_follower(&model, |it| check(it, &trace)).ending else {
+        panic!()
+    };
     rejection.repairs.unwrap()
 }
 
@@ -86,7 +90,10 @@ fn repairs_after(lead: usize, gap: usize) -> Repairs {
 fn a_change_is_found_as_far_back_as_the_window_goes() {
     let is_cause = |it: &Repair| it.change == Change::WrongValue("put !B".into());
     let near = repairs_after(1500, WINDOW - 1);
-    assert_eq!((near.first_step, near.found.iter().find(|it| is_cause(it)).unwrap().step.number), (1501, 1501));
+    assert_eq!(
+        (near.first_step, near.found.iter().find(|it| is_cause(it)).unwrap().step.number),
+        (1501, 1501)
+    );
     let far = repairs_after(1500, WINDOW);
     assert_eq!((far.first_step, far.found.iter().any(is_cause)), (1502, false));
 }

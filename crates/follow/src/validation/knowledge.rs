@@ -83,7 +83,9 @@ impl<'s, 'a> Knowledge<'s, 'a> {
     /// `None` if it is empty. The model may first take the inputs that wait.
     fn number(&mut self, mut belief: Belief) -> Result<Option<Known>, Halt> {
         for length in (1..=belief.positions.keys().map(Vec::len).max().unwrap_or(0)).rev() {
-            for (queue, position) in belief.positions.clone().iter().filter(|it| it.0.len() == length) {
+            for (queue, position) in
+                belief.positions.clone().iter().filter(|it| it.0.len() == length)
+            {
                 belief.add(&queue[1..], self.follower.after(position, &queue[0])?)?;
             }
         }
@@ -97,14 +99,23 @@ impl<'s, 'a> Knowledge<'s, 'a> {
     }
 
     /// `None` if the model does not allow it. Some output that it does not allow is always unlisted.
-    pub fn after_event(&mut self, known: Known, event: Event, suite: &Suite) -> Result<Option<Known>, Halt> {
+    pub fn after_event(
+        &mut self,
+        known: Known,
+        event: Event,
+        suite: &Suite,
+    ) -> Result<Option<Known>, Halt> {
         if let Some(&next) = self.after.get(&(known, event)) {
             return Ok(next);
         }
         let text = |label| self.follower.spelled(suite.names.text(label));
         let next = match event {
-            Event::Send { label, .. } if self.capacity.is_some() => self.enqueue(known, &text(label))?,
-            Event::Send { label, .. } | Event::Receive(label) => self.after_output(known, &text(label))?,
+            Event::Send { label, .. } if self.capacity.is_some() => {
+                self.enqueue(known, &text(label))?
+            }
+            Event::Send { label, .. } | Event::Receive(label) => {
+                self.after_output(known, &text(label))?
+            }
             Event::Silence => self.after_silence(known)?,
             Event::Otherwise => None,
         };
@@ -137,7 +148,10 @@ impl<'s, 'a> Knowledge<'s, 'a> {
     }
 
     pub fn is_full(&self, known: Known) -> bool {
-        self.beliefs[known as usize].positions.keys().any(|queue| Some(queue.len()) == self.capacity)
+        self.beliefs[known as usize]
+            .positions
+            .keys()
+            .any(|queue| Some(queue.len()) == self.capacity)
     }
 
     /// An input is specified if the model can take it once it has taken those that wait, and given at
@@ -147,8 +161,12 @@ impl<'s, 'a> Knowledge<'s, 'a> {
             return Ok(None);
         }
         let Belief { positions, may_be_jammed } = (*self.beliefs[known as usize]).clone();
-        let longer = |(queue, position): (Queue, _)| ([queue, vec![input.into()]].concat(), position);
-        self.number(Belief { positions: positions.into_iter().map(longer).collect(), may_be_jammed })
+        let longer =
+            |(queue, position): (Queue, _)| ([queue, vec![input.into()]].concat(), position);
+        self.number(Belief {
+            positions: positions.into_iter().map(longer).collect(),
+            may_be_jammed,
+        })
     }
 
     fn awaits(&mut self, known: Known, input: &str) -> Result<bool, Halt> {
@@ -156,7 +174,8 @@ impl<'s, 'a> Knowledge<'s, 'a> {
         let mut layer = 0..1;
         for outputs_left in (0..=self.capacity.unwrap_or(0)).rev() {
             for at in layer.clone() {
-                if let Some(position) = self.beliefs[met[at] as usize].positions.get(&Queue::new()) {
+                if let Some(position) = self.beliefs[met[at] as usize].positions.get(&Queue::new())
+                {
                     let next = self.follower.after(position, input)?;
                     if !next.is_empty() {
                         return Ok(true);
@@ -182,7 +201,11 @@ impl<'s, 'a> Knowledge<'s, 'a> {
             return Ok(false);
         }
         let outputs = self.outputs(known)?;
-        outputs.doubt.clone().filter(|_| outputs.labels.is_empty()).map_or(Ok(!outputs.labels.is_empty()), Err)
+        outputs
+            .doubt
+            .clone()
+            .filter(|_| outputs.labels.is_empty())
+            .map_or(Ok(!outputs.labels.is_empty()), Err)
     }
 
     pub fn outputs(&mut self, known: Known) -> Result<Rc<Outputs>, Halt> {
@@ -210,7 +233,10 @@ impl<'s, 'a> Knowledge<'s, 'a> {
 
     /// Its inputs are those that the model allows once none waits.
     pub fn allowed(&mut self, known: Known) -> Result<Allowed, Halt> {
-        let mut all = Allowed { silence: matches!(self.after_silence(known), Ok(Some(_))), ..Allowed::default() };
+        let mut all = Allowed {
+            silence: matches!(self.after_silence(known), Ok(Some(_))),
+            ..Allowed::default()
+        };
         for (queue, position) in &self.beliefs[known as usize].positions {
             let own = self.follower.allowed_at(position)?;
             all.outputs.extend(own.outputs);

@@ -18,14 +18,24 @@ struct Quiet {
 
 impl Walker<'_> {
     /// Finds the states that are quiescent, or else that are dead. Tells whether it found all.
-    pub(super) fn keep_quiet(&mut self, from: &Position, is_dead: bool, reach: Reach, to: &mut Position) -> Result<bool, Halt> {
+    pub(super) fn keep_quiet(
+        &mut self,
+        from: &Position,
+        is_dead: bool,
+        reach: Reach,
+        to: &mut Position,
+    ) -> Result<bool, Halt> {
         let Quiet { stable, diverging, is_exact } = self.quiet(from, is_dead, reach, to)?;
         self.keep(stable.into_iter().chain(diverging));
         Ok(is_exact)
     }
 
     /// Silence while an input waits: the states that diverge, and whether a stable one cannot take it.
-    pub fn silence_before(&mut self, from: &Position, input: &str) -> Result<(Position, bool), Halt> {
+    pub fn silence_before(
+        &mut self,
+        from: &Position,
+        input: &str,
+    ) -> Result<(Position, bool), Halt> {
         let mut to = Position::default();
         let Quiet { stable, diverging, .. } = self.quiet(from, false, Reach::Whole, &mut to)?;
         self.next.clear();
@@ -46,7 +56,13 @@ impl Walker<'_> {
         numbers.for_each(|number| _ = self.next.insert(self.seen.states.get(number as usize)));
     }
 
-    fn quiet(&mut self, from: &Position, is_dead: bool, reach: Reach, doubts: &mut Position) -> Result<Quiet, Halt> {
+    fn quiet(
+        &mut self,
+        from: &Position,
+        is_dead: bool,
+        reach: Reach,
+        doubts: &mut Position,
+    ) -> Result<Quiet, Halt> {
         let (mut stable, mut diverging, mut steps) = (Vec::new(), Vec::new(), Vec::new());
         let is_exact = self.search(from, None, reach, doubts, |walker, state| {
             let Walker { found, seen, .. } = walker;
@@ -59,7 +75,8 @@ impl Walker<'_> {
         if !is_dead && !steps.is_empty() {
             let rows = Columns::from_transitions(self.seen.states.len(), steps.iter().copied())?;
             let component = karri_refine::components(&rows, |_| true, self.budget)?.component;
-            let is_on_cycle = |step: &&(u32, _, u32)| component[step.0 as usize] == component[step.2 as usize];
+            let is_on_cycle =
+                |step: &&(u32, _, u32)| component[step.0 as usize] == component[step.2 as usize];
             diverging.extend(steps.iter().filter(is_on_cycle).map(|step| step.0));
         }
         Ok(Quiet { stable, diverging, is_exact })

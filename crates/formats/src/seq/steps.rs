@@ -9,8 +9,7 @@ use super::patterns::{MAX_WARNINGS, seems_meant};
 use super::scanner::{Kind, Scanner};
 use crate::failure::Failure;
 
-const QUOTE_IT: &str =
-    "put each label in straight quotes; without them, give the file another extension, such as `.log`";
+const QUOTE_IT: &str = "put each label in straight quotes; without them, give the file another extension, such as `.log`";
 
 /// What starts a comment in a log.
 const REMARKS: [&[u8]; 3] = [b"--", b"#", b"***"];
@@ -70,7 +69,10 @@ impl<'a, R: Read> StepReader<'a, R> {
                 Kind::Pattern => return Err(halt(super::runs::not_a_step(line.place(range)))),
                 Kind::Remark => {
                     if doubts.len() < MAX_WARNINGS && seems_meant(&String::from_utf8_lossy(text)) {
-                        doubts.push(line.place(range).mistake("this line is a comment, not a step", QUOTE_IT));
+                        doubts.push(
+                            line.place(range)
+                                .mistake("this line is a comment, not a step", QUOTE_IT),
+                        );
                     }
                 }
             }

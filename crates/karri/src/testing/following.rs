@@ -7,8 +7,8 @@ use karri_testcase::Directions;
 
 use super::Split;
 use crate::opened::{Source, visible_texts};
-use crate::{Opened, Report};
 use crate::stack::on_large_stack;
+use crate::{Opened, Report};
 
 impl Opened {
     /// It starts in the initial state. A program's open inputs take their values from the labels.
@@ -39,7 +39,13 @@ impl Report {
     }
 
     /// As [`Self::note_split`], for the labels of a graph, or else those that a follower has met.
-    pub(super) fn note_sides(&mut self, model: &Opened, follower: &mut Follower, directions: &Directions, budget: &Budget) {
+    pub(super) fn note_sides(
+        &mut self,
+        model: &Opened,
+        follower: &mut Follower,
+        directions: &Directions,
+        budget: &Budget,
+    ) {
         let is_whole = model.is_stored() && model.idle_patterns(budget).is_ok();
         let (labels, mut texts) = (Labels::default(), visible_texts(model.model().labels()));
         texts.extend(follower.met().map(Into::into));

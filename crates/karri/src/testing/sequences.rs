@@ -20,8 +20,19 @@ pub struct Sequences<'a> {
 }
 
 impl<'a> Sequences<'a> {
-    pub fn new(reader: StepReader<'a, Box<dyn Read + 'a>>, skipped: Vec<String>, pace: &'a Pace) -> Self {
-        Sequences { reader, skipped, pace, label: String::new(), waiting: None, is_in_sequence: false }
+    pub fn new(
+        reader: StepReader<'a, Box<dyn Read + 'a>>,
+        skipped: Vec<String>,
+        pace: &'a Pace,
+    ) -> Self {
+        Sequences {
+            reader,
+            skipped,
+            pace,
+            label: String::new(),
+            waiting: None,
+            is_in_sequence: false,
+        }
     }
 
     /// Goes to the start of the next sequence, if there is one.

@@ -121,4 +121,3 @@ impl Tally {
         report.traced = Some(self.traced.into());
     }
 }
-

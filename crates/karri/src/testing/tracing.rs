@@ -43,14 +43,20 @@ impl Loader<'_> {
             None | Some((_, Ok(Language::Graph(Format::Seq)))) => {}
             Some((path, Err(_))) => refuse_other_languages(path, "log", "a trace")?,
             Some((path, Ok(language))) => {
-                let plain = Loader { root: None, changes: Vec::new(), are_ranges_optional: true, ..self.clone() };
+                let plain = Loader {
+                    root: None,
+                    changes: Vec::new(),
+                    are_ranges_optional: true,
+                    ..self.clone()
+                };
                 let trace = plain.open_within(path, budget)?;
                 reading.sources = (*trace.preface.sources).clone();
                 reading.diagnostics = trace.preface.diagnostics.clone();
                 branching = Some((trace, matches!(language, Language::Lnt)));
             }
         }
-        let mut model = self.open_with(model, reading, |reading| self.load(model, reading, budget))?;
+        let mut model =
+            self.open_with(model, reading, |reading| self.load(model, reading, budget))?;
         let directions = self.directions(io, &mut model)?;
         model.rules.inputs.extend(path.into_iter().flat_map(|path| self.inputs(path)));
         on_start();
@@ -90,10 +96,15 @@ impl Loader<'_> {
     ) -> Result<(), Halt> {
         let (pace, file) = (&Pace::default(), &mut None);
         let (name, is_log, is_live, reader): (_, _, _, Box<dyn Read>) = match input {
-            TraceInput::Stream { name, reader, is_live: false } => (name.into(), true, false, reader),
-            TraceInput::Stream { name, mut reader, .. } => {
-                (name.into(), true, true, Box::new(Feed::new(move |it| reader.read(it), pace, budget)?))
+            TraceInput::Stream { name, reader, is_live: false } => {
+                (name.into(), true, false, reader)
             }
+            TraceInput::Stream { name, mut reader, .. } => (
+                name.into(),
+                true,
+                true,
+                Box::new(Feed::new(move |it| reader.read(it), pace, budget)?),
+            ),
             TraceInput::Path(path) => {
                 let (name, is_log) = (path.display().to_string(), extension(path) != "seq");
                 let content = self.files.open(path).map_err(|error| {
@@ -115,7 +126,8 @@ impl Loader<'_> {
             while !(is_live && tally.is_settled()) && sequences.start()? {
                 tally.prefix.restart();
                 let explains = tally.wants_explanation();
-                let checked = follower.check(&mut sequences, explains, &mut |it| tally.prefix.push(it));
+                let checked =
+                    follower.check(&mut sequences, explains, &mut |it| tally.prefix.push(it));
                 tally.add(checked)?;
             }
             Ok(())
@@ -132,9 +144,15 @@ impl Loader<'_> {
     /// Those of `i` and `tau` that are no visible labels, and the model's own.
     fn internal_spellings(&self, model: &Opened) -> Vec<String> {
         let dialect = model.dialect();
-        let is_visible = |text: &&str| dialect.visible.contains(text) || self.spelling.visible.iter().any(|it| it == text);
+        let is_visible = |text: &&str| {
+            dialect.visible.contains(text) || self.spelling.visible.iter().any(|it| it == text)
+        };
         let usual = ["i", "tau"].into_iter().filter(|text| !is_visible(text));
-        usual.chain([&*dialect.internal]).map(String::from).chain(self.spelling.internal.clone()).collect()
+        usual
+            .chain([&*dialect.internal])
+            .map(String::from)
+            .chain(self.spelling.internal.clone())
+            .collect()
     }
 }
 

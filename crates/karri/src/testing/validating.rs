@@ -27,7 +27,8 @@ impl Opened {
                 Ok(follower) => follower,
                 Err(halt) => return report.halted(halt),
             };
-            let validation = follower.validate(suite, queues.map(usize::from), directions.inputs.is_some());
+            let validation =
+                follower.validate(suite, queues.map(usize::from), directions.inputs.is_some());
             report.note_sides(self, follower, directions, budget);
             let halt = validation.halt.clone().map(|halt| halt.0);
             report.outcome = if validation.flaw_count > 0 {
@@ -36,11 +37,16 @@ impl Opened {
             } else {
                 halt.map_or(Outcome::Holds, |halt| report.note(halt))
             };
-            let trace = allowed_part(&validation).map(|moves| moves.iter().filter_map(Move::label).map(Into::into).collect());
-            report.show(trace.map(|trace| Evidence::of_trace(trace, End::Ordinary, self.model().labels())));
+            let trace = allowed_part(&validation)
+                .map(|moves| moves.iter().filter_map(Move::label).map(Into::into).collect());
+            report.show(
+                trace.map(|trace| Evidence::of_trace(trace, End::Ordinary, self.model().labels())),
+            );
             Report { validation: Some(validation.into()), ..report }
         };
-        outputs.without_graph().around(&self.rules, self.preface.clone(), |_| Ok(on_large_stack(validate)))
+        outputs
+            .without_graph()
+            .around(&self.rules, self.preface.clone(), |_| Ok(on_large_stack(validate)))
     }
 }
 
