@@ -156,8 +156,8 @@ impl<'a> Follower<'a> {
         let (horizon, mut most) = (self.walker.horizon, NEAR);
         while most < horizon {
             most = horizon.min(most * 8);
-            let mut back = 0;
-            while most * (back + 1) <= 2 * horizon {
+            let (mut back, allowance) = (0, self.walker.work + 4 * horizon as u64);
+            while self.walker.work < allowance {
                 if self.retry(back, label, Reach::Near(most))? {
                     return Ok(true);
                 } else if back == self.past.len() {

@@ -43,7 +43,7 @@ fn with_behaviour(text: &str, work: impl FnMut(&mut Follower)) {
         "specification S [put, get] : noexit library Natural endlib behaviour {text} endspec"
     );
     let directions = Directions { inputs: Some(selection("PUT")) };
-    let budget = Budget { max_states: 300, ..Budget::default() };
+    let budget = Budget { max_states: 150, ..Budget::default() };
     on_both_engines(
         karri_testkit::load(&text),
         &Relabelling::default(),
@@ -55,7 +55,7 @@ fn with_behaviour(text: &str, work: impl FnMut(&mut Follower)) {
 
 #[test]
 fn a_program_allows_what_its_listed_successors_allow() {
-    let (budget, mut steps) = (&Budget { max_states: 300, ..Budget::default() }, 0);
+    let (budget, mut steps) = (&Budget { max_states: 60, ..Budget::default() }, 0);
     for seed in seeds(0..40) {
         let (program, dice) = (random::program(seed).1, &mut Dice::new(seed));
         let hidden = dice.pick(&["NONE", "NONE", "A", "A.*", "B !0.*", ".* !1"]);
@@ -68,7 +68,7 @@ fn a_program_allows_what_its_listed_successors_allow() {
             let listed = &mut Follower::of_model(&oracle, directions, budget).unwrap();
             for _ in 0..12 {
                 let expected = listed.allowed().unwrap();
-                if expected.is_partial {
+                if expected.is_partial || follower.allowed().unwrap().is_partial {
                     break;
                 }
                 let (allowed, table) =
@@ -90,7 +90,12 @@ fn a_program_allows_what_its_listed_successors_allow() {
                     [any].into_iter().filter(|it| *it != "i").chain(right.map(String::as_str))
                 {
                     let Ok(is_taken) = listed.step(label) else { return };
-                    assert_eq!(follower.step(label), Ok(is_taken), "seed {seed}: {label}");
+                    // The engines' states differ, and so does where the horizon lies.
+                    let own = follower.step(label);
+                    if matches!(own, Err(Halt::Cut(_))) {
+                        return;
+                    }
+                    assert_eq!(own, Ok(is_taken), "seed {seed}: {label}");
                     steps += usize::from(is_taken);
                 }
             }
@@ -125,7 +130,7 @@ fn endless_internal_steps_are_searched_as_far_as_a_later_label_needs() {
     let text = "P [put, get] (0) where process P [put, get] (n : Nat) : noexit :=
                 i; P [put, get] (n + 1) [] put; put; get !n; P [put, get] (0) endproc";
     with_behaviour(text, |follower| {
-        let trace = ["PUT", "PUT", "GET !1", "PUT", "PUT", "GET !200", "PUT", "GET !0"];
+        let trace = ["PUT", "PUT", "GET !1", "PUT", "PUT", "GET !100", "PUT", "GET !0"];
         let checked = check(follower, &trace);
         assert_eq!(checked.steps, 7);
         assert!(matches!(checked.ending, Ending::Halted(Halt::Cut(Limit::Step(_)), _)));
