@@ -1,7 +1,6 @@
 //! A suite as a graph.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use karri_lts::{Budget, Columns, Graph, Halt, Label, LabelTable};
 use karri_source::Diagnostic;
 
@@ -21,7 +20,7 @@ impl Suite {
         let state = |node: NodeId| states[node as usize];
         // Where `i` is an ordinary label, it must stay one.
         let mut names = LabelTable::with_internal(self.names.text(Label::INTERNAL));
-        let (mut rows, mut labels) = (Columns::default(), HashMap::new());
+        let (mut rows, mut labels) = (Columns::default(), HashMap::default());
         if has_root {
             for test in &self.tests {
                 // A semicolon could make the name end like a direction.
@@ -38,9 +37,11 @@ impl Suite {
             for edge in self.edges(node) {
                 let label = match labels.get(&edge.event) {
                     Some(&label) => label,
-                    None => names.intern(&self.spell(edge.event, dialect)?),
+                    None => {
+                        let label = names.intern(&self.spell(edge.event, dialect)?);
+                        *labels.entry(edge.event).or_insert(label)
+                    }
                 };
-                labels.insert(edge.event, label);
                 rows.push(label, state(edge.target));
             }
             rows.end_row()?;

@@ -96,6 +96,7 @@ pub struct Generation {
     pub counts: Counts,
     /// Whether that is all of it.
     pub has_seen_all: bool,
+    pub has_internal_steps: bool,
     pub warnings: Vec<Diagnostic>,
     pub finding: Finding,
 }
@@ -154,9 +155,9 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
     let mut automaton = match Automaton::new(subject, purpose, options.queues, budget) {
         Ok(automaton) => automaton,
         Err(halt) => {
-            let (counts, warnings) = Default::default();
+            let (counts, has_seen_all, has_internal_steps, warnings) = Default::default();
             let finding = Finding::Halted(halt, None);
-            return Generation { counts, has_seen_all: false, warnings, finding };
+            return Generation { counts, has_seen_all, has_internal_steps, warnings, finding };
         }
     };
     let finding = match aim {
@@ -170,5 +171,11 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
         Stop::Spent => unreachable!("whoever bounds the effort handles its end"),
     });
     let warnings = std::mem::take(&mut space.tracker.overlaps);
-    Generation { counts: space.counts(), has_seen_all: space.has_seen_all(), warnings, finding }
+    Generation {
+        counts: space.counts(),
+        has_seen_all: space.has_seen_all(),
+        has_internal_steps: space.has_internal_steps(),
+        warnings,
+        finding,
+    }
 }

@@ -130,22 +130,25 @@ impl Patterns {
         Ok(used)
     }
 
-    /// A warning for each that matches none of the labels, which `are_all` or those that were met.
-    pub fn idle(&self, names: &Labels, mark: &str, are_all: bool) -> Vec<Diagnostic> {
+    /// A warning for each that matches none of the labels, as far as they cover the model.
+    pub fn idle(&self, names: &Labels, mark: &str, coverage: Coverage) -> Vec<Diagnostic> {
         let Ok(used) = self.used(names, Some(mark)) else { return Vec::new() };
         let idle = (0..self.entries.len() as u32).filter(|&it| !used[it as usize]);
-        let (sure, unsure): (Vec<_>, _) = idle.partition(|&it| are_all || self.is_void(it));
+        let (sure, unsure): (Vec<_>, _) =
+            idle.partition(|&it| coverage == Coverage::Complete || self.is_void(it));
         let texts = || {
             let texts = (1..names.count()).map(|index| names.text(Label::from_index(index)));
             texts.map(|text| text.strip_prefix(mark).map_or(text.clone(), Arc::from)).collect()
         };
         let written = |&it: &u32| (self.written(it).0.to_owned(), self.written(it).1);
-        let mut warnings =
-            idle_warnings(&sure, Coverage::Complete, texts, written, |&it, texts| {
-                self.slip(it, texts).or_else(|| self.nearest(it, texts))
-            });
         let slip = |&it: &u32, texts: &[Arc<str>]| self.slip(it, texts);
-        warnings.extend(idle_warnings(&unsure, Coverage::Partial, texts, written, slip));
+        let advice =
+            |it: &u32, texts: &[Arc<str>]| slip(it, texts).or_else(|| self.nearest(*it, texts));
+        let mut warnings = idle_warnings(&sure, Coverage::Complete, texts, written, advice);
+        warnings.extend(match coverage == Coverage::PartialProof && sure.is_empty() {
+            true => idle_warnings(&unsure, coverage, texts, written, advice),
+            false => idle_warnings(&unsure, Coverage::Partial, texts, written, slip),
+        });
         warnings
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use karri_labels::Coverage;
 use karri_lts::{Graph, Label, Labels, Model};
 use karri_source::{Diagnostic, Span};
 use karri_testcase::SILENCE;
@@ -163,13 +164,13 @@ impl Purpose {
     }
 
     /// A warning for each pattern that matches none of the model's labels. `hidden_mark` is that of
-    /// the [`Subject`](crate::Subject). Unless they `are_all`, only likely slips are reported.
+    /// the [`Subject`](crate::Subject).
     pub fn idle_patterns(
         &self,
         labels: &Labels,
         hidden_mark: &str,
-        are_all: bool,
+        coverage: Coverage,
     ) -> Vec<Diagnostic> {
-        self.patterns.idle(labels, hidden_mark, are_all)
+        self.patterns.idle(labels, hidden_mark, coverage)
     }
 }

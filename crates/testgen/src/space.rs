@@ -87,6 +87,10 @@ impl<'a> Space<'a> {
         self.expanded == self.rows.len()
     }
 
+    pub fn has_internal_steps(&self) -> bool {
+        self.seen.iter().flatten().any(|seen| seen.shown == Label::INTERNAL)
+    }
+
     /// Of a label of [`Self::names`] that has been met.
     #[inline]
     pub fn is_input(&self, shown: Label) -> bool {

@@ -46,6 +46,7 @@ mod searches;
 mod simulate;
 mod symbolic;
 mod test_files;
+mod testgen;
 #[cfg(unix)]
 mod ui;
 mod verify;

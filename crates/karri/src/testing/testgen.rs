@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use karri_explore::Ending;
 use karri_goal::HIDDEN_MARK;
-use karri_labels::{Coverage, idle_patterns};
+use karri_labels::{Coverage, gate, idle_patterns};
 use karri_lts::{Budget, Label, Labels, Limit, Model, Relabel};
 use karri_source::Diagnostic;
 use karri_testcase::{Dialect, Directions, Event, Suite};
@@ -15,6 +16,9 @@ use crate::draft::Draft;
 use crate::opened::visible_texts;
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Gap, Opened, Outcome, Outputs, Report};
+
+/// In states.
+const SMALL: u64 = 2000;
 
 /// Where tests are written, and whose spellings a graph then has.
 #[derive(Clone, Copy, Debug)]
@@ -129,10 +133,15 @@ impl Opened {
                     Some(Generated::new(*tests, matches!(aim, Aim::CompleteGraph(_))));
             }
         }
-        let are_all = generation.has_seen_all || self.is_stored();
+        let are_all = generation.has_seen_all || self.is_stored() || is_small(model, budget);
         if let Some(purpose) = purpose {
-            report.diagnostics.extend(purpose.idle_patterns(model.labels(), HIDDEN_MARK, are_all));
-            report.diagnostics.extend(remark(purpose, &report));
+            let coverage = match report.outcome {
+                _ if are_all => Coverage::Complete,
+                Outcome::Fails => Coverage::PartialProof,
+                _ => Coverage::Partial,
+            };
+            report.diagnostics.extend(purpose.idle_patterns(model.labels(), HIDDEN_MARK, coverage));
+            report.diagnostics.extend(remark(purpose, &report, generation.has_internal_steps));
         }
         self.note_labels(&mut report, model, directions, are_all);
         report
@@ -156,21 +165,36 @@ impl Opened {
         }
         let coverage = if are_all { Coverage::Complete } else { Coverage::Partial };
         report.diagnostics.extend(idle_patterns(&[relabelling], coverage, || visible_texts(old)));
-        if new.count() > 1 {
-            report.note_split(directions, &new, are_all);
+        let mut noted = Report::default();
+        noted.note_split(directions, &new, are_all);
+        if !are_all && !noted.diagnostics.is_empty() {
+            // The search may just not have come to that gate.
+            let gates = karri_goal::gates(self.goal_source(), self.source()).visible;
+            let names_gate = |span| gates.contains(gate(report.sources.slice(span)));
+            noted.diagnostics.retain(|warning| !warning.span().is_some_and(names_gate));
         }
+        report.diagnostics.extend(noted.diagnostics);
+        report.split = noted.split.filter(|_| new.count() > 1);
     }
 }
 
+/// Explores a small model to its end, so that the warnings about patterns rest on all its labels.
+fn is_small(model: &dyn Model, budget: &Budget) -> bool {
+    let (max_states, progress) = (budget.max_states.min(SMALL), Arc::default());
+    let budget = Budget { max_states, progress, threads: 1, ..budget.clone() };
+    matches!(karri_explore::count(model, &budget).ending, Ending::Complete)
+}
+
 /// What a user should know of a purpose that is met at once, or never.
-fn remark(purpose: &Purpose, report: &Report) -> Option<Diagnostic> {
+fn remark(purpose: &Purpose, report: &Report, has_internal_steps: bool) -> Option<Diagnostic> {
     if report.trace.as_ref().is_some_and(Vec::is_empty) {
         let warning =
             Diagnostic::warning("the purpose accepts at once, so the test checks nothing");
         return Some(warning.help("let it name a visible action before it accepts"));
     }
-    (report.outcome == Outcome::Fails && purpose.refuses_internal_steps()).then(|| {
-        Diagnostic::warning("`*` leads to refusal, and also matches the model's internal steps")
-            .help("give that state a loop labelled `i` to let them pass")
-    })
+    (report.outcome == Outcome::Fails && has_internal_steps && purpose.refuses_internal_steps())
+        .then(|| {
+            Diagnostic::warning("`*` leads to refusal, and also matches the model's internal steps")
+                .help("give that state a loop labelled `i` to let them pass")
+        })
 }

@@ -13,6 +13,7 @@ pub struct Scratch {
     set: Vec<u32>,
     steps: Vec<u64>,
     kernel: Vec<u32>,
+    edges: Vec<(Label, u32)>,
     /// By member, how many internal steps enter it. All are 0 between calls.
     entries: Vec<u32>,
     peeled: Vec<u32>,
@@ -32,7 +33,7 @@ impl Automaton<'_> {
         scratch.set.clear();
         scratch.set.extend(self.contents.get(node));
         self.list_steps(&mut scratch)?;
-        let Scratch { steps, kernel, .. } = &mut scratch;
+        let Scratch { steps, kernel, edges, .. } = &mut scratch;
         for step in steps.iter_mut().filter(|it| !self.members.space.is_input(label_of(**it))) {
             *step |= RECEPTION;
         }
@@ -43,9 +44,10 @@ impl Automaton<'_> {
             kernel.clear();
             kernel.extend(alike.iter().map(|&step| step as u32));
             let edge = (label_of(alike[0]), self.intern(kernel)?);
-            self.members.space.meter.extend(&mut self.edges, [edge].into_iter())?;
+            edges.push(edge);
             sends += u32::from(alike[0] & RECEPTION == 0);
         }
+        self.members.space.meter.extend(&mut self.edges, edges.drain(..))?;
         let (set, end) = (&mut self.sets[node as usize], self.edges.len() as u32);
         *set = Set { start, receptions: start + sends, end, ..*set };
         self.scratch = scratch;
