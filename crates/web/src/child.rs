@@ -90,7 +90,7 @@ impl Launcher {
         })?;
         Ok(Child {
             #[cfg(unix)]
-            session: Session::led_by(&process, name == "run"),
+            session: Session::led_by(&process, matches!(name, "run" | "test")),
             process,
             _place: place,
         })

@@ -18,7 +18,7 @@ macro_rules! embedded {
 type File = (&'static str, &'static str);
 
 /// Each main file, with those that it needs or that go with it. The simplest come first.
-static EXAMPLES: [&[File]; 18] = embedded![
+static EXAMPLES: [&[File]; 19] = embedded![
     ["bank.lnt", "bank-exclusion.mcl", "bank-stuck.seq", "bank-doomed.xtl"],
     [
         "abp.lnt",
@@ -35,6 +35,7 @@ static EXAMPLES: [&[File]; 18] = embedded![
     ["key_value_store.lnt"],
     ["sliding_window.lnt"],
     ["telephones.lnt"],
+    ["cashpoint.lnt", "cashpoint.io", "cashpoint-fifty.aut", "cashpoint.sh"],
     ["relay.exp", "queue.exp", "abp.lnt"],
     ["abp.svl", "abp.lnt", "abp_service.lnt"],
     ["bank.lotos", "bank-exclusion.mcl", "bank-stuck.seq", "bank-doomed.xtl"],

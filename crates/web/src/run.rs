@@ -20,9 +20,10 @@ use crate::child::{self, Child, Order, Stream};
 use crate::refusal::{Answer, Cause};
 use crate::{Event, MAX_LABELS, Shared, Workbench};
 
-const COMMANDS: [&str; 19] = [
+const COMMANDS: [&str; 22] = [
     "check", "compare", "compile", "convert", "deadlock", "draw", "eval", "expand", "find", "fmt",
-    "generate", "info", "livelock", "query", "reduce", "run", "simulate", "verify", "xref",
+    "generate", "info", "livelock", "query", "reduce", "run", "simulate", "test", "testgen",
+    "trace", "verify", "xref",
 ];
 
 const TICK: Duration = Duration::from_millis(100);

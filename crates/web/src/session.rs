@@ -8,7 +8,7 @@ use tokio::process::{Child, Command};
 
 pub struct Session {
     leader: Pid,
-    may_have_shell: bool,
+    runs_programs: bool,
 }
 
 impl Session {
@@ -23,12 +23,12 @@ impl Session {
         unsafe { command.pre_exec(begin) };
     }
 
-    pub fn led_by(process: &Child, may_have_shell: bool) -> Option<Self> {
+    pub fn led_by(process: &Child, runs_programs: bool) -> Option<Self> {
         let id = process.id()?;
         // If memory runs out, the system should end the job, not the server or the browser.
         #[cfg(target_os = "linux")]
         let _ = std::fs::write(format!("/proc/{id}/oom_score_adj"), "1000");
-        Some(Session { leader: Pid::from_raw(id as i32)?, may_have_shell })
+        Some(Session { leader: Pid::from_raw(id as i32)?, runs_programs })
     }
 
     /// Only the leader hears it. A script then ends all that descends from its shell, which it
@@ -39,7 +39,7 @@ impl Session {
 
     pub fn kill(self) {
         let _ = kill_process_group(self.leader, Signal::KILL);
-        if self.may_have_shell {
+        if self.runs_programs {
             self.kill_other_groups();
         }
     }

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { OPERATIONS } from "../src/runs/operations.ts";
-import { open } from "./frame.ts";
+import { button, open } from "./frame.ts";
 import { journey, KARRI } from "./harness.ts";
 import { commandIn, formOf, headline, resultOf } from "./running.ts";
 
@@ -18,6 +18,8 @@ const FILES = {
   "door.lnt": DOOR,
   "door.mcl": '< "OPEN" > true\n',
   "door.seq": '"OPEN"\n"CLOSE"\n',
+  "door.io": "input\nOPEN\n",
+  "door-shut.aut": 'des (0, 2, 2)\n(0, "CLOSE", 1)\n(1, "ACCEPT", 1)\n',
   "door.xtl": 'printf ("<b>asked</b>\\n")\n',
   "door.svl": '"small.aut" = generation of "door.lnt";\n',
   "door two.aut": 'des (0, 1, 2)\n(0, "OPEN", 1)\n',
@@ -40,6 +42,12 @@ const CASES: Record<string, [string, string, Record<string, string>?][]> = {
     ["Draw", "Drawn"],
     ["Draw trace", "Drawn"],
     ["Draw Petri net", "Drawn"],
+    ["Make test", "The test is made", { "Write to": "door-a.aut" }],
+    ["Make suite", "The suite is made"],
+    ["Make tour", "The tour is made"],
+    ["Check trace", "The trace is valid"],
+    ["Check verdicts", "Every verdict is right"],
+    ["Test program", "The program fails", { Program: "cat", "From a model: seed": "1" }],
     ["Generate", "Every state is explored", { "Write to": "it's.aut" }],
     ["Minimise", "Minimised"],
     ["Translate to LOTOS", "Translated"],
@@ -77,6 +85,7 @@ journey(
             await form.getByLabel(label, { exact: true }).fill(text);
           }
           await form.press("Control+Enter");
+          if (title === "Test program") await button(page.getByRole("dialog"), "Run it").click();
           await headline(page, new RegExp(`^${outcome}$`));
           const line = await commandIn(resultOf(page));
 

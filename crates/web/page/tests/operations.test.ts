@@ -32,7 +32,7 @@ test("every command has a row, and every option of a row is in its command's hel
 
 test("the parser takes every choice of every form", () => {
   const files = ["lnt", "mcl", "xtl", "seq", "svl", "aut"].map((type) => `absent/m.${type}`);
-  const needed = { "--goal": ["A"], term: ["1"] };
+  const needed = { "--goal": ["A"], term: ["1"], command: ["true"] };
   for (const operation of OPERATIONS.filter((it) => !it.view)) {
     const path = files.find((file) => operationsFor(file).includes(operation)) ?? assert.fail();
     const defaults = { ...valuesFor(operation, path, files), ...needed };

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { extensionOf, nameOf } from "../files/paths.ts";
-import { first, PROGRAMS, type Values } from "../runs/fields.ts";
+import { first, GRAPHS, modelIs, PROGRAMS, type Values } from "../runs/fields.ts";
 import { inconclusive, type Outcome } from "../runs/outcome.ts";
 import {
   type FormulaResult,
@@ -26,6 +26,8 @@ const NOUNS: Record<string, string> = {
   deadlock: "Way to the deadlock",
   livelock: "Way into the livelock",
   find: "Matching run",
+  trace: "Valid part of the trace",
+  test: "Way to the failure",
 };
 
 function trailOf(noun: string, path: Path, exhibit?: Exhibit, values?: Values): Trail {
@@ -118,7 +120,10 @@ export function casesOf(run: Run, result: RunResult): Case[] {
   const report = reportOf(result);
   const exhibits = (run.exhibits.peek() ?? []) as Exhibit[];
   const [command = ""] = run.request.args;
-  const values = taskOf(run)?.values;
+  const task = taskOf(run);
+  // A graph that is run on a program may be a test, in which no trace replays.
+  const hasNoModel = task?.operation.id === "test" && modelIs(GRAPHS)(task.values);
+  const values = hasNoModel ? undefined : task?.values;
   const noun = report.errors?.length ? "Way to the error" : (NOUNS[command] ?? "Run");
   const numbered = (name: string, paths: Path[]) =>
     paths.map((path, index) => ({
@@ -130,7 +135,7 @@ export function casesOf(run: Run, result: RunResult): Case[] {
   if (report.statements) return ofScript(report.statements, result);
   const matches = report.matches?.map((trace) => ({ trace })) ?? [];
   if (matches.length > 0) return numbered("Match", matches);
-  if (taskOf(run)?.operation.id === "random") {
+  if (task?.operation.id === "random") {
     const { paths, isCut } = pathsIn(run.output.peek());
     return paths.map((path, index) => {
       const isStart = isCut && index === paths.length - 1;

@@ -12,7 +12,7 @@ import { Definitions, Findings, Statements } from "./Findings.tsx";
 import { Monitor } from "./Monitor.tsx";
 import { Output, outputOf } from "./Output.tsx";
 import { reportOf, type Statement } from "./report.ts";
-import { commandOfRun } from "./task.ts";
+import { commandOfRun, taskOf } from "./task.ts";
 
 export function RunView({ run }: { run: Run }) {
   const result = run.result.value;
@@ -41,7 +41,8 @@ export function RunView({ run }: { run: Run }) {
   ].filter((tab): tab is string => typeof tab === "string" && tab !== "");
   const isExplaining = result && !whole;
   // A script's shell lines may print verdicts, of which its statements know nothing.
-  const usual = run.request.agreement && cases.length === 0 ? "Output" : undefined;
+  const hasOnlyShell = run.request.agreement && cases.length === 0;
+  const usual = hasOnlyShell || taskOf(run)?.operation.explainsInText ? "Output" : undefined;
   const tab = isExplaining ? undefined : (tabs.find((it) => it === (wanted ?? usual)) ?? tabs[0]);
 
   const { statements = [] } = report;

@@ -39,6 +39,7 @@ export const undashed = (path: string) => (path.startsWith("-") ? `./${path}` : 
 
 function wordsOf(field: Field, answers: string[]): string[] {
   if (field.kind === "switch") return answers.length > 0 ? [field.key] : [];
+  if (field.after) return answers.length > 0 ? [field.after, ...answers] : [];
   if (!isOption(field)) {
     const isMistakable = field.kind === "lines" && answers.some((it) => it.startsWith("-"));
     return isMistakable ? ["--", ...answers] : answers;

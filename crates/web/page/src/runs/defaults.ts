@@ -5,6 +5,8 @@ import { stemOf, subjectOf } from "./command.ts";
 import { type Field, SOURCES, type Values } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 
+const NOT_TRACES = ["model", "second", "--purpose"];
+
 const partsOf = (path: string) =>
   stemOf(nameOf(path))
     .toLowerCase()
@@ -27,8 +29,9 @@ export function candidatesFor(field: Field, path: string, files: readonly string
       Number(folderOf(file) === folderOf(path)),
       Number(file !== path),
       // A `.seq` file is seldom meant as a model, and mostly meant as a trace.
-      Number((extensionOf(file) === "seq") !== ["model", "second"].includes(field.key)),
+      Number((extensionOf(file) === "seq") !== NOT_TRACES.includes(field.key)),
       sharedParts(file, path),
+      Number(extensionOf(file) === field.likeliest),
       Number(isSameType && !isTwin && field.key !== "model"),
       Number(SOURCES.includes(extensionOf(file))),
       -partsOf(file).length,
@@ -49,10 +52,11 @@ function initialOf(field: Field, path: string, files: readonly string[]): readon
   if (field.kind === "choice") return [field.choices?.[0]?.[0] ?? ""];
   if (field.kind === "file" && field.isRequired)
     return candidatesFor(field, path, files).slice(0, 1);
-  if (field.kind !== "files") return [];
+  if (field.kind !== "files" && !field.isCompanion) return [];
   const isCompanion = (file: string) =>
     folderOf(file) === folderOf(path) && sharedParts(file, path) === partsOf(path).length;
-  return candidatesFor(field, path, files).filter(isCompanion);
+  const companions = candidatesFor(field, path, files).filter(isCompanion);
+  return field.isCompanion ? companions.slice(0, 1) : companions;
 }
 
 /** Remembered answers win, unless they name files or choices that are gone. */

@@ -7,7 +7,7 @@ export const GRAPHS = ["aut", "kg", "bcg", "fc2", "seq"];
 /** The models whose steps have source lines. */
 export const PROGRAMS = [...SOURCES, "exp"];
 export const MODELS = [...PROGRAMS, ...GRAPHS];
-export const COMPANIONS = ["mcl", "xtl", "svl", "hid", "hide", "ren", "rename"];
+export const COMPANIONS = ["mcl", "xtl", "svl", "hid", "hide", "ren", "rename", "io"];
 export const PICTURES = ["svg", "pdf", "ps", "dot"];
 
 /** The answers of a form, by the key of each field. A field may have several, or none. */
@@ -16,6 +16,8 @@ export type Values = Readonly<Record<string, readonly string[]>>;
 export interface Field {
   /** An option of the command, such as `--root`; any other key stands for bare words. */
   key: string;
+  /** The word that its bare words follow. */
+  after?: string;
   label: string;
   hint?: string;
   /**
@@ -28,9 +30,13 @@ export interface Field {
   choices?: readonly (readonly [value: string, name: string])[];
   /** The extensions of the files that it takes. */
   types?: readonly string[];
+  /** The one of them to propose first. */
+  likeliest?: string;
   /** The extensions of the open file for which this field is that file. */
   subjects?: readonly string[];
   isRequired?: boolean;
+  /** It starts with the file that is named after the open one, if there is one. */
+  isCompanion?: boolean;
   /** Shown only under "More options". */
   isFolded?: boolean;
   /** Where `{}` is the open file without its extension. */

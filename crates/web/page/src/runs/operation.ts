@@ -10,7 +10,7 @@ export interface Operation {
   title: string;
   explanation: string;
   icon: IconName;
-  group: "Verify" | "Explore" | "Transform" | "Source";
+  group: "Verify" | "Explore" | "Test" | "Transform" | "Source";
   /** The words that every command line of it starts with. */
   command: readonly string[];
   /** In the order of the command line. One of them takes the open file. */
@@ -29,6 +29,8 @@ export interface Operation {
   view?: "simulator" | "graph";
   /** It runs in the folder of its file, as the names in that file are relative to there. */
   runsBeside?: boolean;
+  /** Its text says more than its trace, and so comes first. */
+  explainsInText?: boolean;
   /** What it writes is opened at once. */
   showsOutput?: boolean;
 }

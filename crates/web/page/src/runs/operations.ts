@@ -4,11 +4,17 @@ import { extensionOf } from "../files/paths.ts";
 import { subjectOf } from "./command.ts";
 import type { Operation } from "./operation.ts";
 import { EXPLORING } from "./table/exploring.ts";
+import { TESTING } from "./table/testing.ts";
 import { TRANSFORMING } from "./table/transforming.ts";
 import { VERIFYING } from "./table/verifying.ts";
 
 /** Those of one group are together. */
-export const OPERATIONS: readonly Operation[] = [...VERIFYING, ...EXPLORING, ...TRANSFORMING];
+export const OPERATIONS: readonly Operation[] = [
+  ...VERIFYING,
+  ...EXPLORING,
+  ...TESTING,
+  ...TRANSFORMING,
+];
 
 export const operationNamed = (id: string) => OPERATIONS.find((operation) => operation.id === id);
 

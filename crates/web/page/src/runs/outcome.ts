@@ -94,7 +94,9 @@ function restOfScript(run: Run, { statements = [], verdict }: Report): (string |
   return [
     verdict !== "fails" && missed.length > 0 && `An expectation is not met, at ${lines(missed)}.`,
     answers !== "" && `Answers that no \`expected\` checks: ${answers}.`,
-    !!run.request.agreement && "What its shell lines found is only in the output.",
+    !!run.request.agreement &&
+      run.request.args[0] === "run" &&
+      "What its shell lines found is only in the output.",
   ];
 }
 
@@ -108,7 +110,7 @@ export function outcomeOf(run: Run): Outcome {
 
 function mainOutcomeOf(run: Run, result: RunResult): Outcome {
   if (result.shell) {
-    const advice = "Its shell lines need your agreement. Run it again to see them.";
+    const advice = "It runs commands that need your agreement. Run it again to see them.";
     return { kind: "inconclusive", headline: "Not run", advice };
   }
   if (result.failure === "cancelled") return inconclusive("interrupt");

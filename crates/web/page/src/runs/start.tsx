@@ -50,7 +50,7 @@ async function perform(task: Task, focus: boolean): Promise<void> {
   let { run, result } = await runToEnd(request, focus);
   while (result.shell) {
     await forgetRun(run.id);
-    if (!(await mayRunShell(result.shell))) return;
+    if (!(await mayRunShell(result.shell, operation))) return;
     const { agreement } = result.shell;
     const stamps = stampsBeside(path);
     ({ run, result } = await runToEnd({ ...request, agreement, note: { ...note, stamps } }, focus));
@@ -100,13 +100,17 @@ async function mayReplace({ operation, values }: Task): Promise<boolean> {
   return answer === "replace";
 }
 
-async function mayRunShell({ file, lines }: ShellLines): Promise<boolean> {
+async function mayRunShell({ file, lines }: ShellLines, { id }: Operation): Promise<boolean> {
+  const [title, subject, yes] =
+    id === "test"
+      ? [`Run this program for ${file}?`, "It runs", "Run it"]
+      : [`Run the shell lines of ${file}?`, "They run", "Run them"];
   const answer = await ask({
-    title: `Run the shell lines of ${file}?`,
+    title,
     body: (
       <>
         <p>
-          They run as you, and can read, change or delete any of your files. Nothing has run yet.
+          {subject} as you, and can read, change or delete any of your files. Nothing has run yet.
         </p>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must scroll it */}
         <section class="runs-shell code" aria-label="Shell lines" tabIndex={0}>
@@ -119,7 +123,7 @@ async function mayRunShell({ file, lines }: ShellLines): Promise<boolean> {
         </section>
       </>
     ),
-    choices: [{ value: "run", title: "Run them", kind: "danger" }],
+    choices: [{ value: "run", title: yes, kind: "danger" }],
   });
   return answer === "run";
 }

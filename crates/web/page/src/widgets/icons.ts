@@ -57,6 +57,7 @@ export const ICONS = {
   source: "M8 7l-5 5 5 5M16 7l5 5-5 5",
   stop: "M6 6h12v12H6z",
   sun: `${circle(12, 12, 4)}M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.4 1.4M17.6 17.6 19 19M5 19l1.4-1.4M17.6 6.4 19 5`,
+  test: "M9 3h6M10 3v6L4.5 19a1.3 1.3 0 0 0 1.2 2h12.6a1.3 1.3 0 0 0 1.2-2L14 9V3M7 15h10",
   trace: `${circle(5, 6, 2)}${circle(19, 18, 2)}M7 6h9a3 3 0 0 1 0 6H8a3 3 0 0 0 0 6h9`,
   undo: "M9 4 4 9l5 5M4 9h10a5.5 5.5 0 0 1 0 11h-3",
   upload: "M12 16V5M7 9l5-5 5 5M4 20h16",
