@@ -7,6 +7,7 @@
 //! Tested against that definition, by a forward search for each state.
 
 mod search;
+mod shadows;
 
 use karri_lts::{Budget, Graph, Limit};
 
@@ -52,7 +53,7 @@ pub struct UniqueSequences {
 }
 
 impl UniqueSequences {
-    /// How many transitions each of the search's two passes may look at, unless the user says.
+    /// How many transitions each pass of the search may look at, unless the user says.
     pub fn usual_bound(graph: &Graph) -> u64 {
         16_000_000 + 4 * graph.transitions() as u64
     }

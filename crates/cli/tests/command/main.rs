@@ -47,6 +47,7 @@ mod simulate;
 mod symbolic;
 mod test_files;
 mod testgen;
+mod tours;
 #[cfg(unix)]
 mod ui;
 mod verify;

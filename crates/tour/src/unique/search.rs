@@ -2,17 +2,18 @@
 //!
 //! Each sequence has the set of states that start it, and a label put in front gives the next set.
 //! A set of one state is a unique sequence. The first pass goes by length, so what it finds is
-//! shortest. Past its bound, the second takes the smallest set first: those shrink soonest, and one
-//! identified state identifies each that alone leads to it by some label.
+//! shortest. Past its bound, the second takes the smallest set first: those shrink soonest. Last,
+//! each identified state identifies those that alone lead to it by some label.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use karri_lts::{Budget, Graph, Label, Limit, Model, array};
-use karri_refine::{Bisimulation, minimise, mix};
+use karri_lts::{Budget, Columns, Graph, Label, Limit, Model, array};
+use karri_refine::mix;
 
+use super::shadows::first_identities;
 use super::{Cell, Identity, Rest, UniqueSequences};
 
 /// The states that start some sequence of that length.
@@ -30,6 +31,7 @@ struct Entry {
 
 struct Search<'a> {
     budget: &'a Budget,
+    rows: &'a Columns,
     /// The transitions, by target.
     starts: Vec<u32>,
     entries: Vec<Entry>,
@@ -69,21 +71,7 @@ pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences
         next += 1;
     }
 
-    let (mut queue, mut is_whole) = (BinaryHeap::new(), true);
-    search.work = 0;
-    loop {
-        let new = search.sets[next..].iter().zip(next..);
-        queue.extend(new.map(|(set, number)| Reverse((set.cells.len(), number))));
-        next = search.sets.len();
-        let Some(Reverse((size, number))) = queue.pop() else { break };
-        // A single state is cheap, and may identify many more.
-        let is_worth = search.undecided > 0 && search.work <= bound;
-        if !is_worth && (size > 1 || search.work / 2 > bound) {
-            is_whole = false;
-            break;
-        }
-        search.expand(number)?;
-    }
+    let is_whole = search.go_on(next, bound)?;
     let mut found = search.found;
     for identity in found.identities.iter_mut().filter(|it| is_whole && **it == Identity::Undecided)
     {
@@ -92,25 +80,8 @@ pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences
     Ok(found)
 }
 
-/// What is plain without a search: a state has no unique sequence if it starts none at all, or if
-/// another is bisimilar to it.
-fn first_identities(graph: &Graph, budget: &Budget) -> Result<Vec<Identity>, Limit> {
-    if graph.states() == 1 {
-        return Ok(vec![Identity::Shortest(0)]);
-    }
-    let quotient = minimise(graph.clone(), Bisimulation::Strong, budget)?;
-    let mut sizes = array::zeroed::<u32>(quotient.graph.states())?;
-    quotient.class.iter().for_each(|&class| sizes[class as usize] += 1);
-    let identity = |state: u32| {
-        let is_alone = sizes[quotient.class[state as usize] as usize] == 1;
-        let is_seen = graph.successors(state).any(|(label, _)| label != Label::INTERNAL);
-        if is_alone && is_seen { Identity::Undecided } else { Identity::Lacking }
-    };
-    array::collect((0..graph.states() as u32).map(identity))
-}
-
 impl<'a> Search<'a> {
-    fn new(graph: &Graph, budget: &'a Budget) -> Result<Self, Limit> {
+    fn new(graph: &'a Graph, budget: &'a Budget) -> Result<Self, Limit> {
         let (rows, identities) = (graph.rows(), first_identities(graph, budget)?);
         budget.afford(48 * rows.transitions() + 48 * rows.states())?;
         let mut groups = array::Groups::count(rows.states(), rows.targets.iter().copied())?;
@@ -121,6 +92,7 @@ impl<'a> Search<'a> {
         }
         Ok(Search {
             budget,
+            rows,
             starts: groups.into_starts(),
             entries,
             undecided: identities.iter().filter(|it| **it == Identity::Undecided).count(),
@@ -140,6 +112,33 @@ impl<'a> Search<'a> {
             stamp: 0,
             work: 0,
         })
+    }
+
+    /// The second pass, from the first set that is not expanded. Tells whether it saw every set.
+    fn go_on(&mut self, mut next: usize, bound: u64) -> Result<bool, Limit> {
+        // Single states come last and by length, so each state builds on the nearest of them.
+        let (mut queues, mut work) = ([BinaryHeap::new(), BinaryHeap::new()], [0, 0]);
+        loop {
+            for (set, number) in self.sets[next..].iter().zip(next..) {
+                let is_single = set.cells.len() == 1;
+                let key = if is_single { set.length as usize } else { set.cells.len() };
+                queues[usize::from(is_single)].push(Reverse((key, number)));
+            }
+            next = self.sets.len();
+            let is_single = queues[0].is_empty() || work[0] > bound || self.undecided == 0;
+            let (kind, before) = (usize::from(is_single), self.work);
+            let Some(&Reverse((_, number))) = queues[kind].peek().filter(|_| work[kind] <= bound)
+            else {
+                return Ok(queues.iter().all(BinaryHeap::is_empty));
+            };
+            queues[kind].pop();
+            let Set { cells, length } = &self.sets[number];
+            let state = self.found.cells[cells.start as usize].state;
+            if !is_single || self.found.length(state) == Some(*length) {
+                self.expand(number)?;
+            }
+            work[kind] += self.work - before;
+        }
     }
 
     fn expand(&mut self, number: usize) -> Result<(), Limit> {
@@ -199,21 +198,26 @@ impl<'a> Search<'a> {
 
     fn identify(&mut self, cell: Cell, length: u32) {
         let (found, state) = (&mut self.found, cell.state as usize);
-        match found.identities[state] {
-            Identity::Shortest(least) if least < length => return,
-            Identity::Shortest(_) | Identity::Found(_) => {}
-            Identity::Lacking | Identity::Undecided => {
-                let is_exact = length <= self.exact_length;
-                let identity = if is_exact { Identity::Shortest } else { Identity::Found };
-                found.identities[state] = identity(length);
-                found.first_steps[state] = Some(cell.step);
-                self.undecided -= 1;
-                let start = found.cells.len() as u32;
-                found.cells.push(cell);
-                self.sets.push(Set { cells: start..start + 1, length });
+        let known = found.length(cell.state);
+        if known.is_none_or(|known| length < known) {
+            let is_exact = length <= self.exact_length;
+            let identity = if is_exact { Identity::Shortest } else { Identity::Found };
+            found.identities[state] = identity(length);
+            if is_exact && known.is_some() {
+                found.openings[self.rows.row(cell.state)].fill(None);
             }
+            found.first_steps[state] = Some(cell.step);
+            found.openings[cell.step as usize] = Some(cell.rest);
+            self.undecided -= usize::from(known.is_none());
+            let start = found.cells.len() as u32;
+            found.cells.push(cell);
+            self.sets.push(Set { cells: start..start + 1, length });
+        } else if known == Some(length) || matches!(found.identities[state], Identity::Found(_)) {
+            // An open rest overlaps best. That of the first step stays, as it leads to an end.
+            let is_better = cell.rest == Rest::ANY && found.first_steps[state] != Some(cell.step);
+            let opening = &mut found.openings[cell.step as usize];
+            *opening = opening.filter(|_| !is_better).or(Some(cell.rest));
         }
-        found.openings[cell.step as usize].get_or_insert(cell.rest);
     }
 
     fn add_set(&mut self, bucket: &[Cell], length: u32) {
