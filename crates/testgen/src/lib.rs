@@ -91,19 +91,23 @@ impl Default for Options {
 }
 
 /// What came of it.
+#[derive(Default)]
 pub struct Generation {
     /// The part of the model that was explored.
     pub counts: Counts,
     /// Whether that is all of it.
     pub has_seen_all: bool,
     pub has_internal_steps: bool,
+    pub was_queue_full: bool,
     pub warnings: Vec<Diagnostic>,
     pub finding: Finding,
 }
 
+#[derive(Default)]
 pub enum Finding {
     Made(Box<Tests>),
     /// No test exists.
+    #[default]
     Unreachable,
     /// None was found within [`Options::depth`], and the model goes on past it.
     TooDeep,
@@ -155,9 +159,7 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
     let mut automaton = match Automaton::new(subject, purpose, options.queues, budget) {
         Ok(automaton) => automaton,
         Err(halt) => {
-            let (counts, has_seen_all, has_internal_steps, warnings) = Default::default();
-            let finding = Finding::Halted(halt, None);
-            return Generation { counts, has_seen_all, has_internal_steps, warnings, finding };
+            return Generation { finding: Finding::Halted(halt, None), ..Generation::default() };
         }
     };
     let finding = match aim {
@@ -175,6 +177,7 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
         counts: space.counts(),
         has_seen_all: space.has_seen_all(),
         has_internal_steps: space.has_internal_steps(),
+        was_queue_full: automaton.members.queues.is_some_and(|it| it.was_full),
         warnings,
         finding,
     }

@@ -159,6 +159,7 @@ impl<'a> Members<'a> {
         let set: Vec<_> = set.iter().map(|&number| self.get(number)).collect();
         let Some(queues) = &mut self.queues else { return Ok(()) };
         if !set.iter().all(|member| queues.has_room(member.queue)) {
+            queues.was_full = true;
             return Ok(());
         }
         let starts = set.iter().map(|member| (member.state, member.queue)).collect();

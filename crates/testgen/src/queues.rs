@@ -23,13 +23,15 @@ pub const JAMMED: u32 = 1;
 /// Numbers the contents of the queue.
 pub struct Queues {
     capacity: usize,
+    /// Whether that has kept the tester from sending.
+    pub was_full: bool,
     contents: IndexSet<Vec<Label>, RandomState>,
 }
 
 impl Queues {
     pub fn new(capacity: NonZeroUsize) -> Self {
         let contents = IndexSet::from_iter([vec![], vec![Label::INTERNAL]]);
-        Queues { capacity: capacity.get(), contents }
+        Queues { capacity: capacity.get(), was_full: false, contents }
     }
 
     pub fn has_room(&self, queue: u32) -> bool {

@@ -121,7 +121,12 @@ impl Opened {
                 report.show(trace.map(|trace| evidence(trace, End::Halt)));
                 return report.halted(halt);
             }
-            Finding::Unreachable => report.outcome = Outcome::Fails,
+            Finding::Unreachable => {
+                report.outcome = Outcome::Fails;
+                let warning = Diagnostic::warning("a full queue kept the tester from sending");
+                let warning = warning.help("a larger `--queues` may reach the purpose");
+                report.diagnostics.extend(generation.was_queue_full.then_some(warning));
+            }
             Finding::TooDeep => {
                 (report.outcome, report.gap) =
                     (Outcome::Inconclusive(Limit::States), Some(Gap::Depth));
@@ -132,6 +137,11 @@ impl Opened {
                 report.generated =
                     Some(Generated::new(*tests, matches!(aim, Aim::CompleteGraph(_))));
             }
+        }
+        if purpose.is_none() && generation.was_queue_full && !generation.has_seen_all {
+            let warning =
+                Diagnostic::warning("these queues let the suite reach only a part of the model");
+            report.diagnostics.push(warning.help("raise `--queues`, or leave it out"));
         }
         let are_all = generation.has_seen_all || self.is_stored() || is_small(model, budget);
         if let Some(purpose) = purpose {

@@ -10,6 +10,8 @@ use crate::{NONE, Stop};
 const BYTES_PER_STEP: u64 = 48;
 /// How many steps follow the end of a tour, so that its last targets are checked as the others are.
 const TAIL: usize = 4;
+/// In transitions. See [`Map::part`].
+const MAX_DOUBLED: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -104,11 +106,14 @@ impl Map {
     ///
     /// Only listening shows an output too many. So where a tour could leave a state by a send, and
     /// cannot just wait first, each step into it comes twice: once into a copy that only listens.
+    /// That makes a tour several times longer, so a large graph goes without.
     fn part(&self, allowed: impl Fn(Kind) -> bool) -> Result<(Graph, Vec<u32>), Limit> {
         let is_send = |kind| matches!(kind, Kind::CalmSend | Kind::Race);
         let needs_copy = |state| {
             let mut kinds = self.kinds[self.rows.row(state)].iter();
-            !self.is_at_rest(state) && kinds.any(|&kind| is_send(kind) && allowed(kind))
+            self.kinds.len() <= MAX_DOUBLED
+                && !self.is_at_rest(state)
+                && kinds.any(|&kind| is_send(kind) && allowed(kind))
         };
         let has_copy: Vec<_> = (0..self.rows.states() as u32).map(needs_copy).collect();
         let (mut rows, mut originals) = (Columns::default(), Vec::new());

@@ -5,17 +5,17 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use karri_lts::Label;
+use karri_lts::{Label, Lists};
 use karri_testcase::{Edge, NodeId, Suite};
 
-use crate::Stop;
 use crate::automaton::{Automaton, DELTA};
+use crate::{NONE, Stop};
 
 /// How many nodes a search for the way back looks at.
 const LOOKOUT: usize = 48;
-/// A route may have so many nodes of detours, shared out by its length, and one more for every
-/// four events. Past that, the test goes on wherever the route next meets the same node, or ends.
-const DETOURS: usize = 20_000;
+/// The routes may have so many nodes of detours, shared out by their lengths. Past that, a test goes
+/// on wherever its route next meets the same node, or ends.
+const DETOURS: usize = 30_000;
 /// A route is taken up at once if that skips no more events than this.
 const NEAR: u32 = 4;
 
@@ -61,14 +61,15 @@ impl Route {
         automaton: &mut Automaton,
     ) -> Result<NodeId, Stop> {
         let length = self.edges.len();
-        let mut places: Vec<_> = self.nodes.iter().copied().zip(0..).collect();
-        places.sort_unstable();
+        let mut nodes = IndexSet::<u32, RandomState>::default();
+        let numbers: Vec<_> = self.nodes.iter().map(|&it| nodes.insert_full(it).0 as u32).collect();
+        let places = Lists::new(nodes.len(), numbers.into_iter().zip(0..))?;
         // Its last look at the program needs no node if it has just seen silence.
         let stops = length + usize::from(!self.ends_in_silence(automaton));
-        let (first, room) =
-            (suite.nodes() as u32, length / 4 + DETOURS * length / steps.max(length).max(1));
+        let (first, room) = (suite.nodes() as u32, DETOURS * length / steps.max(length).max(1));
         let mut writer = Writer {
             automaton,
+            nodes,
             places,
             detours: IndexSet::default(),
             first,
@@ -107,8 +108,9 @@ fn may_speak(automaton: &Automaton, node: u32) -> bool {
 
 struct Writer<'w, 'a> {
     automaton: &'w mut Automaton<'a>,
-    /// Each node of the route with each of its places, in order.
-    places: Vec<(u32, u32)>,
+    /// Those of the route, and the places of each.
+    nodes: IndexSet<u32, RandomState>,
+    places: Lists,
     /// Each with the earliest place that it may lead to, and its send unless it listens.
     detours: IndexSet<(u32, u32, Option<u32>), RandomState>,
     /// The suite's node for the first place. Those of the other `stops` follow, then the detours.
@@ -125,19 +127,21 @@ impl Writer<'_, '_> {
 
     /// Where the route is next at a node, or else its end.
     fn next_place(&self, node: u32, earliest: u32) -> u32 {
-        let next = self.places.get(self.places.partition_point(|&it| it < (node, earliest)));
-        next.filter(|it| it.0 == node).map_or(self.stops, |it| it.1)
+        let places =
+            self.nodes.get_index_of(&node).map_or(&[][..], |it| self.places.get(it as u32));
+        places.get(places.partition_point(|&it| it < earliest)).copied().unwrap_or(self.stops)
     }
 
     /// How the test goes on after an edge that is not on the route.
     fn after(&mut self, edge: u32, earliest: u32) -> Result<NodeId, Stop> {
-        let has_room = self.detours.len() < self.room && earliest < self.stops;
+        let has_room = self.room > 0 && earliest < self.stops;
         let node =
             if has_room { self.automaton.target(edge)? } else { self.automaton.known_target(edge) };
         let place = self.next_place(node, earliest);
         if !has_room || place < self.stops && place - earliest <= NEAR {
             return Ok(self.stop(place));
         }
+        self.room -= 1;
         self.automaton.row(node)?;
         let send = match may_speak(self.automaton, node) {
             true => None,
@@ -160,7 +164,7 @@ impl Writer<'_, '_> {
             {
                 let (target, first) = (automaton.known_target(edge), first.unwrap_or(edge));
                 let is_open =
-                    met.len() < LOOKOUT && target != crate::NONE && automaton.is_send(start, first);
+                    met.len() < LOOKOUT && target != NONE && automaton.is_send(start, first);
                 if is_open && met.iter().all(|it| it.0 != target) {
                     met.push((target, place + 1, Some(first)));
                     let next = self.next_place(target, place + 1);
