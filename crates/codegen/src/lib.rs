@@ -27,4 +27,4 @@ pub use jit::NoNativeCode;
 pub use model::{NativeModel, Tuning};
 pub use naming::{Pattern, Proposal};
 pub use part::{NativePart, Supply};
-pub use steered::{Guesser, Met, Open, Role, Steered};
+pub use steered::{Doubts, Guesser, Met, Open, Role, Steered};

@@ -43,6 +43,15 @@ pub struct Open {
     pub constraint: Constraint,
 }
 
+/// Why some transitions of a state may have been left out.
+#[derive(Default)]
+pub struct Doubts {
+    /// Any, be they wanted or internal.
+    pub of_targets: Option<Halt>,
+    /// Only some labels of a gate that has others, when all are listed.
+    pub of_labels: Option<Halt>,
+}
+
 pub struct Steered<'a> {
     compiled: &'a Compiled,
     worker: Worker<'a>,
@@ -89,21 +98,21 @@ impl Steered<'_> {
         self.worker.steering().want(self.compiled, rendezvous, values);
     }
 
-    /// Visits the transitions that may matter. It gives a reason if some were left out.
+    /// Visits the transitions that may matter.
     ///
     /// A state after a fault means nothing to any other expander.
     pub fn expand(
         &mut self,
         state: &[u64],
         mut visit: impl FnMut(Met, &[u64]) -> Result<(), Halt>,
-    ) -> Result<Option<Halt>, Halt> {
+    ) -> Result<Doubts, Halt> {
         self.found.clear();
         self.worker.expand_steered(state, &mut self.found)?;
         let steering = self.worker.steering();
         for (&label, target) in self.found.labels.iter().zip(self.found.targets.iter()) {
             steering.met(label).map_or(Ok(()), |met| visit(met, target))?;
         }
-        Ok(steering.doubt.take())
+        Ok(std::mem::take(&mut steering.doubts))
     }
 
     /// Those of the state that was last listed.

@@ -76,12 +76,14 @@ impl Follower<'_> {
     }
 
     pub(crate) fn offers(&mut self, position: &Position) -> Result<Offers, Halt> {
-        let mut all = IndexSet::default();
+        let (mut all, mut unlisted) = (IndexSet::default(), None);
         let mut doubts = Position { words: Vec::new(), doubt: position.doubt.clone(), ..*position };
         self.walker.search(position, None, reach(position), &mut doubts, |walker, _| {
+            unlisted = unlisted.take().or(walker.found.unlisted.take());
             all.extend(walker.take_offers());
             Ok(walker.budget.afford(128 * all.len())?)
         })?;
+        doubts.doubt = doubts.doubt.or(unlisted.map(Into::into));
         Ok(Offers { all, doubts })
     }
 

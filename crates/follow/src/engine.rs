@@ -58,6 +58,8 @@ pub(crate) struct Found {
     pub offers: Vec<Offer>,
     /// Why some may be missing.
     pub doubt: Option<Halt>,
+    /// Why the offers are only examples.
+    pub unlisted: Option<Halt>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -72,7 +74,7 @@ impl Found {
         self.wanted.clear();
         self.internal.clear();
         self.offers.clear();
-        self.doubt = None;
+        (self.doubt, self.unlisted) = (None, None);
     }
 
     /// Files a transition, whose label is `None` if it is internal.

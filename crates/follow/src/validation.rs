@@ -5,6 +5,8 @@
 //!
 //! Tested against the suspension automaton, on random models and tests.
 
+mod findings;
+mod hopes;
 mod knowledge;
 
 use std::collections::VecDeque;
@@ -12,72 +14,16 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
-use karri_lts::{Halt, Limit, Lists};
+use karri_lts::{Halt, Limit};
 use karri_testcase::{Direction, Edge, Event, NodeId, Suite, Verdict};
 
+pub use self::findings::{Flaw, Mistake, Move, Validation};
+use self::hopes::hopes;
 use self::knowledge::{Knowledge, Known};
-use crate::spelling::SILENCE;
-use crate::{Allowed, Follower};
+use crate::Follower;
 
 /// So many flaws are explained. The others are only counted.
 const MAX_EXPLAINED: usize = 100;
-
-/// What a tester does or observes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Move {
-    Send(String),
-    Receive(String),
-    Silence,
-    /// An output that the node does not list.
-    Otherwise,
-}
-
-/// What is wrong with the last move of a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mistake {
-    /// It fails, but the model allows it. With whether the test lists it.
-    FailsWhatIsAllowed {
-        is_listed: bool,
-    },
-    /// The model does not allow it, but these further moves lead to that verdict.
-    AcceptsWhatIsRefused {
-        then: Vec<Move>,
-        verdict: Verdict,
-    },
-    UnspecifiedSend,
-    /// It is sent at once, but the model may give an output first.
-    Race,
-    /// It is sent while the queue may be full.
-    Overflow,
-    /// It sends an output, or receives an input.
-    WrongDirection,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
-    /// The name of the test.
-    pub test: String,
-    /// A shortest one. It is empty only for a test that fails at once.
-    pub path: Vec<Move>,
-    pub mistake: Mistake,
-    /// Before the last move.
-    pub allowed: Allowed,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Validation {
-    pub tests: usize,
-    /// The nodes that were reached, and the edges of those that were checked.
-    pub nodes: usize,
-    pub branches: usize,
-    /// The first of them, shortest first.
-    pub flaws: Vec<Flaw>,
-    pub flaw_count: usize,
-    /// How many nodes have a send and something else, and the path to the first.
-    pub uncontrollable: Option<(usize, Vec<Move>)>,
-    /// Why some branches were not checked, and the path to the first of those.
-    pub halt: Option<(Halt, Vec<Move>)>,
-}
 
 /// How a pair was reached.
 #[derive(Clone)]
@@ -333,35 +279,4 @@ impl Search<'_, '_> {
             Event::Otherwise => Move::Otherwise,
         }
     }
-}
-
-impl Move {
-    /// As a step of a trace.
-    pub fn label(&self) -> Option<&str> {
-        match self {
-            Move::Send(label) | Move::Receive(label) => Some(label),
-            Move::Silence => Some(SILENCE),
-            Move::Otherwise => None,
-        }
-    }
-}
-
-fn hopes(suite: &Suite) -> Result<Vec<Option<Edge>>, Limit> {
-    let nodes = 0..suite.nodes() as NodeId;
-    let back = nodes
-        .clone()
-        .flat_map(|node| suite.edges(node).iter().map(move |edge| (edge.target, node)));
-    let (sources, mut hopes) = (Lists::new(suite.nodes(), back)?, vec![None; suite.nodes()]);
-    let mut queue: VecDeque<_> =
-        nodes.filter(|&it| suite.verdict(it).is_some_and(|it| it != Verdict::Fail)).collect();
-    while let Some(target) = queue.pop_front() {
-        for &source in sources.get(target) {
-            if hopes[source as usize].is_none() {
-                hopes[source as usize] =
-                    suite.edges(source).iter().find(|edge| edge.target == target).copied();
-                queue.push_back(source);
-            }
-        }
-    }
-    Ok(hopes)
 }

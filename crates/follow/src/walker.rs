@@ -45,7 +45,7 @@ pub(crate) struct Walker<'a> {
     pub horizon: usize,
     seen: StateSet,
     next: StateSet,
-    found: Found,
+    pub found: Found,
     /// By the words of a position, then those of a label.
     remembered: HashMap<Vec<u64>, Vec<u64>>,
     remembered_words: usize,

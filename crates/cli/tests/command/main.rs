@@ -48,6 +48,7 @@ mod symbolic;
 mod test_files;
 mod testgen;
 mod tours;
+mod trace;
 #[cfg(unix)]
 mod ui;
 mod verify;

@@ -98,6 +98,10 @@ pub unsafe extern "C" fn enumerate_sum(
     // SAFETY: a worker starts with its context, and passes a pointer to the whole.
     let worker = unsafe { &mut *context.cast::<Worker>() };
     let node = NodeId::from_u32(node as u32);
+    if let Some(tuples) = worker.steering.as_mut().and_then(|it| it.pinned_tuples(node)) {
+        worker.enumerations.result = tuples;
+        return worker.enumerations.result.as_ptr() as u64;
+    }
     let sum = &worker.compiled.plan.sums[&node];
     // SAFETY: passed on.
     let words = unsafe { std::slice::from_raw_parts(known as *const u64, sum.known.len()) };
@@ -305,7 +309,9 @@ impl Worker<'_> {
             Err(problem) if self.steering.is_some() => {
                 let inputs = self.enumerations.inputs.iter().map(|&input| self.term(input));
                 let constraint = constraint(self, inputs.collect());
-                return self.guess_tuples(problem, &self.enumerations.sorts.clone(), &constraint);
+                let (owner, sorts) = (self.enumerations.shape[0], self.enumerations.sorts.clone());
+                let sum = owner.is_multiple_of(2).then(|| NodeId::from_u32((owner / 2) as u32));
+                return self.guess_tuples(problem, (sum, &sorts), &constraint);
             }
             exact => exact?.expect("only a superset can be lacking"),
         };

@@ -13,6 +13,7 @@ mod futures;
 mod labels;
 mod matcher;
 mod merged;
+mod pinning;
 mod recall;
 mod sampling;
 mod silent;

@@ -3,21 +3,21 @@
 //! The rows of all other visible rendezvous are masked out, and no text is made or interned. So a
 //! step costs the same however many values its inputs have, and memory does not grow with them.
 
+mod worker;
+
 use std::sync::Arc;
 
-use karri_data::{Constraint, Failure, SortId, Value};
-use karri_lts::{BitWriter, Halt, Label, Successors};
+use foldhash::HashMap;
+use karri_data::{SortId, Value};
+use karri_lts::{BitWriter, Halt, Label};
+use karri_network::NodeId;
 
-use super::tree::Set;
-use super::{Outcome, Worker};
+use super::pinning::Pinned;
 use crate::compiled::Compiled;
 use crate::data::{Bump, Form, Tuples};
-use crate::plan::{Row, Token, Transition};
-use crate::runtime::{FAILED, Problem};
-use crate::steered::{Guesser, Met, Open, Role};
-
-/// Past this many, the faults at one site of the source stand for each other.
-const MAX_FAULTS: usize = 256;
+use crate::plan::Row;
+use crate::runtime::FAILED;
+use crate::steered::{Doubts, Guesser, Met, Open, Role};
 
 /// No table of labels comes near these numbers. Those below them index [`Steering::valued`].
 const WANTED: usize = u32::MAX as usize;
@@ -39,7 +39,10 @@ pub struct Steering<'a> {
     scratch: BitWriter,
     valued: Vec<(usize, Vec<Value>)>,
     pub opens: Vec<Open>,
-    pub doubt: Option<Halt>,
+    pub doubts: Doubts,
+    pinned: HashMap<NodeId, Pinned>,
+    /// The distinct values of the label, if any choice is pinned.
+    values: Vec<(SortId, u64)>,
     /// The faults that follow an action, each with its site. A state stands for each.
     faults: Vec<(u64, Halt)>,
 }
@@ -95,7 +98,9 @@ impl<'a> Steering<'a> {
             scratch: BitWriter::default(),
             valued: Vec::new(),
             opens: Vec::new(),
-            doubt: None,
+            doubts: Doubts::default(),
+            pinned: Pinned::all(compiled, roles),
+            values: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -105,6 +110,7 @@ impl<'a> Steering<'a> {
         let rows = self.aimed.drain(..).flat_map(|index| &self.aims[index].rows);
         rows.for_each(|&(word, _)| self.mask[word] = self.unsteered[word]);
         self.wanted_cells.clear();
+        self.values.clear();
         self.is_listing = is_listing;
     }
 
@@ -128,7 +134,17 @@ impl<'a> Steering<'a> {
                     })
                 }
             });
+            let value = (sort, aim.words[aim.words.len() - 1]);
+            if !self.pinned.is_empty() && value.1 != FAILED && !self.values.contains(&value) {
+                self.values.push(value);
+            }
         }
+    }
+
+    /// For a choice that takes its values from the label: as [`Pinned::tuples`].
+    #[inline]
+    pub(super) fn pinned_tuples(&mut self, sum: NodeId) -> Option<[u64; 2]> {
+        Some(self.pinned.get_mut(&sum).filter(|_| !self.is_listing)?.tuples(&self.values))
     }
 
     #[inline]
@@ -147,141 +163,5 @@ impl<'a> Steering<'a> {
                 None => Met::Known(label),
             },
         })
-    }
-}
-
-impl<'a> Worker<'a> {
-    pub fn steered_by(self, steering: Steering<'a>) -> Self {
-        Worker { steering: Some(Box::new(steering)), ..self }
-    }
-
-    pub fn steering(&mut self) -> &mut Steering<'a> {
-        self.steering.as_mut().expect("it is steered")
-    }
-
-    pub fn expand_steered(&mut self, state: &[u64], found: &mut Successors) -> Result<(), Halt> {
-        let steering = self.steering();
-        steering.valued.clear();
-        steering.opens.clear();
-        steering.guesses.clear();
-        steering.doubt = None;
-        if let [fault, 0] = *state {
-            return Err(steering.faults[fault as usize].1.clone());
-        }
-        self.context.adopt_stack();
-        self.context.begin_state(super::QUICK_REWRITES);
-        if self.expand_state(state, found).is_err() {
-            self.steering().opens.clear();
-            self.expand_carefully(state, found)?;
-        }
-        Ok(())
-    }
-
-    /// Whether its open positions are not to be enumerated.
-    #[inline]
-    pub(super) fn is_steered(&self, transition: &Transition) -> bool {
-        self.steering
-            .as_ref()
-            .is_some_and(|it| it.aims[transition.rendezvous].role == Role::Steered)
-    }
-
-    pub(super) fn is_listing(&self) -> bool {
-        self.steering.as_ref().is_some_and(|steering| steering.is_listing)
-    }
-
-    /// Gives the open positions the wanted values. Tells whether the label has them all.
-    pub(super) fn take_wanted(&mut self, transition: &Transition) -> bool {
-        let words =
-            &self.steering.as_ref().expect("it is steered").aims[transition.rendezvous].words;
-        self.matcher.open.iter().all(|&at| {
-            self.values[at] = words[at];
-            words[at] != FAILED
-        })
-    }
-
-    /// Lists a combination whose open positions stay open.
-    pub(super) fn list_open(&mut self, index: usize, tree: &[Token], combination: &impl Set) {
-        let (transition, graph) =
-            (&self.compiled.plan.transitions[index], &self.compiled.network.graph);
-        let members = combination.members().map(|it| self.matcher.candidates[it as usize].id);
-        let moves: Vec<_> = members.collect();
-        if self.closure.has_pending() && !self.admits(index, &moves) {
-            return;
-        }
-        let offers = transition.sorts.iter().zip(&self.values).enumerate();
-        let offers = offers.map(|(at, (&sort, &word))| {
-            let is_sent = !self.matcher.open.contains(&at);
-            // SAFETY: what is sent is a live value of its sort.
-            (sort, is_sent.then(|| unsafe { self.context.value(sort, word) }))
-        });
-        let name = |&at: &usize| {
-            let bound = moves.iter().find_map(|&id| self.compiled.action(id)?.offers[at].bind);
-            bound.map_or("_", |variable| &graph.variables[variable].name).to_string()
-        };
-        let open = Open {
-            rendezvous: transition.rendezvous,
-            offers: offers.collect(),
-            names: self.matcher.open.iter().map(name).collect(),
-            constraint: self.known_constraint(tree, combination),
-        };
-        self.steering().opens.push(open);
-    }
-
-    #[inline(never)]
-    pub(super) fn steered_label(&mut self, transition: &Transition) -> Label {
-        let (context, steering) = (&self.context, self.steering.as_mut().expect("it is steered"));
-        let (aim, representation) = (&steering.aims[transition.rendezvous], context.representation);
-        let offers = transition.sorts.iter().zip(&self.values);
-        if aim.role == Role::Hidden {
-            return Label::INTERNAL;
-        } else if aim.role == Role::Steered && !steering.is_listing && !aim.words.contains(&FAILED)
-        {
-            // SAFETY: both are live values of the sort.
-            let is_same = |((&sort, &word), &wanted)| unsafe {
-                representation.equal(representation.form(sort), word, wanted)
-            };
-            if offers.clone().zip(&aim.words).all(is_same) {
-                return Label::from_index(WANTED);
-            } else if aim.is_flat {
-                return Label::from_index(UNWANTED);
-            }
-        }
-        // SAFETY: the values of a rendezvous are live values of its sorts.
-        let values = offers.map(|(&sort, &word)| unsafe { context.value(sort, word) });
-        steering.valued.push((transition.rendezvous, values.collect()));
-        Label::from_index(UNWANTED - steering.valued.len())
-    }
-
-    /// Some tuples for what nothing bounds. That others were left out is noted as a doubt.
-    #[cold]
-    pub(super) fn guess_tuples(
-        &mut self,
-        problem: Box<Problem>,
-        sorts: &[SortId],
-        constraint: &Constraint,
-    ) -> Outcome<Arc<Tuples>> {
-        if !matches!(*problem, Problem::Failure(Failure::Unbounded(_) | Failure::TooMany(_))) {
-            return Err(problem);
-        }
-        let (doubt, representation) = (self.halt(*problem), self.context.representation);
-        let steering = self.steering();
-        let values = (steering.guesser)(sorts, constraint, &steering.hint);
-        let tuples = Arc::new(Tuples::new(representation, sorts, &values));
-        steering.guesses.push(tuples.clone());
-        steering.doubt.get_or_insert(doubt);
-        Ok(tuples)
-    }
-
-    /// The state after an action that a fault follows. It cannot name its source, as others do, since
-    /// that would be expanded again for another label.
-    #[cold]
-    pub(super) fn faulty_state(&mut self, problem: Problem) -> Vec<u64> {
-        let (site, fault) = (self.context.site, self.halt(problem));
-        let faults = &mut self.steering().faults;
-        let is_full = faults.len() >= MAX_FAULTS;
-        let known = faults.iter().position(|it| it.0 == site && (is_full || it.1 == fault));
-        let index = known.unwrap_or(faults.len());
-        faults.extend(known.is_none().then_some((site, fault)));
-        vec![index as u64, 0]
     }
 }

@@ -66,7 +66,7 @@ impl Engine for Native<'_> {
 
     fn expand(&mut self, state: &[u64], found: &mut Found) -> Result<(), Halt> {
         let Native { model, steered, wish, view, gates, shown, .. } = self;
-        let doubt = steered.expand(state, |met, target| {
+        let doubts = steered.expand(state, |met, target| {
             match met {
                 Met::Wanted => found.wanted.push(target),
                 Met::Known(label) => {
@@ -79,7 +79,7 @@ impl Engine for Native<'_> {
             }
             Ok(())
         })?;
-        found.doubt = doubt;
+        (found.doubt, found.unlisted) = (doubts.of_targets, doubts.of_labels);
         if wish.text().is_none() {
             found.offers.extend(steered.opens().map(|open| {
                 let karri_codegen::Open { rendezvous, offers, names, constraint } = open;

@@ -151,3 +151,18 @@ fn a_fault_counts_only_where_the_verdict_rests_on_it() {
         ));
     });
 }
+
+#[test]
+fn a_choice_without_a_bound_takes_its_value_from_the_label() {
+    let text = "P [get] where process P [get] : noexit :=
+                choice n : Nat [] [n gt 2] -> get !n; get !n + 1; P [get] endproc";
+    let mut refusals = Vec::new();
+    with_behaviour(text, |follower| {
+        let trace = ["GET !500", "GET !501", "GET !70000", "GET !70001", "GET !1"];
+        let checked = check(follower, &trace);
+        assert_eq!(checked.steps, 4);
+        refusals.push(matches!(checked.ending, Ending::Invalid(_)));
+    });
+    // The interpreter only guesses, and so can refuse nothing.
+    assert_eq!(refusals, [true, false]);
+}

@@ -64,14 +64,18 @@ impl Walker<'_> {
         doubts: &mut Position,
     ) -> Result<Quiet, Halt> {
         let (mut stable, mut diverging, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut unlisted = None;
         let is_exact = self.search(from, None, reach, doubts, |walker, state| {
             let Walker { found, seen, .. } = walker;
             steps.extend(found.internal.iter().map(|it| (state, Label::INTERNAL, seen.insert(it))));
+            let is_sure = found.unlisted.is_none() || !found.offers.is_empty();
             if found.internal.is_empty() && found.doubt.is_none() && !walker.is_loud(is_dead)? {
-                stable.push(state);
+                stable.extend(is_sure.then_some(state));
+                unlisted = unlisted.take().or(walker.found.unlisted.take().filter(|_| !is_sure));
             }
             Ok(())
-        })?;
+        })? && unlisted.is_none();
+        doubts.doubt = doubts.doubt.take().or(unlisted.map(Into::into));
         if !is_dead && !steps.is_empty() {
             let rows = Columns::from_transitions(self.seen.states.len(), steps.iter().copied())?;
             let component = karri_refine::components(&rows, |_| true, self.budget)?.component;
