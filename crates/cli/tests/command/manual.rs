@@ -16,6 +16,7 @@ fn each_transcript_prints_what_its_page_shows() {
         ("docs/expanding.md", "examples"),
         ("docs/formatting.md", "examples"),
         ("docs/checking.md", "examples"),
+        ("docs/traces.md", "examples"),
         ("docs/testgen.md", "examples"),
     ];
     for (page, folder) in pages {
