@@ -13,7 +13,7 @@ use crate::automaton::{Automaton, DELTA};
 use crate::complete::Whole;
 use crate::{Finding, Stop, Tests};
 use map::{Kind, Map};
-use route::Route;
+pub use route::Route;
 
 /// The automaton is toured while it has at most so many nodes, and so many more for each state.
 const SPARE_NODES: usize = 1000;

@@ -1,12 +1,14 @@
 //! Sequences of labels as tests.
 //!
 //! Alone, a sequence is strict: whatever else the program does fails. With the model that it is a
-//! run of, the test follows the suspension automaton, and what that allows is inconclusive.
+//! run of, the test follows the suspension automaton. After another output that this allows, the
+//! test goes on as a cover's would, and may still fail, but it ends as inconclusive.
 
 use karri_lts::{Budget, Halt, Label, LabelTable};
 use karri_testcase::{Direction, Edge, Event, NodeId, SILENCE, Suite, Test, Verdict};
 
 use crate::automaton::{Automaton, DELTA};
+use crate::cover::Route;
 use crate::{Purpose, Stop, Subject};
 
 /// A line of a script.
@@ -24,20 +26,26 @@ pub struct Script<'a, Cues> {
     pub name: &'a str,
     pub names: &'a LabelTable,
     pub cues: Cues,
+    /// About how many there are.
+    pub steps: usize,
     /// If not, only the subject's directions count.
     pub has_model: bool,
 }
 
-/// How far a sequence has come.
-#[derive(Clone, Copy)]
-enum Place {
-    /// A node of the automaton. Once the test `has_waited` for a silence that the sequence does
-    /// not have, the node may lack the sequence's next label.
-    Node { node: u32, has_waited: bool },
-    /// Off the model, or without one.
-    Strict,
-    /// No right program can be led further.
-    Ended,
+/// One sequence, as far as it has come.
+#[derive(Default)]
+struct Course {
+    /// The part that is a run of the automaton, with the node and the edge of each step.
+    route: Option<Route>,
+    planned: Vec<(u32, u32)>,
+    /// The node that it has reached, unless it has left the model or has none.
+    node: Option<u32>,
+    /// Whether the test waits for a silence that the sequence lacks. That may rule out a later
+    /// step, and no right program can then be led further: the course `is_stuck`.
+    has_waited: bool,
+    is_stuck: bool,
+    /// The events off the model.
+    strict: Vec<Event>,
 }
 
 struct Writer<'a> {
@@ -68,34 +76,29 @@ impl Writer<'_> {
     fn write(
         mut self,
         subject: Subject,
-        Script { name, names, cues, has_model }: Script<impl Iterator<Item = Cue>>,
+        Script { name, names, cues, steps, has_model }: Script<impl Iterator<Item = Cue>>,
     ) -> Result<Suite, Stop> {
         let mut events = vec![None; names.count()];
-        let first = match has_model {
-            true => Place::Node { node: self.automaton.initial()?, has_waited: false },
-            false => Place::Strict,
-        };
-        let (mut place, mut start) = (first, self.suite.nodes() as NodeId);
+        let mut course = self.start(has_model)?;
         for cue in cues.chain([Cue::Reset]) {
-            place = match cue {
-                Cue::Label(Label::INTERNAL) => place,
+            match cue {
+                Cue::Label(Label::INTERNAL) => {}
                 Cue::Label(label) => {
                     let event = match events[label.index()] {
                         Some(event) => event,
                         None => self.event_of(names.text(label), subject)?,
                     };
                     events[label.index()] = Some(event);
-                    self.take(place, event)?
+                    self.take(&mut course, event)?
                 }
-                Cue::Silence => self.take(place, Event::Silence)?,
+                Cue::Silence => self.take(&mut course, Event::Silence)?,
                 Cue::Reset => {
-                    self.finish(place)?;
                     let name = format!("{name} {}", self.suite.tests.len() + 1);
+                    let start = self.finish(course, steps)?;
                     self.suite.tests.push(Test { name, start });
-                    start = self.suite.nodes() as NodeId;
-                    first
+                    course = self.start(has_model)?;
                 }
-            };
+            }
         }
         self.suite.names = self.automaton.members.space.names.table().clone();
         Ok(self.suite)
@@ -112,70 +115,85 @@ impl Writer<'_> {
         })
     }
 
-    fn take(&mut self, place: Place, event: Event) -> Result<Place, Stop> {
-        let (node, has_waited) = match place {
-            Place::Node { node, has_waited } => (node, has_waited),
-            Place::Strict => return self.go_on(event).map(|()| Place::Strict),
-            Place::Ended => return Ok(Place::Ended),
-        };
+    fn start(&mut self, has_model: bool) -> Result<Course, Stop> {
+        let route = has_model.then(|| Route::new(&mut self.automaton)).transpose()?;
+        let node = has_model.then(|| self.automaton.initial()).transpose()?;
+        Ok(Course { route, node, ..Course::default() })
+    }
+
+    fn take(&mut self, course: &mut Course, event: Event) -> Result<(), Stop> {
+        if course.is_stuck {
+            return Ok(());
+        }
         let label = match event {
             Event::Send { label, .. } | Event::Receive(label) => label,
             _ => DELTA,
         };
-        self.automaton.row(node)?;
-        let Some(edge) = self.automaton.edge_with(node, label) else {
-            if !has_waited {
-                return self.take(Place::Strict, event);
+        let automaton = &mut self.automaton;
+        let step = course.node.and_then(|node| Some((node, automaton.edge_with(node, label)?)));
+        let (Some((node, edge)), Some(route)) = (step, &mut course.route) else {
+            course.is_stuck = course.has_waited;
+            if !course.is_stuck {
+                course.node = None;
+                course.strict.push(event);
             }
-            self.listen(node, None, self.inconclusive)?;
-            return Ok(Place::Ended);
+            return Ok(());
         };
-        let silence = self.automaton.edge_with(node, DELTA);
         // Silence rules out the states that may speak, and so the race.
-        if let Some(silence) = silence.filter(|_| self.automaton.races(node, edge)) {
-            let calm = self.automaton.target(silence)?;
-            if calm != node {
-                self.listen(node, Some(silence), self.inconclusive)?;
-                return self.take(Place::Node { node: calm, has_waited: true }, event);
-            }
+        let silence = automaton.edge_with(node, DELTA).filter(|_| automaton.races(node, edge));
+        if silence.map(|it| automaton.target(it)).transpose()?.is_some_and(|calm| calm != node) {
+            course.has_waited = true;
+            self.take(course, Event::Silence)?;
+            return self.take(course, event);
         }
-        match self.automaton.is_send(node, edge) {
-            true => self.go_on(self.automaton.event(node, edge))?,
-            false => self.listen(node, Some(edge), self.inconclusive)?,
-        }
-        Ok(Place::Node { node: self.automaton.target(edge)?, has_waited })
-    }
-
-    /// With a model, a last look catches an output too many.
-    fn finish(&mut self, place: Place) -> Result<(), Stop> {
-        match place {
-            Place::Node { node, .. } => self.listen(node, None, self.pass)?,
-            Place::Strict => _ = self.suite.push_verdict(Verdict::Pass),
-            Place::Ended => {}
-        }
+        route.take(label, automaton)?;
+        course.planned.push((node, edge));
+        course.node = Some(automaton.target(edge)?);
         Ok(())
     }
 
-    /// Adds a node with one event, which leads to the next node.
-    fn go_on(&mut self, event: Event) -> Result<(), Stop> {
-        self.suite.push_node([Edge { event, target: self.suite.nodes() as NodeId + 1 }]);
-        self.count(1)
+    /// Adds the nodes of its test, and gives the first. All sequences have about so many `steps`.
+    fn finish(&mut self, course: Course, steps: usize) -> Result<NodeId, Stop> {
+        let has_choice = |automaton: &Automaton, (node, edge)| {
+            !automaton.is_send(node, edge) && automaton.receptions(node).len() > 1
+        };
+        let may_stray = course.planned.iter().any(|&step| has_choice(&self.automaton, step));
+        let stray = match course.route.filter(|_| may_stray) {
+            Some(route) => {
+                route.write(&mut self.suite, self.inconclusive, steps, &mut self.automaton)?
+            }
+            None => self.inconclusive,
+        };
+        let (start, mut edges) = (self.suite.nodes() as NodeId, Vec::new());
+        for (place, &(node, edge)) in (0..).zip(&course.planned) {
+            let event = self.automaton.event(node, edge);
+            if has_choice(&self.automaton, (node, edge)) {
+                edges.extend(self.suite.edges(stray + place).iter().filter(|it| it.event != event));
+            }
+            self.go_on(event, &mut edges)?;
+        }
+        course.strict.iter().try_for_each(|&event| self.go_on(event, &mut edges))?;
+        let Some(node) = course.node else {
+            self.suite.push_verdict(Verdict::Pass);
+            return Ok(start);
+        };
+        // A last look catches an output too many.
+        let target = if course.is_stuck { self.inconclusive } else { self.pass };
+        let events = self.automaton.receptions(node).map(|edge| self.automaton.event(node, edge));
+        edges.extend(events.map(|event| Edge { event, target }));
+        self.push(&mut edges).map(|()| start)
     }
 
-    /// Adds a node that takes all that the model allows. Only `planned` leads to the next node.
-    fn listen(&mut self, node: u32, planned: Option<u32>, other: NodeId) -> Result<(), Stop> {
-        self.automaton.row(node)?;
-        let (next, receptions) =
-            (self.suite.nodes() as NodeId + 1, self.automaton.receptions(node));
-        self.suite.push_node(receptions.clone().map(|edge| Edge {
-            event: self.automaton.event(node, edge),
-            target: if planned == Some(edge) { next } else { other },
-        }));
-        self.count(receptions.len())
+    /// Adds a node where the event leads to the next node, with these other edges.
+    fn go_on(&mut self, event: Event, edges: &mut Vec<Edge>) -> Result<(), Stop> {
+        edges.insert(0, Edge { event, target: self.suite.nodes() as NodeId + 1 });
+        self.push(edges)
     }
 
-    fn count(&mut self, edges: usize) -> Result<(), Stop> {
-        self.automaton.members.space.meter.hold(16 + edges * size_of::<Edge>())?;
-        self.automaton.spend(edges, 0)
+    fn push(&mut self, edges: &mut Vec<Edge>) -> Result<(), Stop> {
+        self.automaton.members.space.meter.hold(16 + size_of_val(&edges[..]))?;
+        self.automaton.spend(edges.len(), 0)?;
+        self.suite.push_node(edges.drain(..));
+        Ok(())
     }
 }

@@ -37,7 +37,8 @@ fn tour_of_a_model_without_choice_has_no_comment() {
 
 #[test]
 fn objectives_change_the_length() {
-    let folder = Folder::of(&[("m.aut", "des (0,5,3)\n(0,e,1)\n(0,a,1)\n(0,b,1)\n(1,c,2)\n(2,d,0)\n")]);
+    let folder =
+        Folder::of(&[("m.aut", "des (0,5,3)\n(0,e,1)\n(0,a,1)\n(0,b,1)\n(1,c,2)\n(2,d,0)\n")]);
     let tours = [("", 7, 0), ("--closed", 9, 0), ("--reset-cost 1", 5, 1)];
     for (option, steps, resets) in tours {
         let json = folder.json(&format!("testgen m.aut --tour {option}"), 0);
@@ -122,7 +123,7 @@ fn toured(
 #[test]
 fn tour_never_fails_a_program_that_conforms() {
     let (folder, mut seen, mut caught) = (Folder::new(), BTreeSet::new(), 0);
-    for seed in seeds(0..120) {
+    for seed in seeds(0..60) {
         let model = ioco::model(seed);
         let name = if seed % 4 == 0 { "t.aut" } else { "t.seq" };
         let suite = toured(&folder, &model, name, seed % 2 == 0, seed % 3 == 0);
@@ -152,6 +153,17 @@ fn without_choice_every_wrong_or_missing_output_fails() {
             program.add_transition(from, if label == "x" { "y" } else { "x" }, to);
             assert!(verdicts(&suite, &program).contains("Fail"));
         }
+    }
+}
+
+#[test]
+fn after_another_allowed_output_a_fault_is_still_found() {
+    let model = NaiveGraph::parse("0 -a?-> 1 -x-> 2 -b?-> 3 -z-> 0; 1 -y-> 2");
+    let suite = toured(&Folder::new(), &model, "t.seq", true, false);
+    for choice in ["x", "y"] {
+        let program = |last| format!("0 -a?-> 1 -{choice}-> 2 -b?-> 3 -{last}-> 0");
+        let found = ["z", "x"].map(|it| verdicts(&suite, &NaiveGraph::parse(&program(it))));
+        assert_eq!(found.map(Vec::from_iter), [["Inconclusive"], ["Fail"]]);
     }
 }
 

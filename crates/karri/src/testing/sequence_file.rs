@@ -236,7 +236,8 @@ impl Loader<'_> {
         let idle = || Columns { starts: vec![0, 0], ..Columns::default() };
         let model = &graph.unwrap_or_else(|| Graph::new(Labels::default(), 0, idle()));
         let (name, hidden_mark) = (path.file_stem().unwrap_or_default(), karri_goal::HIDDEN_MARK);
-        let script = Script { name: &name.to_string_lossy(), names, cues, has_model };
+        let script =
+            Script { name: &name.to_string_lossy(), names, cues, steps: labels.len(), has_model };
         let subject = Subject { model, hidden_mark, relabelling, internal, directions };
         on_large_stack(|| scripted(subject, script, budget))
     }

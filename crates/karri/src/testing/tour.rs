@@ -109,8 +109,13 @@ impl<'a> TourDraft<'a> {
             Move::Step(step) => Cue::Label(graph.rows().labels[step as usize]),
             Move::Reset => Cue::Reset,
         };
-        let script =
-            || Script { name: "tour", names, cues: tour.moves().map(cue), has_model: true };
+        let script = || Script {
+            name: "tour",
+            names,
+            cues: tour.moves().map(cue),
+            steps: tour.steps as usize,
+            has_model: true,
+        };
         let suite = on_large_stack(|| scripted(subject, script(), budget))?;
         draft.commit(&suite, Dialect::Karri, budget)
     }
