@@ -1,7 +1,7 @@
 //! The benchmark: makes models and graphs, runs karri and its peers in turn, checks sizes and
 //! prints ratios.
 //!
-//! It runs the release binary, as a user would, and links none of karri's engines.
+//! It runs the release binary, as a user would, and times none of karri's engines in process.
 //! `docs/benchmarks.md` gives the method.
 
 mod checking;
@@ -13,6 +13,7 @@ mod karri;
 mod large;
 mod lnt;
 mod measure;
+mod mutants;
 mod options;
 mod plan;
 mod report;

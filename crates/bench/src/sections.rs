@@ -7,7 +7,7 @@ use crate::plan::{Plan, Search};
 use crate::report::{Table, count, duration, megabytes, times};
 use crate::runner::Runner;
 use crate::templates::SPELLINGS;
-use crate::{drawing, editing};
+use crate::{drawing, editing, mutants};
 
 pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
     match section {
@@ -19,6 +19,7 @@ pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
         Search::Latency => latency(runner),
         Search::Editing => editing::table(runner),
         Search::Drawing => drawing::table(runner),
+        Search::Mutants => mutants::table(&runner.karri),
         Search::Meeting => meeting(runner),
         Search::Walks => walks(&plan.instances, runner),
     }

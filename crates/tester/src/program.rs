@@ -15,15 +15,13 @@ use std::time::{Duration, Instant};
 
 use karri_lts::Budget;
 
-use self::activity::{Activity, look};
+use self::activity::Activity;
 use self::pipes::Pipes;
 use crate::{Due, Implementation, Mishap, Remains, Stop, Timing};
 
 /// The longest time between two looks at the budget and at the program.
 const LONGEST_TICK: Duration = Duration::from_millis(20);
 const SHORTEST_TICK: Duration = Duration::from_millis(1);
-/// How often standard error is read, at most, after the end.
-const LAST_READS: usize = 32;
 
 /// Dropping it kills the program, and all that it has started.
 pub struct Program<'a> {
@@ -89,7 +87,7 @@ impl<'a> Program<'a> {
             if std::mem::replace(&mut unread, left) > left {
                 stalled = now;
             }
-            let seen = look(self.pipes.keeper());
+            let seen = self.pipes.look();
             self.has_started |= seen.listens || self.has_input && unread == 0;
             let is_busy = seen.activity == Activity::Busy;
             let is_idle = unread == 0 && (!is_busy || self.is_ever_busy);
@@ -106,7 +104,7 @@ impl<'a> Program<'a> {
                 continue;
             }
             // It may have printed, or ended, just before it was looked at.
-            self.pipes.pump(Duration::ZERO, false);
+            self.pipes.catch_up();
             let line = self.pipes.lines.take()?;
             if line.is_none() {
                 self.crash()?;
@@ -173,7 +171,10 @@ impl Implementation for Program<'_> {
     /// Closes the input, and leaves the program the time of a silence to end by itself.
     fn finish(&mut self) -> Remains {
         let Pipes { status, has_printed, .. } = self.pipes;
-        let (unended, errors) = (self.pipes.lines.unended(), self.pipes.errors.text());
+        let unended = self.pipes.lines.unended();
+        self.pipes.catch_up();
+        // What it says of its closed input is no part of the test.
+        let errors = self.pipes.errors.text();
         let was_busy = self.is_ever_busy;
         let mut withheld = None;
         if status.is_none() && !self.is_broken {
@@ -188,11 +189,6 @@ impl Implementation for Program<'_> {
             }
             withheld = self.pipes.lines.take().ok().flatten().filter(|_| self.is_silent);
         }
-        // What it says of its closed input is no part of the test.
-        let errors = status.map_or(errors, |_| {
-            let _ = (0..LAST_READS).all(|_| self.pipes.pump(Duration::ZERO, false));
-            self.pipes.errors.text()
-        });
         let had_exited = status.is_some_and(|status| status.success());
         Remains { errors, unended, withheld, had_exited, was_busy, has_printed }
     }

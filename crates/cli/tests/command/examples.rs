@@ -5,7 +5,7 @@ use std::fs;
 use crate::{Folder, in_checkout};
 
 /// A copy of the examples, and the names of the files.
-fn examples() -> (Folder, Vec<String>) {
+pub fn examples() -> (Folder, Vec<String>) {
     let folder = Folder::new();
     for entry in fs::read_dir(in_checkout("examples")).unwrap().map(Result::unwrap) {
         folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());

@@ -8,7 +8,7 @@ use karri_testkit::naive::{INTERNAL, NaiveGraph, ioco};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::{Folder, Run, assert_has, run};
+use crate::{Folder, Run, assert_has, in_checkout, run};
 
 const MODEL: &str = "des (0, 2, 2)\n(0, PING?, 1)\n(1, \"PONG !1\", 0)\n";
 const TEST: &str =
@@ -40,6 +40,7 @@ fn a_right_program_passes_however_it_spells_and_however_late_it_starts() {
         assert_eq!(first_run("m.aut --runs 1 --steps 20 --seed 7", script, 0)["seed"], 7);
     }
     first_run("t.aut", "read l; printf 'PONG !1'", 0);
+    first_run("t.aut", "read l; sleep 0.03; echo PONG !1", 0);
 }
 
 #[test]
@@ -80,6 +81,47 @@ fn a_program_that_cannot_start_is_an_error_also_in_junit() {
 }
 
 #[test]
+fn a_model_judges_only_with_the_directions_of_the_test() {
+    let folder =
+        Folder::of(&[("m.aut", &MODEL.replace('?', "")), ("t.aut", &TEST.replace('?', ""))]);
+    assert_eq!(test(&folder, "t.aut --against m.aut --input PING", "echo PONG !1").status, 0);
+    let run = test(&folder, "t.aut --against m.aut", "echo PONG !1");
+    assert_eq!(run.status, 2);
+    assert_has(&run.err, "sends `PING`, which is no input of the model");
+}
+
+#[test]
+fn the_example_passes_online_and_its_other_faults_are_caught() {
+    let folder = Folder::new();
+    let [model, io, script] =
+        ["lnt", "io", "sh"].map(|it| in_checkout(&format!("examples/cashpoint.{it}")));
+    for fault in ["", "missing-output", "extra-output"] {
+        let mut command = folder.command("test --seed 1 --runs 1 --steps 300 --silence 5ms --io");
+        command.arg(&io).arg(&model).args(["--", "sh"]).arg(&script).arg(fault);
+        assert_eq!(run(command).status, i32::from(!fault.is_empty()), "{fault}");
+    }
+}
+
+/// Unlike the other pages, it writes files and leaves out the notes.
+#[test]
+fn the_walk_through_does_what_its_page_says() {
+    let (folder, _) = crate::examples::examples();
+    let page = std::fs::read_to_string(in_checkout("docs/testing.md")).unwrap();
+    let page = page.split("## Running tests").next().unwrap();
+    let quick = |line: &str| folder.run(&line.replace(" -- ", " --silence 5ms -- "));
+    let mut statuses = Vec::new();
+    for block in page.split("```").skip(1).step_by(2) {
+        for transcript in block.split("$ karri ").skip(1) {
+            let (arguments, shown) = transcript.split_once('\n').unwrap();
+            assert_eq!(quick(arguments).out, shown);
+        }
+        let commands = block.lines().filter_map(|line| line.strip_prefix("karri "));
+        statuses.extend(commands.map(|arguments| quick(arguments).status));
+    }
+    assert_eq!(statuses, [0, 1, 1, 0, 0, 0, 0, 3]);
+}
+
+#[test]
 fn no_process_is_left_however_karri_ends() {
     let is_alive = |id: &&str| Path::new("/proc").join(id).exists();
     let pause = || std::thread::sleep(Duration::from_millis(2));
@@ -108,6 +150,7 @@ fn the_failing_trace_replays_up_to_its_bad_step() {
     let folder = folder();
     for (script, file, step) in [
         ("read l; echo PONG !2; cat", "why.seq", "`PONG !2`, is impossible"),
+        (r"read l; printf 'a\rb\n'; cat", "odd.seq", r"`a\rb`, is impossible"),
         ("cat > /dev/null", "why.aut", "silence (`:DELTA:`), is impossible"),
     ] {
         let failed = test(&folder, &format!("m.aut --seed 1 --evidence {file}"), script);

@@ -1,13 +1,14 @@
 //! Testing a real program: by a suite, or online from a model.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use karri_lts::{Budget, Halt, Labels, Limit};
 use karri_source::Diagnostic;
-use karri_testcase::{Directions, SILENCE, Suite, Verdict};
-use karri_tester::{Player, Reason, Run, Step, Timing, online, write_junit};
+use karri_testcase::{Direction, Directions, Event, SILENCE, Suite, Verdict};
+use karri_tester::{Player, Reason, Run, Step, Timing, online, printable, write_junit};
 
 use super::Io;
 use super::schedule::Schedule;
@@ -82,6 +83,11 @@ impl Loader<'_> {
         };
         if let Some(model) = against {
             let (test, model, directions) = self.open_test_and_model(path, model, io, budget)?;
+            if let Some(label) = misdirected(&test.suite, &directions) {
+                let message = format!("`{name}` sends `{label}`, which is no input of the model");
+                let help = "name the model's inputs with `--io FILE` or `--input PATTERN`";
+                return Err(model.preface.failed(Diagnostic::error(message).help(help)).into());
+            }
             return Ok(of_model(Some(test.suite), model, directions));
         }
         let mut opened = self.open_within(path, budget)?;
@@ -198,12 +204,25 @@ impl Trial {
     }
 }
 
+/// A label that the suite sends, and that is an output.
+fn misdirected<'a>(suite: &'a Suite, directions: &Directions) -> Option<&'a str> {
+    let (edges, mut seen) =
+        ((0..suite.nodes()).flat_map(|it| suite.edges(it as u32)), HashSet::new());
+    let sent = edges.filter_map(|edge| match edge.event {
+        Event::Send { label, .. } if seen.insert(label) => Some(suite.names.text(label)),
+        _ => None,
+    });
+    sent.into_iter().find(|label| matches!(directions.of(label), Ok(Direction::Output)))
+}
+
 fn evidence(run: &Run) -> Evidence {
     let labels = run.trace.iter().map(|step| match step {
         // A replay would take these for no output.
         Step::Received(label) if ["i", "tau", SILENCE].contains(&&**label) => {
             format!("{label} (printed)").into()
         }
+        // No file could hold these.
+        Step::Received(label) if label.contains(['\0', '\r']) => printable(label).into(),
         Step::Sent(label) | Step::Received(label) => label.clone(),
         Step::Silence => SILENCE.into(),
     });

@@ -5,8 +5,11 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use super::activity::{Look, look};
 use super::keeper::Keeper;
 use super::lines::{Lines, Tail};
+
+const LAST_READS: usize = 16;
 
 pub struct Pipes {
     keeper: Keeper,
@@ -29,8 +32,8 @@ impl Pipes {
         Ok(Pipes { keeper, input, buffer, lines, errors, status: None, has_printed: false })
     }
 
-    pub fn keeper(&self) -> u32 {
-        self.keeper.process.id()
+    pub fn look(&self) -> Look {
+        look(self.keeper.process.id(), self.input.as_ref().map(AsRawFd::as_raw_fd))
     }
 
     /// Gives how many bytes are dealt with. A program that has closed its input ignores all.
@@ -101,6 +104,11 @@ impl Pipes {
             self.close_input();
         }
         ready > 0
+    }
+
+    /// Reads what has come already, or about a pipe's fill of it.
+    pub fn catch_up(&mut self) {
+        let _ = (0..LAST_READS).all(|_| self.pump(Duration::ZERO, false));
     }
 
     fn has_waiting_output(&self) -> bool {
