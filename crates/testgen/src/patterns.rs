@@ -142,8 +142,9 @@ impl Patterns {
         };
         let written = |&it: &u32| (self.written(it).0.to_owned(), self.written(it).1);
         let slip = |&it: &u32, texts: &[Arc<str>]| self.slip(it, texts);
-        let advice =
-            |it: &u32, texts: &[Arc<str>]| slip(it, texts).or_else(|| self.nearest(*it, texts));
+        let advice = |it: &u32, texts: &[Arc<str>]| {
+            slip(it, texts).or_else(|| Some(self.nearest(*it, texts)))
+        };
         let mut warnings = idle_warnings(&sure, Coverage::Complete, texts, written, advice);
         warnings.extend(match coverage == Coverage::PartialProof && sure.is_empty() {
             true => idle_warnings(&unsure, coverage, texts, written, advice),
@@ -166,21 +167,20 @@ impl Patterns {
         Some(format!("it must match the whole of `{label:.200}`: add ` .*` for the offers"))
     }
 
-    fn nearest(&self, pattern: u32, labels: &[Arc<str>]) -> Option<String> {
-        let text = self.written(pattern).0;
-        let is_plain = !self.regexes.iter().any(|it| it.0 == pattern);
-        let label = nearest(text, labels.iter().map(|it| &**it)).filter(|_| is_plain);
-        let name = || nearest(gate(text), self.gates.iter().map(|it| &**it));
-        let alike = || labels.iter().find(|label| gate(label) == gate(text));
-        Some(match label.or_else(|| name().filter(|it| it.1 != gate(text))) {
-            Some((_, like)) => format!("did you mean `{like:.200}`?"),
-            None => match alike() {
-                Some(label) => format!("that gate has labels such as `{label:.200}`"),
-                None => "a purpose sees the labels before `--hide` and `--rename`, but not those \
-                         that were hidden before a graph was stored"
-                    .into(),
-            },
-        })
+    fn nearest(&self, pattern: u32, labels: &[Arc<str>]) -> String {
+        let (text, _) = self.written(pattern);
+        let gates = self.gates.iter().map(|it| &**it).chain(labels.iter().map(|it| gate(it)));
+        let Some((_, name)) = nearest(gate(text), gates) else {
+            return "a purpose sees labels before `--hide` and `--rename`; it cannot see what was \
+                    hidden before a graph was stored, or was renamed and then hidden in a network"
+                .into();
+        };
+        let mut alike = labels.iter().map(|it| &**it).filter(|label| gate(label) == name);
+        match (nearest(text, alike.clone()), alike.next()) {
+            (Some((_, like)), _) => format!("did you mean `{like:.200}`?"),
+            (None, Some(label)) => format!("the model has labels such as `{label:.200}`"),
+            (None, None) => format!("the model has the gate `{name:.200}`"),
+        }
     }
 }
 

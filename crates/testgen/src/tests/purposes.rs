@@ -1,5 +1,6 @@
 use karri_testcase::{Event, Verdict};
 use karri_testkit::naive::{NaiveGraph, Relation, are_related, difference, ioco};
+use karri_testkit::random::Dice;
 
 use super::naive::{complete_graph, random_purpose};
 use super::{as_graph, hidden, made, purpose};
@@ -63,6 +64,23 @@ fn a_test_case_is_sound_and_lies_within_the_complete_graph() {
         abridged += u64::from(!is_within);
     }
     assert!(abridged > 0);
+}
+
+/// Many outputs at every step make the searches for branches dear, so the whole automaton is solved.
+#[test]
+fn a_test_is_exact_if_the_effort_covers_the_model() {
+    for seed in 0..20 {
+        let (mut model, dice) = (NaiveGraph::parse("39 -y-> 40 -x-> 41"), &mut Dice::new(seed));
+        for state in 0..39 {
+            model.add_transition(state, "x", state + 1);
+            (0..8)
+                .for_each(|it| model.add_transition(state, &format!("o{it}"), dice.between(0, 41)));
+        }
+        let aim = NaiveGraph::parse("0 -y-> 1 -ACCEPT-> 1");
+        let options = Options { effort: 42, ..Options::default() };
+        let ours = made(&model, Aim::Test(&purpose(&aim)), options).unwrap();
+        assert_eq!(difference(&graph_of(&ours), &complete_graph(&model, &aim).unwrap()), None);
+    }
 }
 
 #[test]
