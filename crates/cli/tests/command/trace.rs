@@ -23,7 +23,8 @@ fn a_log_is_read_as_people_write_it() {
         "t.log",
         "\u{feff}# a run\r\na!7\r\n\r\ni\r\n\"B !7\"\r\n:DELTA:\r\nA (123456789012)",
     );
-    assert_eq!(folder.run("trace m.lotos t.log --input A").out, "valid: 4 steps\n");
+    let run = folder.run("trace m.lotos t.log --input A");
+    assert_eq!((&*run.out, &*run.err), ("valid: 4 steps\n", "note: inputs: `A`; outputs: `B`\n"));
     let rejection = &folder.json("trace m.lotos t.log", 1)["rejections"][0];
     assert_eq!((&rejection["step"], &rejection["line"]), (&json!(3), &json!(6)));
 }

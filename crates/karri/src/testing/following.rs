@@ -1,5 +1,7 @@
 //! A model as a follower of visible labels.
 
+use std::sync::Arc;
+
 use karri_follow::{Follower, Subject};
 use karri_lts::{Budget, Halt, Labels, Limit};
 use karri_source::{Diagnostic, Severity};
@@ -38,18 +40,26 @@ impl Report {
         }
     }
 
-    /// As [`Self::note_split`], for the labels of a graph, or else those that a follower has met.
+    /// As [`Self::note_split`], for the labels of a graph, or else those that a follower has met
+    /// and some more.
     pub(super) fn note_sides(
         &mut self,
         model: &Opened,
         follower: &mut Follower,
-        directions: &Directions,
+        (directions, mut texts): (&Directions, Vec<Arc<str>>),
         budget: &Budget,
     ) {
         let is_whole = model.is_stored() && model.idle_patterns(budget).is_ok();
-        let (labels, mut texts) = (Labels::default(), visible_texts(model.model().labels()));
+        let labels = Labels::default();
+        texts.extend(visible_texts(model.model().labels()));
         texts.extend(follower.met().map(Into::into));
+        texts.sort_unstable();
         texts.iter().for_each(|text| _ = labels.intern(text));
+        // A pattern that names a gate is not idle, though none of its labels was met.
+        if let Some((program, _)) = model.relabelled.inner().program() {
+            let gates = program.processes[program.root].gates.iter();
+            gates.for_each(|&gate| _ = labels.intern(&program.gates[gate].name));
+        }
         self.note_split(directions, &labels, is_whole);
         let sides = texts.iter().filter_map(|text| Some((&**text, follower.direction(text).ok()?)));
         self.split = Some(Split::of(sides));

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use karri_follow::{Checked, Ending, Rejection, Step};
+use karri_follow::{Checked, DEADLOCK, Ending, Rejection, Step};
 use karri_lts::Halt;
+use karri_testcase::SILENCE;
 
 use crate::{End, Evidence, Opened, Outcome, Report};
 
@@ -37,7 +38,12 @@ pub struct Prefix {
 impl Prefix {
     pub fn restart(&mut self) {
         self.labels.get_or_insert_default().clear();
-        self.texts.clear();
+    }
+
+    /// Some of those of any sequence, in no order.
+    pub fn labels_met(&self) -> Vec<Arc<str>> {
+        let labels = self.texts.iter().filter(|text| ![SILENCE, DEADLOCK].contains(&&***text));
+        labels.cloned().collect()
     }
 
     #[inline]

@@ -76,7 +76,12 @@ impl Loader<'_> {
             };
             // Without directions, a trace that claims no silence has no use for them.
             if io.is_given() || follower.has_judged_silence() {
-                report.note_sides(&model, follower, &directions, budget);
+                report.note_sides(
+                    &model,
+                    follower,
+                    (&directions, tally.prefix.labels_met()),
+                    budget,
+                );
             }
             tally.conclude(ended, &model, &mut report);
             report

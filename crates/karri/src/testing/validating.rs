@@ -29,7 +29,7 @@ impl Opened {
             };
             let validation =
                 follower.validate(suite, queues.map(usize::from), directions.inputs.is_some());
-            report.note_sides(self, follower, directions, budget);
+            report.note_sides(self, follower, (directions, Vec::new()), budget);
             let halt = validation.halt.clone().map(|halt| halt.0);
             report.outcome = if validation.flaw_count > 0 {
                 report.warn_of(halt);
