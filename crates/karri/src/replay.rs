@@ -8,12 +8,13 @@ mod traces;
 
 use std::sync::Arc;
 
+use karri_labels::Selection;
 use karri_lts::{Budget, Halt, Limit};
 pub use karri_replay::{Actor, Claim, Ending, Link, Misfit, Replay, Step, Unmet, Waiting};
-use karri_replay::{Guide, Replayer};
+use karri_replay::{Guide, Replayer, Trace};
 use karri_simulate::Stepper;
 use karri_source::Diagnostic;
-use karri_testcase::SILENCE;
+use karri_testcase::{Directions, SILENCE};
 
 pub(crate) use self::parts::Parts;
 pub(crate) use self::traces::lasso;
@@ -169,11 +170,9 @@ fn follow_all(
     replayer: &Replayer,
     mut name: impl FnMut(Replay) -> Result<Replay, Halt>,
 ) -> Report {
-    // The graph of a test has it as a label of its own.
-    let is_label = matches!(replayer.guide, Guide::Same(it) if it.labels().find(SILENCE).is_some());
     let mut outcomes = Vec::new();
     for (trace, lines) in &traces.all {
-        let replay = if trace.has_silence() && !is_label {
+        let replay = if claims_silence(trace, replayer) {
             let are_known =
                 traces.directions.inputs.is_some() || trace.has_input(&traces.directions);
             report.diagnostics.extend((!are_known).then(unknown_inputs));
@@ -214,6 +213,12 @@ fn follow_all(
     report
 }
 
+fn claims_silence(trace: &Trace, replayer: &Replayer) -> bool {
+    // The graph of a test has it as a label of its own.
+    let is_label = matches!(replayer.guide, Guide::Same(it) if it.labels().find(SILENCE).is_some());
+    trace.has_silence() && !is_label
+}
+
 fn unknown_inputs() -> Diagnostic {
     Diagnostic::warning("no label is known as an input, so a silence is checked only at the end")
         .help("there, every label counts as an output; name the inputs with `--io` or `--input`")
@@ -221,7 +226,15 @@ fn unknown_inputs() -> Diagnostic {
 
 pub(crate) fn explained(evidence: &Evidence, replayer: &Replayer) -> Result<Replay, Halt> {
     let Evidence { trace, cycle, internal, states, end, .. } = evidence;
-    let follow = |claim| replayer.follow(&lasso(trace, cycle, internal, claim)?, states);
+    let follow = |claim| {
+        let trace = lasso(trace, cycle, internal, claim)?;
+        if !claims_silence(&trace, replayer) {
+            return replayer.follow(&trace, states);
+        }
+        // Its silences were judged with the verdict, so no label needs to count as an output.
+        let inputs = Some(Selection { patterns: Vec::new(), is_all_but: true });
+        replayer.replay(&trace.with_silence(&Directions { inputs }, true)?)
+    };
     match end {
         End::Ordinary => follow(Claim::Nothing),
         End::DeadEnd => follow(Claim::DeadEnd),

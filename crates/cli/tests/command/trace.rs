@@ -25,6 +25,9 @@ fn a_log_is_read_as_people_write_it() {
     );
     let run = folder.run("trace m.lotos t.log --input A");
     assert_eq!((&*run.out, &*run.err), ("valid: 4 steps\n", "note: inputs: `A`; outputs: `B`\n"));
+    folder.write("silent.log", ":DELTA:\nA !1\n:DELTA:\n");
+    let run = folder.run("trace m.lotos silent.log --input A --evidence e.svg");
+    assert!(run.status == 1 && !run.err.contains("warning"), "{}", run.err);
     let rejection = &folder.json("trace m.lotos t.log", 1)["rejections"][0];
     assert_eq!((&rejection["step"], &rejection["line"]), (&json!(3), &json!(6)));
 }
