@@ -8,7 +8,7 @@ use std::path::Path;
 
 use ::karri::testing::{Directions, Io, Run, Suite, Verdict};
 use ::karri::{Budget, Graph, Loader, Opened};
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use karri_tester::{Player, Simulated, online};
 use karri_testkit::naive::NaiveGraph;
 use karri_testkit::naive::ioco::{self, Shape};
@@ -21,7 +21,15 @@ const MODELS: u64 = 100;
 const STATES: usize = 20;
 const MUTANTS: usize = 12;
 const LOOPS: u64 = 50;
-const SHAPES: [Shape; 2] = [Shape::Deterministic, Shape::Nondeterministic];
+
+/// The model of each seed.
+type Family = fn(u64) -> NaiveGraph;
+
+const FAMILIES: [(&str, Family); 3] = [
+    ("reactive", reactive),
+    ("deterministic", |seed| ioco::sized_model(seed, STATES, Shape::Deterministic)),
+    ("nondeterministic", |seed| ioco::sized_model(seed, STATES, Shape::Nondeterministic)),
+];
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -59,17 +67,18 @@ pub fn table(karri: &Karri) -> Result<Table> {
         &["Suite", "Models", "Tests", "Steps run", "Inconclusive", "Mutants", "Caught"],
     );
     let folder = tempfile::tempdir()?;
-    for shape in SHAPES {
+    for (family, model) in FAMILIES {
         let mut tallies = [Tally::default(); KINDS.len()];
         for seed in 0..MODELS {
-            study(karri, folder.path(), shape, seed, &mut tallies)?;
+            study(karri, folder.path(), model(seed), seed, &mut tallies)
+                .with_context(|| format!("on the {family} model {seed}"))?;
         }
         for ((name, _), tally) in KINDS.iter().zip(tallies) {
             let Tally { models, tests, inconclusive, steps, mutants, caught } = tally;
             let percent = |part, all| format!("{:.0}%", 100.0 * part as f64 / all as f64);
             table.row([
                 name.to_string(),
-                format!("{shape:?}").to_lowercase(),
+                family.to_owned(),
                 format!("{:.1}", tests as f64 / models as f64),
                 format!("{:.0}", steps as f64 / models as f64),
                 percent(inconclusive, tests),
@@ -82,8 +91,28 @@ pub fn table(karri: &Karri) -> Result<Table> {
     Ok(table)
 }
 
-fn study(karri: &Karri, folder: &Path, shape: Shape, seed: u64, all: &mut [Tally]) -> Result<()> {
-    let model = ioco::sized_model(seed, STATES, shape);
+/// A Mealy machine of 7 states: each of two inputs has one answer. That makes 21 states.
+fn reactive(seed: u64) -> NaiveGraph {
+    const STABLE: usize = 7;
+    let (dice, mut graph) = (&mut Dice::new(seed), NaiveGraph::with_states(STABLE));
+    for source in 0..STABLE {
+        let targets = [(source + 1) % STABLE, dice.between(0, STABLE - 1)];
+        for (input, target) in dice.shuffled(&["a?", "b?"]).into_iter().zip(targets) {
+            let between = graph.add_state();
+            graph.add_transition(source, input, between);
+            graph.add_transition(between, dice.pick(&["x", "y", "z"]), target);
+        }
+    }
+    graph
+}
+
+fn study(
+    karri: &Karri,
+    folder: &Path,
+    model: NaiveGraph,
+    seed: u64,
+    all: &mut [Tally],
+) -> Result<()> {
     let Some(right) = ioco::implementation(&model, seed) else { return Ok(()) };
     let mutants = ioco::mutants(&right, &model, seed, MUTANTS);
     fs::write(folder.join("m.aut"), aut(&model))?;
@@ -99,7 +128,7 @@ fn study(karri: &Karri, folder: &Path, shape: Shape, seed: u64, all: &mut [Tally
         };
         let count = |runs: &[Run], it| runs.iter().filter(|run| run.verdict() == Some(it)).count();
         let own = runs(&right)?;
-        ensure!(count(&own, Verdict::Fail) == 0, "{name} fails a right one: {shape:?}, {seed}");
+        ensure!(count(&own, Verdict::Fail) == 0, "{name} fails an implementation that conforms");
         tally.models += 1;
         tally.tests += own.len();
         tally.inconclusive += count(&own, Verdict::Inconclusive);
