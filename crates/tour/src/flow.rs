@@ -4,7 +4,7 @@
 //! exactly that: it is *tight*. So the flow is optimal as soon as no node has an excess.
 //!
 //! A round raises the prices until each excess has a tight path to a deficit, and then pushes and
-//! relabels on tight arcs, for about as long as that search took. Then the network is mirrored, so
+//! relabels on tight arcs, for somewhat less than that search took. Then the network is mirrored, so
 //! that the next round pulls the deficits to the excesses. Flow moves in bulk both ways, and a long
 //! chain takes a few rounds where a search from one end takes one for each unit.
 //!
@@ -45,7 +45,7 @@ impl Network {
         while left > SCALE * (self.bulk - 1) {
             for _ in 0..2 {
                 let (active, work) = self.raise_prices(budget)?;
-                self.push_waves(active, work, budget)?;
+                self.push_waves(active, work * 2 / 5, budget)?;
                 self.mirror();
             }
             let before = std::mem::replace(&mut left, self.total_excess());

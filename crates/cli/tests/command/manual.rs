@@ -18,6 +18,7 @@ fn each_transcript_prints_what_its_page_shows() {
         ("docs/checking.md", "examples"),
         ("docs/traces.md", "examples"),
         ("docs/testgen.md", "examples"),
+        ("docs/tours.md", "examples"),
     ];
     for (page, folder) in pages {
         let text = fs::read_to_string(in_checkout(page)).unwrap();
