@@ -106,9 +106,9 @@ impl Overlap<'_> {
                 if !std::mem::take(&mut self.owes_check) {
                     return target;
                 }
-                let opening = self.opening(target);
+                let (opening, rest) = self.opening(target);
                 self.steps.push(opening);
-                self.commit(self.unique.after(opening).expect("it starts a unique sequence"));
+                self.commit(rest);
             }
         }
     }
@@ -145,14 +145,13 @@ impl Overlap<'_> {
         self.owes_check = rest == Rest::ANY;
     }
 
-    /// The first step of one of the state's unique sequences. Each is tried once while it is
+    /// One of the state's unique sequences. Each first step is tried once while it is
     /// unchecked, and after that the shortest way out is taken, so a stretch ends.
-    fn opening(&mut self, state: u32) -> u32 {
+    fn opening(&mut self, state: u32) -> (u32, Rest) {
         let (cursor, end) = (&mut self.cursors[state as usize], self.rows.row(state).end as u32);
-        let is_new =
-            |&step: &u32| !self.is_checked[step as usize] && self.unique.after(step).is_some();
-        let found = (*cursor..end).find(is_new);
-        *cursor = found.map_or(end, |step| step + 1);
+        let mut unchecked = (*cursor..end).filter(|&step| !self.is_checked[step as usize]);
+        let found = unchecked.find_map(|step| Some((step, self.unique.after(step)?)));
+        *cursor = found.map_or(end, |(step, _)| step + 1);
         found.or(self.unique.first_step(state)).expect("the state has a unique sequence")
     }
 }

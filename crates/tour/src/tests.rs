@@ -246,6 +246,19 @@ fn sequences_of_a_ring_overlap_in_two_turns() {
 }
 
 #[test]
+fn past_the_exact_pass_a_queue_is_checked_in_about_one_tour() {
+    // State k holds the bits of k + 1 after the leading one.
+    let puts = (1..128).flat_map(|k| [(k - 1, "put 0", 2 * k - 1), (k - 1, "put 1", 2 * k)]);
+    let get = |k: u32| {
+        let top = 1 << (k.ilog2() - 1);
+        (k - 1, if k & top == 0 { "get 0" } else { "get 1" }, (k % top + top) - 1)
+    };
+    let queue = graph(255, puts.chain((2..256).map(get)));
+    let (tour, _) = check_states(&queue, 3000, Objective::default());
+    assert!(tour.steps < 2 * queue.transitions() as u64, "{}", tour.steps);
+}
+
+#[test]
 fn transitions_with_labels_of_their_own_check_each_other() {
     let (chain, budget) = (Shape::DistinctChain.graph(30), Budget::default());
     let unique = UniqueSequences::search(&chain, u64::MAX, &budget).unwrap();

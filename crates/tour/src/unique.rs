@@ -45,8 +45,8 @@ struct Cell {
 /// For each state, unique sequences with runs that show them.
 pub struct UniqueSequences {
     identities: Vec<Identity>,
-    /// Per state, the first step of the shortest sequence that was found.
-    first_steps: Vec<Option<u32>>,
+    /// Per state, the first step and the rest of the shortest sequence that was found.
+    first_steps: Vec<Option<(u32, Rest)>>,
     /// Per transition, what makes it the start of a unique sequence of its source.
     openings: Vec<Option<Rest>>,
     cells: Vec<Cell>,
@@ -74,7 +74,7 @@ impl UniqueSequences {
         }
     }
 
-    pub(crate) fn first_step(&self, state: u32) -> Option<u32> {
+    pub(crate) fn first_step(&self, state: u32) -> Option<(u32, Rest)> {
         self.first_steps[state as usize]
     }
 

@@ -206,18 +206,18 @@ impl<'a> Search<'a> {
             if is_exact && known.is_some() {
                 found.openings[self.rows.row(cell.state)].fill(None);
             }
-            found.first_steps[state] = Some(cell.step);
-            found.openings[cell.step as usize] = Some(cell.rest);
+            found.first_steps[state] = Some((cell.step, cell.rest));
             self.undecided -= usize::from(known.is_none());
             let start = found.cells.len() as u32;
             found.cells.push(cell);
             self.sets.push(Set { cells: start..start + 1, length });
-        } else if known == Some(length) || matches!(found.identities[state], Identity::Found(_)) {
-            // An open rest overlaps best. That of the first step stays, as it leads to an end.
-            let is_better = cell.rest == Rest::ANY && found.first_steps[state] != Some(cell.step);
-            let opening = &mut found.openings[cell.step as usize];
-            *opening = opening.filter(|_| !is_better).or(Some(cell.rest));
+        } else if known != Some(length) && matches!(found.identities[state], Identity::Shortest(_))
+        {
+            return;
         }
+        // An open rest overlaps best.
+        let opening = &mut found.openings[cell.step as usize];
+        *opening = opening.filter(|_| cell.rest != Rest::ANY).or(Some(cell.rest));
     }
 
     fn add_set(&mut self, bucket: &[Cell], length: u32) {
