@@ -124,9 +124,12 @@ impl Run {
         }
     }
 
-    /// The likely cause of a failure, where the program's ways tell it.
+    /// The likely cause of a failure, where the program's ways tell it, or a way round a race.
     pub fn hint(&self) -> Option<String> {
         let Remains { unended, withheld, had_exited, was_busy, has_printed, .. } = &self.remains;
+        if self.reason == Reason::Raced {
+            return Some("in the tests of `testgen --queues N`, no send races".into());
+        }
         let Reason::Unexpected(_) = self.reason else { return None };
         if self.trace.last() != Some(&Step::Silence) {
             return None;

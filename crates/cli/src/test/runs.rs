@@ -29,6 +29,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             writeln!(out, "{word}: {more} more, which `--json` and `--junit` give")?;
         }
     }
+    let raced = tested.runs.iter().find(|run| run.reason == Reason::Raced);
+    raced.and_then(Run::hint).iter().try_for_each(|hint| writeln!(out, "hint: {hint}"))?;
     if tested.runs.iter().any(|run| run.verdict().is_some() || run.length > 0) {
         write_summary(out, tested)?;
     }
