@@ -35,6 +35,9 @@ pub struct Testgen {
     /// Make a suite that covers every transition, with no purpose
     #[arg(long, conflicts_with_all = ["depth", "no_loops", "prefer_sending", "effort"])]
     cover: bool,
+    /// Leave out of a cover the sends that an output may come before
+    #[arg(long, requires = "cover", conflicts_with_all = ["purpose", "tour"])]
+    no_races: bool,
     /// Test through queues, with at most N inputs under way
     #[arg(long, value_name = "N", value_parser = parse_positive)]
     queues: Option<NonZeroUsize>,
@@ -103,6 +106,7 @@ impl Testgen {
             depth: self.depth.map(|depth| u32::try_from(depth).unwrap_or(u32::MAX)),
             has_no_loops: self.no_loops,
             prefers_sending: self.prefer_sending,
+            has_no_races: self.no_races,
             effort: self.effort.unwrap_or(TestgenOptions::default().effort),
         }
     }
@@ -132,7 +136,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<bool> {
     }
     if races > 0 && !generated.is_complete_graph {
         let advice = "an output that comes first is inconclusive; `--queues N` avoids that";
-        writeln!(out, "{} may race: {advice}", plural(races, "send"))?;
+        let other = generated.covered.map_or("", |_| ", and `--no-races` leaves them out");
+        writeln!(out, "{} may race: {advice}{other}", plural(races, "send"))?;
     }
     writeln!(out, "explored {explored}")?;
     report.evidence.iter().try_for_each(|it| steps::write_remarked_path(out, "pass", "", it))?;
@@ -143,7 +148,12 @@ fn write_covered(out: &mut impl Write, covered: &Covered) -> io::Result<()> {
     let graph = if covered.is_determinised { "suspension automaton" } else { "model" };
     let (all, silences) =
         (plural(covered.transitions, "transition"), plural(covered.silences, "silence"));
-    writeln!(out, "covers {} of the {graph}'s {all}, with {silences}", covered.taken)
+    writeln!(out, "covers {} of the {graph}'s {all}, with {silences}", covered.taken)?;
+    if covered.is_partial {
+        let advice = "raise `--queues`, or leave it out";
+        writeln!(out, "partial: the queues keep it from some transitions of the model; {advice}")?;
+    }
+    Ok(())
 }
 
 #[derive(Serialize)]
@@ -163,6 +173,7 @@ struct CoveredJson {
     transitions: u64,
     taken: u64,
     silences: u64,
+    partial: bool,
 }
 
 impl Json {
@@ -175,9 +186,9 @@ impl Json {
             races: generated.races,
             abridged: generated.is_abridged,
             covered: generated.covered.map(
-                |Covered { is_determinised, transitions, taken, silences }| {
+                |Covered { is_determinised, transitions, taken, silences, is_partial }| {
                     let graph = if is_determinised { "suspension automaton" } else { "model" };
-                    CoveredJson { graph, transitions, taken, silences }
+                    CoveredJson { graph, transitions, taken, silences, partial: is_partial }
                 },
             ),
         })

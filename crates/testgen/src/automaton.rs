@@ -21,7 +21,7 @@ use crate::{NONE, Purpose, Stop, Subject};
 
 /// The node of all sets that accept.
 pub const PASS: u32 = 0;
-/// The node of all sets that refuse, or in which the purpose has no way left to acceptance.
+/// The node of all sets that refuse, that may jam, or in which the purpose has no way left to acceptance.
 pub const LOST: u32 = 1;
 
 /// The label of silence, as no edge is internal.
@@ -196,6 +196,12 @@ impl<'a> Automaton<'a> {
             NONE => self.close(self.edges[edge as usize].1),
             node => Ok(node),
         }
+    }
+
+    /// Whether the model has a visible transition that none of these nodes can take.
+    pub fn leaves_out_steps(&mut self, nodes: &[u32]) -> bool {
+        let members = nodes.iter().flat_map(|&node| self.contents.get(node));
+        !self.members.take_every_step(members.copied())
     }
 
     /// Expands the model's states in the kernels of all these edges together, which is faster.

@@ -11,7 +11,7 @@ use karri_testcase::{Suite, Test, Verdict};
 
 use crate::automaton::{Automaton, DELTA};
 use crate::complete::Whole;
-use crate::{Finding, Stop, Tests};
+use crate::{Finding, Options, Stop, Tests};
 use map::{Kind, Map};
 pub use route::Route;
 
@@ -28,14 +28,16 @@ pub struct Covered {
     pub transitions: u64,
     pub taken: u64,
     pub silences: u64,
+    /// Whether the queues keep the automaton from some transitions of the model.
+    pub is_partial: bool,
 }
 
-pub fn suite(automaton: &mut Automaton) -> Result<Finding, Stop> {
+pub fn suite(automaton: &mut Automaton, options: Options) -> Result<Finding, Stop> {
     let (mut nodes, mut is_small) = (0, true);
     let whole = Whole::explore(automaton, |automaton, _, _| {
         nodes += 1;
         is_small &= nodes <= SPARE_NODES + NODES_PER_STATE * automaton.members.space.states();
-        is_small || automaton.members.queues.is_some()
+        is_small || options.queues.is_some()
     })?;
     let map = match whole.is_cut {
         true => Map::of_model(automaton)?,
@@ -46,7 +48,9 @@ pub fn suite(automaton: &mut Automaton) -> Result<Finding, Stop> {
     let (budget, mut taken) = (meter.budget.clone(), FixedBitSet::with_capacity(map.kinds.len()));
     let mut suite = Suite::new(automaton.members.space.names.table().clone());
     let pass = suite.push_verdict(Verdict::Pass);
-    for (name, has_races) in [("cover", false), ("race", true)] {
+    let hasty = if options.queues.is_some() { "early" } else { "race" };
+    let kinds = [("cover", false), (hasty, true)];
+    for (name, has_races) in kinds.into_iter().filter(|kind| !(kind.1 && options.has_no_races)) {
         let mut runs = if taken.is_full() { Vec::new() } else { map.tours(has_races, &budget)? };
         runs.retain(|run| !has_races || run.iter().any(|&it| map.kinds[it as usize] == Kind::Race));
         let steps = runs.iter().map(Vec::len).sum();
@@ -62,6 +66,7 @@ pub fn suite(automaton: &mut Automaton) -> Result<Finding, Stop> {
         transitions: map.kinds.len() as u64,
         taken: taken.count_ones(..) as u64,
         silences: steps.filter(|&step| step == (&Kind::Reception, &DELTA)).count() as u64,
+        is_partial: options.queues.is_some() && automaton.leaves_out_steps(&whole.nodes),
     });
     Ok(Finding::Made(Box::new(Tests { suite, way_to_pass: None, is_abridged: false, covered })))
 }

@@ -39,6 +39,7 @@ use automaton::Automaton;
 pub use cover::Covered;
 pub use patterns::Vocabulary;
 pub use purpose::Purpose;
+pub use queues::Hindrances;
 pub use script::{Cue, Script, scripted};
 
 /// No state, node or edge.
@@ -79,14 +80,16 @@ pub struct Options {
     pub has_no_loops: bool,
     /// For one test: whether to send where it could also wait.
     pub prefers_sending: bool,
+    /// For a cover: whether to leave out the sends that an output may come before.
+    pub has_no_races: bool,
     /// How many of the model's states to spend on the branches of one test.
     pub effort: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let effort = 500_000;
-        Options { queues: None, depth: None, has_no_loops: false, prefers_sending: false, effort }
+        let (queues, depth, has_no_loops, prefers_sending, has_no_races) = Default::default();
+        Options { queues, depth, has_no_loops, prefers_sending, has_no_races, effort: 500_000 }
     }
 }
 
@@ -98,7 +101,7 @@ pub struct Generation {
     /// Whether that is all of it.
     pub has_seen_all: bool,
     pub has_internal_steps: bool,
-    pub was_queue_full: bool,
+    pub hindrances: Hindrances,
     pub warnings: Vec<Diagnostic>,
     pub finding: Finding,
 }
@@ -165,7 +168,7 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
     let finding = match aim {
         Aim::Test(_) => selection::test(&mut automaton, options),
         Aim::CompleteGraph(_) => complete::graph(&mut automaton, options.depth),
-        Aim::Cover => cover::suite(&mut automaton),
+        Aim::Cover => cover::suite(&mut automaton, options),
     };
     let space = &mut automaton.members.space;
     let finding = finding.unwrap_or_else(|stop| match stop {
@@ -177,7 +180,7 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
         counts: space.counts(),
         has_seen_all: space.has_seen_all(),
         has_internal_steps: space.has_internal_steps(),
-        was_queue_full: automaton.members.queues.is_some_and(|it| it.was_full),
+        hindrances: automaton.members.queues.map(|it| it.hindrances).unwrap_or_default(),
         warnings,
         finding,
     }

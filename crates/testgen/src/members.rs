@@ -3,18 +3,21 @@
 //! Members are numbered by pages: those that differ only in the low bits of the model's state are
 //! neighbours. So the product stores no row, and nearly never hashes.
 
+use fixedbitset::FixedBitSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use karri_lts::{Label, Limit};
+use karri_lts::{Label, Limit, Lists};
 
 use crate::purpose::REFUSE;
-use crate::queues::{EMPTY, JAMMED, Queues};
+use crate::queues::{EMPTY, Queues};
 use crate::space::Space;
 use crate::{NONE, Purpose, Stop};
 
 const PAGE: u32 = 16;
 /// For a page's entry, and for what the automaton keeps of each of its members.
-const BYTES_PER_PAGE: usize = 48 + 12 * PAGE as usize;
+const BYTES_PER_PAGE: usize = 96 + 12 * PAGE as usize;
+/// How many pages of members are remembered for one page of the model.
+const WAYS: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Member {
@@ -29,7 +32,7 @@ const NO_MEMBER: Member = Member { state: NONE, aim: NONE, queue: NONE };
 struct Pages {
     /// The first member of each.
     firsts: IndexSet<Member, RandomState>,
-    /// For each page of the model's states, the page of members that was last asked for.
+    /// For each page of the model's states, the pages of members that were last asked for.
     recent: Vec<(Member, u32)>,
 }
 
@@ -39,7 +42,8 @@ impl Pages {
         if member.aim <= REFUSE {
             return member.aim;
         }
-        let (index, offset) = ((member.state / PAGE) as usize, member.state % PAGE);
+        let way = member.aim.wrapping_add(member.queue) % WAYS;
+        let (index, offset) = ((member.state / PAGE * WAYS + way) as usize, member.state % PAGE);
         let first = Member { state: member.state - offset, ..member };
         match self.recent.get(index) {
             Some(&(known, start)) if known == first => start + offset,
@@ -119,7 +123,7 @@ impl<'a> Members<'a> {
                 to(self.pages.number(Member { state, aim, ..source }));
             }
         }
-        let Some(queues) = self.queues.as_mut().filter(|_| source.queue > JAMMED) else { return };
+        let Some(queues) = self.queues.as_mut().filter(|_| source.queue != EMPTY) else { return };
         for (seen, state) in self.space.visible_steps(source.state).map(|it| self.space.step(it)) {
             if let Some(queue) = queues.without(source.queue, seen.shown) {
                 to(self.pages.number(Member { state, queue, ..source }));
@@ -145,13 +149,58 @@ impl<'a> Members<'a> {
         has_output
     }
 
-    /// Gives the targets of silence, for a member that is stable or else diverges.
+    /// Gives the targets of silence, for a member that is quiescent.
     #[inline]
-    pub fn silence(&mut self, source: Member, is_stable: bool, mut to: impl FnMut(u32)) {
-        let queue = if is_stable && source.queue != EMPTY { JAMMED } else { source.queue };
+    pub fn silence(&mut self, source: Member, mut to: impl FnMut(u32)) {
         for &aim in &self.purpose.states[source.aim as usize].silence {
-            to(self.pages.number(Member { aim, queue, ..source }));
+            to(self.pages.number(Member { aim, ..source }));
         }
+    }
+
+    /// Whether a closed and sorted set has a member from which internal steps lead to no output, and
+    /// never empty the queue.
+    pub fn may_jam(&mut self, set: &[u32]) -> Result<bool, Limit> {
+        let is_held_up = |&number: &u32| {
+            let Member { state, queue, .. } = self.get(number);
+            queue != EMPTY
+                && self.space.visible_steps(state).all(|it| self.space.step(it).0.is_input)
+        };
+        let held: Vec<_> = set.iter().copied().filter(is_held_up).collect();
+        let (mut freed, mut entries) = (Vec::new(), Vec::new());
+        for (source, &number) in (0..).zip(&held) {
+            self.internal_steps(self.get(number), |target| match held.binary_search(&target) {
+                Ok(target) => entries.push((target as u32, source)),
+                Err(_) => freed.push(source),
+            });
+        }
+        let sources = Lists::new(held.len(), entries.iter().copied())?;
+        let mut is_free = FixedBitSet::with_capacity(held.len());
+        while let Some(member) = freed.pop() {
+            if !is_free.put(member as usize) {
+                freed.extend(sources.get(member));
+            }
+        }
+        let may_jam = !is_free.is_full();
+        self.queues.iter_mut().for_each(|queues| queues.hindrances.has_jammed |= may_jam);
+        Ok(may_jam)
+    }
+
+    /// Whether these members, with what waits for them, can take every visible step of the model.
+    pub fn take_every_step(&mut self, numbers: impl Iterator<Item = u32>) -> bool {
+        let mut is_taken = FixedBitSet::with_capacity(self.space.step_count());
+        for number in numbers {
+            let Member { state, queue, .. } = self.get(number);
+            for step in self.space.visible_steps(state) {
+                let (seen, _) = self.space.step(step);
+                let waits = |queues: &mut Queues| queues.without(queue, seen.shown).is_some();
+                if !seen.is_input || self.queues.as_mut().is_none_or(waits) {
+                    is_taken.insert(step);
+                }
+            }
+        }
+        let mut states = 0..self.space.states() as u32;
+        self.space.has_seen_all()
+            && states.all(|state| is_taken.contains_all_in_range(self.space.visible_steps(state)))
     }
 
     /// With queues, gives the label and the targets of each input that a set allows.
@@ -159,7 +208,7 @@ impl<'a> Members<'a> {
         let set: Vec<_> = set.iter().map(|&number| self.get(number)).collect();
         let Some(queues) = &mut self.queues else { return Ok(()) };
         if !set.iter().all(|member| queues.has_room(member.queue)) {
-            queues.was_full = true;
+            queues.hindrances.was_full = true;
             return Ok(());
         }
         let starts = set.iter().map(|member| (member.state, member.queue)).collect();

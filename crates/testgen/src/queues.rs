@@ -5,6 +5,9 @@
 //!
 //! The bound only restrains the tester, who sends when there is room whatever the model has done.
 //! A test therefore allows all that a program can do behind queues without a bound.
+//!
+//! The queue *jams* if the model can neither take its first input nor give an output. A program then
+//! reads an input that the model does not specify, and may do anything, so the test must end.
 
 use std::num::NonZeroUsize;
 
@@ -17,31 +20,32 @@ use crate::Stop;
 use crate::space::{Seen, Space};
 
 pub const EMPTY: u32 = 0;
-/// The model waits for some other input than the first, so it will never read or write again.
-pub const JAMMED: u32 = 1;
+
+/// What has kept a tester with queues from going on.
+#[derive(Clone, Copy, Default)]
+pub struct Hindrances {
+    pub was_full: bool,
+    pub has_jammed: bool,
+}
 
 /// Numbers the contents of the queue.
 pub struct Queues {
     capacity: usize,
-    /// Whether that has kept the tester from sending.
-    pub was_full: bool,
+    pub hindrances: Hindrances,
     contents: IndexSet<Vec<Label>, RandomState>,
 }
 
 impl Queues {
     pub fn new(capacity: NonZeroUsize) -> Self {
-        let contents = IndexSet::from_iter([vec![], vec![Label::INTERNAL]]);
-        Queues { capacity: capacity.get(), was_full: false, contents }
+        let contents = IndexSet::from_iter([vec![]]);
+        Queues { capacity: capacity.get(), hindrances: Hindrances::default(), contents }
     }
 
     pub fn has_room(&self, queue: u32) -> bool {
-        queue == JAMMED || self.contents[queue as usize].len() < self.capacity
+        self.contents[queue as usize].len() < self.capacity
     }
 
     pub fn with(&mut self, queue: u32, input: Label) -> u32 {
-        if queue == JAMMED {
-            return JAMMED;
-        }
         let longer = [&self.contents[queue as usize][..], &[input]].concat();
         self.contents.insert_full(longer).0 as u32
     }

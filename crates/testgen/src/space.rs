@@ -83,6 +83,11 @@ impl<'a> Space<'a> {
         self.rows.len()
     }
 
+    /// One more than the largest number of a step.
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn has_seen_all(&self) -> bool {
         self.expanded == self.rows.len()
     }

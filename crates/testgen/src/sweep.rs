@@ -71,7 +71,7 @@ impl Sweep {
                     work += 1;
                 });
                 if may_diverge || !has_output {
-                    members.silence(member, false, |target| self.meet(number, Some(DELTA), target));
+                    members.silence(member, |target| self.meet(number, Some(DELTA), target));
                 }
             }
             members.count()?;

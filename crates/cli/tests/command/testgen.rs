@@ -102,6 +102,6 @@ fn a_cover_takes_each_transition_and_each_silence() {
     let folder = Folder::of(&[("m.aut", DRINKS)]);
     let report = folder.json("testgen m.aut --cover -o suite.aut", 0);
     let covered =
-        json!({"graph": "suspension automaton", "transitions": 7, "taken": 7, "silences": 2});
+        json!({"graph": "suspension automaton", "transitions": 7, "taken": 7, "silences": 2, "partial": false});
     assert_eq!((&report["covered"], &report["tests"]), (&covered, &json!(1)));
 }

@@ -9,7 +9,7 @@ use karri_labels::{Coverage, gate, idle_patterns};
 use karri_lts::{Budget, Label, Labels, Limit, Model, Relabel};
 use karri_source::Diagnostic;
 use karri_testcase::{Dialect, Directions, Event, Suite};
-use karri_testgen::{Aim, Covered, Finding, Options, Purpose, Subject, Tests};
+use karri_testgen::{Aim, Covered, Finding, Hindrances, Options, Purpose, Subject, Tests};
 
 use super::TestDraft;
 use crate::draft::Draft;
@@ -123,9 +123,7 @@ impl Opened {
             }
             Finding::Unreachable => {
                 report.outcome = Outcome::Fails;
-                let warning = Diagnostic::warning("a full queue kept the tester from sending");
-                let warning = warning.help("a larger `--queues` may reach the purpose");
-                report.diagnostics.extend(generation.was_queue_full.then_some(warning));
+                report.diagnostics.extend(hindered(generation.hindrances));
             }
             Finding::TooDeep => {
                 (report.outcome, report.gap) =
@@ -137,11 +135,6 @@ impl Opened {
                 report.generated =
                     Some(Generated::new(*tests, matches!(aim, Aim::CompleteGraph(_))));
             }
-        }
-        if purpose.is_none() && generation.was_queue_full && !generation.has_seen_all {
-            let warning =
-                Diagnostic::warning("these queues let the suite reach only a part of the model");
-            report.diagnostics.push(warning.help("raise `--queues`, or leave it out"));
         }
         let are_all = generation.has_seen_all || self.is_stored() || is_small(model, budget);
         if let Some(purpose) = purpose {
@@ -193,6 +186,15 @@ fn is_small(model: &dyn Model, budget: &Budget) -> bool {
     let (max_states, progress) = (budget.max_states.min(SMALL), Arc::default());
     let budget = Budget { max_states, progress, threads: 1, ..budget.clone() };
     matches!(karri_explore::count(model, &budget).ending, Ending::Complete)
+}
+
+/// Why the queues may be to blame for a purpose that was not reached.
+fn hindered(Hindrances { was_full, has_jammed }: Hindrances) -> impl Iterator<Item = Diagnostic> {
+    let full = Diagnostic::warning("a full queue kept the tester from sending")
+        .help("a larger `--queues` may reach the purpose");
+    let jammed = Diagnostic::warning("an input may wait in a state that never takes it")
+        .help("a test ends there, as the model does not say what follows; try without `--queues`");
+    was_full.then_some(full).into_iter().chain(has_jammed.then_some(jammed))
 }
 
 /// What a user should know of a purpose that is met at once, or never.

@@ -41,6 +41,8 @@ impl Automaton<'_> {
         let node = match set[..] {
             [ACCEPT, REFUSE, ..] => LOST,
             [ACCEPT, ..] => PASS,
+            [REFUSE, ..] => LOST,
+            _ if self.members.queues.is_some() && self.members.may_jam(&set)? => LOST,
             _ if set.len() == size => kernel,
             _ => self.intern(&set)?,
         };

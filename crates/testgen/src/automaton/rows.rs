@@ -67,7 +67,7 @@ impl Automaton<'_> {
                 internal_steps += 1;
             });
             if !has_output && internal_steps == before.1 {
-                self.members.silence(member, true, |target| steps.push(step(DELTA, target)));
+                self.members.silence(member, |target| steps.push(step(DELTA, target)));
             }
             self.spend(1 + steps.len() - before.0, 16 * steps.len())?;
         }
@@ -96,7 +96,7 @@ impl Automaton<'_> {
         }
         for &member in set.iter().filter(|&&it| std::mem::take(&mut entries[it as usize]) > 0) {
             let member = self.members.get(member);
-            self.members.silence(member, false, |target| steps.push(step(DELTA, target)));
+            self.members.silence(member, |target| steps.push(step(DELTA, target)));
         }
         Ok(())
     }

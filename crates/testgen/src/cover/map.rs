@@ -3,7 +3,7 @@
 use karri_lts::{Budget, Columns, Graph, Label, Labels, Limit};
 use karri_tour::{Move, Objective, Tour};
 
-use crate::automaton::{Automaton, DELTA};
+use crate::automaton::{Automaton, DELTA, LOST};
 use crate::{NONE, Stop};
 
 /// What a step of a tour takes at least, as a part of a test.
@@ -46,11 +46,10 @@ impl Map {
                     true => Kind::CalmSend,
                     false => Kind::Reception,
                 };
-                map.push(
-                    kind,
-                    automaton.label(edge),
-                    numbers[automaton.known_target(edge) as usize],
-                );
+                let target = automaton.known_target(edge);
+                if target != LOST {
+                    map.push(kind, automaton.label(edge), numbers[target as usize]);
+                }
             }
             map.rows.end_row()?;
         }

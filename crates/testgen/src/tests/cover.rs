@@ -75,3 +75,14 @@ fn a_model_with_exponentially_many_sets_is_toured_itself() {
     assert!(!covered.is_determinised && covered.taken == 30 + 14 && covered.silences == 14);
     check_covered(&tests.suite, &model);
 }
+
+#[test]
+fn a_cover_without_races_always_passes_a_right_program() {
+    let buffer = NaiveGraph::parse("0 -a?-> 1 -a?-> 2 -x-> 1 -x-> 0");
+    let options = Options { has_no_races: true, ..Options::default() };
+    let tests = made(&buffer, Aim::Cover, options).unwrap();
+    assert_eq!(tests.covered.map(|it| (it.taken, it.transitions)), Some((3, 5)));
+    for test in &tests.suite.tests {
+        assert!(ioco::verdicts(&tests.suite, test.start, &buffer).into_iter().eq([Verdict::Pass]));
+    }
+}

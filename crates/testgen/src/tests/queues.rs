@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use karri_testcase::{Event, NodeId, SILENCE, Suite};
-use karri_testkit::naive::NaiveGraph;
 use karri_testkit::naive::ioco::{self, is_input, is_output};
+use karri_testkit::naive::{NaiveGraph, difference};
 
 use super::naive::random_purpose;
-use super::{hidden, made, purpose, text};
+use super::{as_graph, hidden, made, purpose, text};
 use crate::{Aim, Options};
 
 /// How far the model is followed ahead of the tester. That leaves runs out, and blocks nothing.
@@ -51,6 +51,16 @@ fn check<'a>(
         world.2.first().copied().or_else(|| is_silent().then_some(SILENCE))
     };
     let edges = suite.edges(node);
+    // There a program would read an input that the model does not specify.
+    let is_stuck = |(state, inputs, outputs): &World<'a>| {
+        let mut steps = model
+            .closure(*state, |label| label == "i")
+            .into_iter()
+            .flat_map(|it| model.successors(it));
+        let goes_on = |label| is_output(label) || label == inputs[0];
+        outputs.is_empty() && !inputs.is_empty() && !steps.any(|step| goes_on(step.0))
+    };
+    assert!(edges.is_empty() || !worlds.iter().any(is_stuck));
     let receptions = edges.iter().filter(|edge| !matches!(edge.event, Event::Send { .. }));
     let expected: BTreeSet<_> = receptions.map(|edge| text(suite, edge.event)).collect();
     if !expected.is_empty() {
@@ -77,7 +87,7 @@ fn through(capacity: usize) -> Options {
 
 #[test]
 fn tests_allow_just_what_a_model_does_behind_queues_without_a_bound() {
-    for seed in 0..120 {
+    for seed in 0..240 {
         let (model, aim) = (ioco::model(seed), purpose(&random_purpose(seed)));
         let aim = [Aim::CompleteGraph(&aim), Aim::Test(&aim), Aim::Cover][seed as usize % 3];
         let Some(tests) = made(&model, aim, through(1 + seed as usize % 2)) else { continue };
@@ -97,4 +107,24 @@ fn inputs_overtake_outputs_as_far_as_the_queue_has_room() {
         [0, 1, 2].map(|it| way(it).map(|way| way.join(" "))),
         [None, None, Some("a? a? x".into())]
     );
+}
+
+#[test]
+fn a_test_ends_where_an_input_comes_too_late() {
+    let model = NaiveGraph::parse("0 -a?-> 1 -y-> 0; 0 -x-> 2 -b?-> 0");
+    let aim = purpose(&NaiveGraph::parse("0 -a?-> 1 -y-> 2 -ACCEPT-> 2"));
+    let suite = made(&model, Aim::Test(&aim), through(1)).unwrap().suite;
+    let expected = "0 -a?-> 1 -y-> 2 -Pass-> 2; 1 -x-> 3 -Inconclusive-> 3";
+    assert_eq!(
+        difference(&as_graph(&suite, suite.tests[0].start), &NaiveGraph::parse(expected)),
+        None
+    );
+}
+
+#[test]
+fn a_cover_tells_if_the_queues_are_too_short_for_a_transition() {
+    let model = NaiveGraph::parse("0 -a?-> 1 -x-> 0; 1 -b?-> 0");
+    let is_partial =
+        |it| made(&model, Aim::Cover, through(it)).unwrap().covered.unwrap().is_partial;
+    assert_eq!([0, 1, 2].map(is_partial), [false, true, false]);
 }
