@@ -33,6 +33,7 @@ mod stages;
 mod store;
 mod survey;
 mod table;
+mod tags;
 mod trace;
 mod tree;
 
@@ -51,6 +52,7 @@ pub use rows::{occurring_labels, relabel};
 use search::Goal;
 pub use stages::{Stages, stages};
 pub use survey::{LabelUse, Reach, Survey, shown};
+pub use tags::Tags;
 pub use trace::{Path, path_through};
 pub use tree::Explorer;
 

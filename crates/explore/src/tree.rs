@@ -2,7 +2,7 @@
 
 use karri_lts::{Budget, Expander, Halt, Limit, Model, States, Successors};
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Miss};
 use crate::finding::Tally;
 use crate::key::key_of;
 use crate::store::{Fill, Store};
@@ -139,18 +139,21 @@ impl<'a> Explorer<'a> {
         if is_first {
             tree.tally.add(batch, batch.successors.labels.len());
         }
-        let expanded = batch.successors.ends.len();
-        for (row, &source) in sources[..expanded].iter().enumerate() {
-            for transition in batch.row(row) {
-                let (key, target) =
-                    (batch.keys[transition], batch.successors.targets.get(transition));
-                let number = match tree.find(key, target) {
-                    Some(known) => Ok(known),
-                    None => tree.add((key, target), source, self.other_bytes, budget),
-                };
-                targets.push(number.map_err(|limit| (limit.into(), source))?);
-            }
+        let ends = &batch.successors.ends;
+        targets.extend_from_slice(&batch.numbers[..ends.last().map_or(0, |&end| end)]);
+        let mut row = 0;
+        for &Miss { transition, .. } in &batch.misses[..batch.miss_count] {
+            row += ends[row..].iter().take_while(|&&end| end <= transition).count();
+            let (key, target) = (batch.keys[transition], batch.successors.targets.get(transition));
+            let number = match tree.find(key, target) {
+                Some(known) => Ok(known),
+                None => tree.add((key, target), sources[row], self.other_bytes, budget),
+            };
+            targets[transition] = number.map_err(|limit| {
+                targets.truncate(transition);
+                (limit.into(), sources[row])
+            })?;
         }
-        batch.halt.take().map_or(Ok(()), |halt| Err((halt, sources[expanded])))
+        batch.halt.take().map_or(Ok(()), |halt| Err((halt, sources[ends.len()])))
     }
 }

@@ -3,6 +3,7 @@
 //! A label that fits the next goal reaches it, even if it is also to be avoided.
 
 use foldhash::HashMap;
+use karri_explore::Tags;
 use karri_lts::{Budget, Expander, Explanation, Halt, Label, Labels, Model, States, Successors};
 
 use crate::judge::Judge;
@@ -10,29 +11,17 @@ use crate::judge::Judge;
 pub struct Pursuit<'a> {
     pub inner: &'a dyn Model,
     pub judge: &'a Judge<'a>,
-    /// The low bits of a short state that hold the progress. A long one has a first word for it.
-    bits: u32,
+    tags: Tags,
 }
 
 impl<'a> Pursuit<'a> {
     pub fn new(inner: &'a dyn Model, judge: &'a Judge<'a>) -> Self {
-        Pursuit { inner, judge, bits: usize::BITS - judge.goal_count().leading_zeros() }
-    }
-
-    #[inline]
-    fn pair(&self, progress: usize, state: &[u64], pair: &mut Vec<u64>) {
-        pair.clear();
-        match *state {
-            [word] if word < States::LONG >> self.bits => {
-                pair.push(word << self.bits | progress as u64);
-            }
-            _ => pair.extend([progress as u64].iter().chain(state)),
-        }
+        Pursuit { inner, judge, tags: Tags::up_to(judge.goal_count()) }
     }
 
     #[inline]
     pub fn progress(&self, pair: &[u64]) -> usize {
-        (pair[0] & ((1 << self.bits) - 1)) as usize
+        self.tags.tag(pair)
     }
 
     #[inline]
@@ -43,7 +32,7 @@ impl<'a> Pursuit<'a> {
     /// Passes on the inner model's state.
     #[inline]
     pub fn with_inner<T>(&self, pair: &[u64], to: impl FnOnce(&[u64]) -> T) -> T {
-        if let [word] = pair { to(&[word >> self.bits]) } else { to(&pair[1..]) }
+        self.tags.with_state(pair, to)
     }
 
     /// The progress after a label, unless it must not be taken.
@@ -65,9 +54,7 @@ impl Model for Pursuit<'_> {
     }
 
     fn initial(&self, budget: &Budget) -> Result<Vec<u64>, Halt> {
-        let mut pair = Vec::new();
-        self.pair(0, &self.inner.initial(budget)?, &mut pair);
-        Ok(pair)
+        Ok(self.tags.pair(0, &self.inner.initial(budget)?))
     }
 
     fn expander<'a>(&'a self, budget: &'a Budget) -> Box<dyn Expander + Send + 'a> {
@@ -80,7 +67,7 @@ impl Model for Pursuit<'_> {
         let mut explanation = self.with_inner(pair, |state| self.inner.explain(state, budget))?;
         for mut step in std::mem::take(&mut explanation.steps) {
             if let Some(progress) = self.after(self.progress(pair), step.label)? {
-                self.pair(progress, &std::mem::take(&mut step.target), &mut step.target);
+                step.target = self.tags.pair(progress, &step.target);
                 explanation.steps.push(step);
             }
         }
@@ -117,8 +104,8 @@ impl Expander for Pursuer<'_> {
                     }
                 };
                 if let Some(progress) = after {
-                    pursuit.pair(progress, self.successors.targets.get(transition), &mut self.pair);
-                    successors.push(label, &self.pair);
+                    let target = (progress, self.successors.targets.get(transition));
+                    pursuit.tags.with_pair(target, &mut self.pair, |it| successors.push(label, it));
                 }
             }
             successors.end_source();

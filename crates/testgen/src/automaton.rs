@@ -152,7 +152,7 @@ impl<'a> Automaton<'a> {
     /// The edge of an expanded node with this label.
     pub fn edge_with(&self, node: u32, label: Label) -> Option<u32> {
         let receptions = self.receptions(node);
-        let is_input = self.members.space.is_input(label);
+        let is_input = self.members.space.sight.is_input(label);
         let side = if is_input { self.edges_of(node).start..receptions.start } else { receptions };
         let edges = &self.edges[side.start as usize..side.end as usize];
         let found = edges.binary_search_by_key(&label.index(), |edge| edge.0.index());
@@ -174,7 +174,7 @@ impl<'a> Automaton<'a> {
     pub fn text(&self, edge: u32) -> String {
         match self.label(edge) {
             DELTA => SILENCE.into(),
-            label => self.members.space.names.text(label).to_string(),
+            label => self.members.space.sight.names.text(label).to_string(),
         }
     }
 

@@ -7,8 +7,9 @@ use fixedbitset::FixedBitSet;
 use karri_lts::Lists;
 
 use crate::automaton::{Automaton, LOST, PASS};
+use crate::first_way::first_way;
 use crate::plan::Plan;
-use crate::search::cost;
+use crate::search::{Search, cost};
 use crate::{Finding, NONE, Options, Stop};
 
 /// How many nodes are expanded before their targets are closed.
@@ -132,8 +133,15 @@ impl Whole {
     }
 }
 
-pub fn graph(automaton: &mut Automaton, depth: Option<u32>) -> Result<Finding, Stop> {
-    let whole = Whole::to_depth(automaton, depth)?;
+pub fn graph(automaton: &mut Automaton, options: Options) -> Result<Finding, Stop> {
+    // That shows a purpose to be unreachable at a fraction of the cost of all the sets.
+    if options.depth.is_none() && options.queues.is_none() {
+        let start = automaton.initial()?;
+        if first_way(automaton, &mut Search::new(options), start, options)?.is_none() {
+            return Ok(Finding::Unreachable);
+        }
+    }
+    let whole = Whole::to_depth(automaton, options.depth)?;
     let plan = whole.any_plan(automaton)?;
     if !plan.has(whole.start) {
         return Ok(whole.failure());

@@ -46,7 +46,7 @@ pub fn suite(automaton: &mut Automaton, options: Options) -> Result<Finding, Sto
     let meter = &mut automaton.members.space.meter;
     meter.hold(4 * map.rows.bytes())?;
     let (budget, mut taken) = (meter.budget.clone(), FixedBitSet::with_capacity(map.kinds.len()));
-    let mut suite = Suite::new(automaton.members.space.names.table().clone());
+    let mut suite = Suite::new(automaton.members.space.sight.names.table().clone());
     let pass = suite.push_verdict(Verdict::Pass);
     let hasty = if options.queues.is_some() { "early" } else { "race" };
     let kinds = [("cover", false), (hasty, true)];

@@ -2,14 +2,16 @@
 //!
 //! Three lazy layers make the graph that a tester sees. `space` numbers the model's states,
 //! `members` pairs them with the state of a [`Purpose`] and with the inputs in `queues`, and
-//! `automaton` makes sets of those and adds silence. `search` finds paths in it, `selection` grows a
-//! test from them, `complete` works on all of it, and `cover` walks through all its edges.
+//! `automaton` makes sets of those and adds silence. `search` finds paths in it, with a `sweep` of
+//! the product beside it. `selection` grows a test from them, `complete` works on the whole automaton,
+//! and `cover` walks through all its edges.
 //!
 //! Tested against the construction from the definitions, and against naive ioco.
 
 mod automaton;
 mod complete;
 mod cover;
+mod first_way;
 mod frontier;
 mod members;
 mod patterns;
@@ -21,6 +23,7 @@ mod search;
 mod selection;
 mod sets;
 mod shorten;
+mod sight;
 mod space;
 mod sweep;
 #[cfg(test)]
@@ -153,7 +156,7 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-/// Makes tests on one thread, which needs a stack of [`karri_explore::STACK`] bytes.
+/// Makes tests. The calling thread needs a stack of [`karri_explore::STACK`] bytes.
 pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -> Generation {
     let purpose = match aim {
         Aim::Test(purpose) | Aim::CompleteGraph(purpose) => purpose,
@@ -167,7 +170,7 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
     };
     let finding = match aim {
         Aim::Test(_) => selection::test(&mut automaton, options),
-        Aim::CompleteGraph(_) => complete::graph(&mut automaton, options.depth),
+        Aim::CompleteGraph(_) => complete::graph(&mut automaton, options),
         Aim::Cover => cover::suite(&mut automaton, options),
     };
     let space = &mut automaton.members.space;
@@ -175,11 +178,11 @@ pub fn generate(subject: Subject, aim: Aim, options: Options, budget: &Budget) -
         Stop::Halted(halt, state) => Finding::Halted(halt, state.and_then(|it| space.trace_to(it))),
         Stop::Spent => unreachable!("whoever bounds the effort handles its end"),
     });
-    let warnings = std::mem::take(&mut space.tracker.overlaps);
+    let warnings = std::mem::take(&mut space.sight.tracker.overlaps);
     Generation {
         counts: space.counts(),
         has_seen_all: space.has_seen_all(),
-        has_internal_steps: space.has_internal_steps(),
+        has_internal_steps: space.sight.has_internal_steps(),
         hindrances: automaton.members.queues.map(|it| it.hindrances).unwrap_or_default(),
         warnings,
         finding,

@@ -70,7 +70,7 @@ pub struct Members<'a> {
 impl<'a> Members<'a> {
     pub fn new(space: Space<'a>, queues: Option<Queues>) -> Self {
         let pages = Pages { firsts: IndexSet::from_iter([NO_MEMBER]), recent: Vec::new() };
-        Members { purpose: space.tracker.purpose, space, queues, pages, paid_pages: 0 }
+        Members { purpose: space.sight.tracker.purpose, space, queues, pages, paid_pages: 0 }
     }
 
     pub fn initial(&mut self) -> u32 {
@@ -119,7 +119,7 @@ impl<'a> Members<'a> {
     pub fn internal_steps(&mut self, source: Member, mut to: impl FnMut(u32)) {
         for step in self.space.internal_steps(source.state) {
             let (seen, state) = self.space.step(step);
-            for &aim in self.space.tracker.targets(source.aim, seen.class) {
+            for &aim in self.space.sight.tracker.targets(source.aim, seen.class) {
                 to(self.pages.number(Member { state, aim, ..source }));
             }
         }
@@ -142,7 +142,7 @@ impl<'a> Members<'a> {
                 continue;
             }
             has_output |= !seen.is_input;
-            for &aim in self.space.tracker.targets(source.aim, seen.class) {
+            for &aim in self.space.sight.tracker.targets(source.aim, seen.class) {
                 to(seen.shown, self.pages.number(Member { state, aim, ..source }));
             }
         }
@@ -215,7 +215,7 @@ impl<'a> Members<'a> {
         for input in queues.awaited(starts, &mut self.space)? {
             for &member in &set {
                 let queue = queues.with(member.queue, input.shown);
-                for &aim in self.space.tracker.targets(member.aim, input.class) {
+                for &aim in self.space.sight.tracker.targets(member.aim, input.class) {
                     to(input.shown, self.pages.number(Member { aim, queue, ..member }));
                 }
             }

@@ -138,7 +138,9 @@ impl Patterns {
             idle.partition(|&it| coverage == Coverage::Complete || self.is_void(it));
         let texts = || {
             let texts = (1..names.count()).map(|index| names.text(Label::from_index(index)));
-            texts.map(|text| text.strip_prefix(mark).map_or(text.clone(), Arc::from)).collect()
+            let texts = texts.map(|text| text.strip_prefix(mark).map_or(text.clone(), Arc::from));
+            // Threads may have raced to number them.
+            Vec::from_iter(BTreeSet::from_iter(texts))
         };
         let written = |&it: &u32| (self.written(it).0.to_owned(), self.written(it).1);
         let slip = |&it: &u32, texts: &[Arc<str>]| self.slip(it, texts);

@@ -91,7 +91,7 @@ impl Plan {
         start: u32,
         is_complete: bool,
     ) -> Result<Tests, Stop> {
-        let mut suite = Suite::new(automaton.members.space.names.table().clone());
+        let mut suite = Suite::new(automaton.members.space.sight.names.table().clone());
         let mut numbers = vec![NONE; automaton.count()];
         numbers[PASS as usize] = suite.push_verdict(Verdict::Pass);
         numbers[LOST as usize] = suite.push_verdict(Verdict::Inconclusive);

@@ -17,7 +17,8 @@ use indexmap::IndexSet;
 use karri_lts::Label;
 
 use crate::Stop;
-use crate::space::{Seen, Space};
+use crate::sight::Seen;
+use crate::space::Space;
 
 pub const EMPTY: u32 = 0;
 

@@ -100,7 +100,7 @@ impl Writer<'_> {
                 }
             }
         }
-        self.suite.names = self.automaton.members.space.names.table().clone();
+        self.suite.names = self.automaton.members.space.sight.names.table().clone();
         Ok(self.suite)
     }
 
@@ -108,7 +108,7 @@ impl Writer<'_> {
         if text == SILENCE {
             return Ok(Event::Silence);
         }
-        let label = self.automaton.members.space.names.intern(text);
+        let label = self.automaton.members.space.sight.names.intern(text);
         Ok(match subject.directions.of(text)? {
             Direction::Input => Event::Send { label, races: false },
             Direction::Output => Event::Receive(label),

@@ -7,20 +7,16 @@
 
 use karri_lts::{Halt, Limit};
 
-use crate::automaton::{Automaton, Bound, LOST, PASS};
+use crate::automaton::{Automaton, Bound, PASS};
 use crate::complete::Whole;
+use crate::first_way::first_way;
 use crate::plan::Plan;
 use crate::search::{Manner, Progress, Search};
-use crate::shorten::{follow, shorten};
-use crate::sweep::{Sweep, Swept};
+use crate::shorten::shorten;
 use crate::{Finding, Options, Stop, Tests};
 
-/// The work for which a search takes only the cheapest edges: for the first way, and for a branch.
-const CAREFUL_WORK: [u64; 2] = [200_000, 500];
-/// The work of the search for the first way between two turns of the sweep.
-const TURN: u64 = 1_000_000;
-/// While that search makes no progress, the sweep gets up to so many steps for each of its own.
-const MAX_SHARE: u64 = 64;
+/// The work for which the search for a branch takes only the cheapest edges.
+const CAREFUL_WORK: u64 = 500;
 /// For each state of the effort: the sets, the work on branches, and the work on the whole.
 const SETS: u64 = 4;
 const WORK: [u64; 2] = [6, 80];
@@ -72,31 +68,13 @@ pub fn test(automaton: &mut Automaton, options: Options) -> Result<Finding, Stop
 
 impl Selection<'_, '_> {
     fn first_way(&mut self, start: u32) -> Result<Option<Vec<u32>>, Stop> {
-        let Selection { automaton, search, plan, options, .. } = self;
-        if start == LOST {
+        let Selection { automaton, search, options, .. } = self;
+        let Some(mut path) = first_way(automaton, search, start, *options)? else {
             return Ok(None);
-        }
-        search.start(automaton, start, 0, Manner::SteeredAfter(CAREFUL_WORK[0]));
-        let mut sweep = Sweep::new(automaton).filter(|_| options.depth.is_none());
-        let mut share = 1;
-        let mut path = loop {
-            let distance = search.least_distance;
-            match search.run(automaton, plan, automaton.work + TURN)? {
-                Progress::Found(path) if !search.frontier.is_steered => return Ok(Some(path)),
-                Progress::Found(path) => break path,
-                Progress::Absent => return Ok(None),
-                Progress::Paused if search.least_distance < distance => continue,
-                Progress::Paused => share = MAX_SHARE.min(2 * share),
-            }
-            match sweep.as_mut().map(|it| it.run(automaton, TURN * share)).transpose()? {
-                Some(Swept::Never) => return Ok(None),
-                Some(Swept::Accepts(labels)) => match follow(automaton, start, labels)? {
-                    Some(path) => break path,
-                    None => sweep = None,
-                },
-                Some(Swept::Paused) | None => {}
-            }
         };
+        if !search.frontier.is_steered {
+            return Ok(Some(path));
+        }
         match self.improve(start, &mut path) {
             Err(stop) if is_for_size(&stop) => self.is_exhausted = true,
             outcome => outcome?,
@@ -185,7 +163,7 @@ impl Selection<'_, '_> {
                     self.automaton,
                     branch,
                     depth + 1,
-                    Manner::SteeredAfter(CAREFUL_WORK[1]),
+                    Manner::SteeredAfter(CAREFUL_WORK),
                 );
                 if let Progress::Found(path) =
                     self.search.run(self.automaton, &self.plan, u64::MAX)?

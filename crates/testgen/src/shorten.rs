@@ -16,10 +16,10 @@ const MAX_WORK: u64 = 4_000_000;
 pub fn follow(
     automaton: &mut Automaton,
     mut node: u32,
-    labels: impl IntoIterator<Item = Label>,
+    labels: &[Label],
 ) -> Result<Option<Vec<u32>>, Stop> {
     let mut path = Vec::new();
-    for label in labels {
+    for &label in labels {
         automaton.row(node)?;
         automaton.spend(1, 0)?;
         if let Some(edge) = automaton.edge_with(node, label) {
@@ -52,7 +52,7 @@ pub fn shorten(
         while next + length < path.len() && automaton.work < end {
             let labels: Vec<_> =
                 path[next + length..].iter().map(|&edge| automaton.label(edge)).collect();
-            let rest = follow(automaton, node, labels)?;
+            let rest = follow(automaton, node, &labels)?;
             let shunned = |path: &[u32]| count_shunned(automaton, node, path, options);
             match rest.filter(|rest| shunned(rest) <= shunned(&path[next..])) {
                 Some(rest) => drop(path.splice(next.., rest)),

@@ -3,26 +3,16 @@
 use std::ops::Range;
 
 use karri_explore::{Counts, Explorer, path_through};
-use karri_lts::{Budget, Halt, Label, Labels, Limit, Relabel};
+use karri_lts::{Budget, Halt, Label, Limit};
 use karri_reduce::Meter;
-use karri_testcase::Direction;
 
-use crate::tracker::Tracker;
+use crate::sight::{Seen, Sight};
 use crate::{NONE, Purpose, Stop, Subject};
 
 /// How many states are expanded at once.
 const BATCH: usize = 256;
 /// What the explorer holds for a state of a few words.
 const BYTES_PER_STATE: usize = 48;
-
-/// What a label of the model is to the tester and to the purpose.
-#[derive(Clone, Copy)]
-pub struct Seen {
-    /// In [`Space::names`].
-    pub shown: Label,
-    pub is_input: bool,
-    pub class: u32,
-}
 
 /// Where in the list of steps a state's internal ones start, then its visible ones, and their end.
 #[derive(Clone, Copy)]
@@ -32,17 +22,13 @@ const UNKNOWN: Row = Row([NONE; 3]);
 const DUE: Row = Row([0; 3]);
 
 pub struct Space<'a> {
-    subject: Subject<'a>,
     budget: &'a Budget,
     explorer: Explorer<'a>,
-    pub tracker: Tracker<'a>,
+    pub sight: Sight<'a>,
     pub meter: Meter,
-    /// The labels after hiding and renaming. One thread numbers them, so they have an order.
-    pub names: Labels,
-    /// By label of `names`.
-    is_input: Vec<Option<bool>>,
-    /// By label of the model.
-    seen: Vec<Option<Seen>>,
+    /// What a sweep has explored, and whether that was every state.
+    pub swept: Counts,
+    pub is_swept_whole: bool,
     rows: Vec<Row>,
     steps: Vec<(Label, u32)>,
     expanded: usize,
@@ -56,17 +42,15 @@ impl<'a> Space<'a> {
         purpose: &'a Purpose,
         budget: &'a Budget,
     ) -> Result<Self, Halt> {
-        let (is_input, seen, steps, expanded, due, targets) = Default::default();
+        let (swept, is_swept_whole, steps, expanded, due, targets) = Default::default();
         Ok(Space {
-            subject,
             budget,
             explorer: Explorer::new(subject.model, budget)?,
-            tracker: Tracker::new(purpose),
+            sight: Sight::new(subject, purpose),
             meter: Meter::new(budget.clone()),
-            names: Labels::with_internal(subject.internal),
             rows: vec![UNKNOWN],
-            is_input,
-            seen,
+            swept,
+            is_swept_whole,
             steps,
             expanded,
             due,
@@ -74,8 +58,9 @@ impl<'a> Space<'a> {
         })
     }
 
+    /// Of the larger search.
     pub fn counts(&self) -> Counts {
-        self.explorer.counts()
+        std::cmp::max_by_key(self.swept, self.explorer.counts(), |counts| counts.states)
     }
 
     /// How many have been met.
@@ -89,17 +74,7 @@ impl<'a> Space<'a> {
     }
 
     pub fn has_seen_all(&self) -> bool {
-        self.expanded == self.rows.len()
-    }
-
-    pub fn has_internal_steps(&self) -> bool {
-        self.seen.iter().flatten().any(|seen| seen.shown == Label::INTERNAL)
-    }
-
-    /// Of a label of [`Self::names`] that has been met.
-    #[inline]
-    pub fn is_input(&self, shown: Label) -> bool {
-        self.is_input.get(shown.index()) == Some(&Some(true))
+        self.is_swept_whole || self.expanded == self.rows.len()
     }
 
     /// Of a state that has been expanded.
@@ -118,7 +93,7 @@ impl<'a> Space<'a> {
     #[inline]
     pub fn step(&self, index: usize) -> (Seen, u32) {
         let (label, target) = self.steps[index];
-        (self.seen[label.index()].expect("a row's labels have been seen"), target)
+        (self.sight.seen(label).expect("a row's labels have been seen"), target)
     }
 
     /// Notes that the next [`Self::expand`] is to give this state a row.
@@ -144,16 +119,19 @@ impl<'a> Space<'a> {
         Ok(())
     }
 
+    /// Expands a state, if it has been met.
+    pub fn visit(&mut self, state: &[u64]) -> Result<(), Stop> {
+        self.explorer.find(state).into_iter().for_each(|state| self.want(state));
+        self.expand()
+    }
+
     fn expand_batch(&mut self, sources: &[u32]) -> Result<(), Stop> {
         self.explorer.expand(sources, true, &mut self.targets).map_err(|(halt, source)| {
             let source = halt.blames_state().then_some(source);
             Stop::Halted(halt, source)
         })?;
-        for transition in 0..self.targets.len() {
-            let label = self.explorer.successors().labels[transition];
-            if !matches!(self.seen.get(label.index()), Some(Some(_))) {
-                self.see(label)?;
-            }
+        for &label in &self.explorer.successors().labels[..self.targets.len()] {
+            self.sight.see(label)?;
         }
         let new = self.explorer.counts().states as usize - self.rows.len();
         self.meter.hold(BYTES_PER_STATE * new + 8 * self.targets.len())?;
@@ -168,7 +146,7 @@ impl<'a> Space<'a> {
             for transition in std::mem::replace(&mut start, end)..end {
                 let (label, last) = (successors.labels[transition], self.steps.len());
                 self.steps.push((label, self.targets[transition]));
-                if self.seen[label.index()].is_some_and(|it| it.shown == Label::INTERNAL) {
+                if self.sight.seen(label).is_some_and(|it| it.shown == Label::INTERNAL) {
                     self.steps.swap(visible, last);
                     visible += 1;
                 }
@@ -180,35 +158,12 @@ impl<'a> Space<'a> {
         Ok(())
     }
 
-    fn shown(&self, label: Label) -> Result<Label, Stop> {
-        let Subject { model, hidden_mark, relabelling, .. } = self.subject;
-        let is_hidden = model.labels().text(label).starts_with(hidden_mark);
-        let label = if is_hidden { Label::INTERNAL } else { label };
-        Ok(relabelling.relabel(label, model.labels(), &self.names)?)
-    }
-
-    #[cold]
-    fn see(&mut self, label: Label) -> Result<(), Stop> {
-        let (Subject { model, hidden_mark, directions, .. }, shown) =
-            (self.subject, self.shown(label)?);
-        let is_input = self.meter.slot(&mut self.is_input, shown.index() as u32, None)?;
-        if is_input.is_none() && shown != Label::INTERNAL {
-            *is_input = Some(directions.of(&self.names.text(shown))? == Direction::Input);
-        }
-        let is_input = *is_input == Some(true);
-        let patterns = &self.tracker.purpose.patterns;
-        let class =
-            self.tracker.class(patterns.matching(label, model.labels(), Some(hidden_mark))?);
-        *self.meter.slot(&mut self.seen, label.index() as u32, None)? =
-            Some(Seen { shown, is_input, class });
-        Ok(())
-    }
-
     /// The labels of a path from the initial state, as reports show them.
     pub fn trace_to(&self, state: u32) -> Option<Vec<String>> {
-        let states = self.explorer.states_to(state);
-        let path = path_through(states, |_, _| true, self.subject.model, self.budget).ok()?;
-        let shown = |label| self.shown(label).ok().map(|it| self.names.table().shown(it).into());
+        let (states, Sight { subject, names, .. }) = (self.explorer.states_to(state), &self.sight);
+        let path = path_through(states, |_, _| true, subject.model, self.budget).ok()?;
+        let shown =
+            |label| subject.shown(label, names).ok().map(|it| names.table().shown(it).into());
         path.labels.into_iter().map(shown).collect()
     }
 }

@@ -1,95 +1,89 @@
-//! A breadth-first search of the product itself, beside a long search of its sets.
+//! A breadth-first search of the product itself, on all threads, beside a long search of its sets.
 //!
-//! There may be exponentially many sets. If no member accepts, no set does, and this shows it in
-//! linear time. If one does, the labels on the way there nearly always lead the sets to pass too.
+//! There may be exponentially many sets. If no pair accepts, no set does, and this shows it in linear
+//! time, with no row stored. If one does, the labels on the way there nearly always lead the sets to
+//! pass too. With queues there is no sweep, as only a whole set tells which inputs are sent.
 
-use karri_lts::Label;
+mod product;
 
-use crate::automaton::{Automaton, DELTA};
-use crate::purpose::ACCEPT;
-use crate::{NONE, Stop};
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
-const BATCH: usize = 256;
+use karri_explore::{Ending, dead_end};
+use karri_lts::{Budget, Halt, Label, Limit, States};
 
-pub enum Swept {
+use crate::Stop;
+use crate::automaton::Automaton;
+use product::Product;
+
+/// The pairs between two turns of the other search: at first, and at most.
+const GAPS: [usize; 2] = [1 << 17, 1 << 23];
+
+pub enum Swept<T> {
     /// The labels that a tester sees on a way to acceptance.
     Accepts(Vec<Label>),
     Never,
-    Paused,
+    /// A turn broke off with this.
+    Overtaken(T),
+    /// It met a limit of size that the other search may yet keep within.
+    TooLarge,
 }
 
-pub struct Sweep {
-    queue: Vec<u32>,
-    done: usize,
-    /// By member, the one that it was first met from, and the label unless the step is internal.
-    parents: Vec<u32>,
-    labels: Vec<Option<Label>>,
-}
-
-impl Sweep {
-    /// None with queues, where only a whole set tells which inputs are sent.
-    pub fn new(automaton: &mut Automaton) -> Option<Self> {
-        let mut sweep =
-            Sweep { queue: Vec::new(), done: 0, parents: Vec::new(), labels: Vec::new() };
-        let initial = automaton.members.initial();
-        sweep.meet(initial, None, initial);
-        automaton.members.queues.is_none().then_some(sweep)
-    }
-
-    #[inline]
-    fn meet(&mut self, source: u32, label: Option<Label>, target: u32) {
-        let index = target as usize;
-        if self.parents.len() <= index {
-            self.parents.resize(index + 1, NONE);
-            self.labels.resize(index + 1, None);
-        }
-        if self.parents[index] == NONE {
-            (self.parents[index], self.labels[index]) = (source, label);
-            self.queue.push(target);
-        }
-    }
-
-    /// Goes on for about so many steps.
-    pub fn run(&mut self, automaton: &mut Automaton, mut steps: u64) -> Result<Swept, Stop> {
-        let members = &mut automaton.members;
-        let mut batch = Vec::new();
-        while steps > 0 && self.done < self.queue.len() && self.parents[ACCEPT as usize] == NONE {
-            let next = &self.queue[self.done..self.queue.len().min(self.done + BATCH)];
-            self.done += next.len();
-            batch.clear();
-            batch.extend(next.iter().filter(|&&member| members.distance(member) != NONE));
-            members.expand(batch.iter().copied())?;
-            let mut work = 0;
-            for &number in &batch {
-                let (member, mut may_diverge) = (members.get(number), false);
-                members.internal_steps(member, |target| {
-                    self.meet(number, None, target);
-                    (may_diverge, work) = (true, work + 1);
-                });
-                let has_output = members.visible_steps(member, |label, target| {
-                    self.meet(number, Some(label), target);
-                    work += 1;
-                });
-                if may_diverge || !has_output {
-                    members.silence(member, |target| self.meet(number, Some(DELTA), target));
-                }
+/// Pauses for each `turn` at an exact pair, so neither the clock nor the threads decide who wins.
+pub fn sweep<T: Send>(
+    automaton: &mut Automaton,
+    mut turn: impl FnMut(&mut Automaton) -> Result<ControlFlow<T>, Stop> + Send,
+) -> Result<Swept<T>, Stop> {
+    let space = &automaton.members.space;
+    let (product, whole) =
+        (Product::new(space.sight.subject, automaton.members.purpose), &space.meter.budget);
+    let budget = Budget { max_memory: whole.max_memory / 2, ..whole.clone() };
+    let (mut left, mut gap, mut ended) = (GAPS[0], GAPS[0], None);
+    let watch = Mutex::new(|pairs: &States| {
+        let mut done = 0;
+        while left < pairs.len() - done {
+            done += left;
+            if pairs.iter().take(done).any(|pair| product.accepts(pair)) {
+                return None;
             }
-            members.count()?;
-            members.space.meter.work(work + BATCH, 16 * self.parents.len())?;
-            steps = steps.saturating_sub((work + batch.len()) as u64);
+            gap = GAPS[1].min(2 * gap);
+            left = gap;
+            let has_room =
+                automaton.members.space.meter.passing().hold(budget.max_memory as usize).is_ok();
+            match has_room.then(|| turn(automaton)) {
+                Some(Ok(ControlFlow::Continue(()))) | None => continue,
+                Some(Ok(ControlFlow::Break(result))) => ended = Some(Ok(Swept::Overtaken(result))),
+                Some(Err(stop)) => ended = Some(Err(stop)),
+            }
+            return Some(done);
         }
-        Ok(match self.parents[ACCEPT as usize] {
-            NONE if self.done < self.queue.len() => Swept::Paused,
-            NONE => Swept::Never,
-            _ => Swept::Accepts(self.labels_to(ACCEPT)),
-        })
+        left -= pairs.len() - done;
+        None
+    });
+    let watch = |pairs: &States| watch.lock().unwrap_or_else(PoisonError::into_inner)(pairs);
+    let exploration = dead_end(&product, &budget, &watch);
+    let space = &mut automaton.members.space;
+    space.swept = exploration.counts;
+    let (halt, path) = match exploration.ending {
+        Ending::Cut(Limit::Interrupt | Limit::States | Limit::Memory, _)
+            if let Some(ended) = ended =>
+        {
+            return ended;
+        }
+        Ending::Complete => {
+            space.is_swept_whole = !product.has_left_out();
+            return Ok(Swept::Never);
+        }
+        Ending::Deadlock(path) => {
+            return Ok(Swept::Accepts(product.observed(&path, &space.sight.names)?));
+        }
+        Ending::Cut(Limit::States | Limit::Memory, _) => return Ok(Swept::TooLarge),
+        Ending::Cut(limit, path) => (Halt::Cut(limit), path),
+        Ending::Fault(error, path) => (Halt::Fault(error), path),
+    };
+    // The space meets the same halt, and can then tell the trace.
+    for pair in path.iter().flat_map(|path| path.states.iter()) {
+        product.tags.with_state(pair, |state| space.visit(state))?;
     }
-
-    fn labels_to(&self, last: u32) -> Vec<Label> {
-        let parent = |&member: &u32| Some(self.parents[member as usize]).filter(|&it| it != member);
-        let members = std::iter::successors(Some(last), parent);
-        let mut labels: Vec<_> = members.filter_map(|it| self.labels[it as usize]).collect();
-        labels.reverse();
-        labels
-    }
+    Err(halt.into())
 }

@@ -5,6 +5,7 @@ mod large;
 mod naive;
 mod purposes;
 mod queues;
+mod sweep;
 
 use std::collections::BTreeSet;
 
@@ -30,14 +31,17 @@ fn purpose(graph: &NaiveGraph) -> Purpose {
 }
 
 fn run(model: &dyn Model, aim: Aim, options: Options, budget: &Budget) -> Generation {
+    with_subject(model, |subject| generate(subject, aim, options, budget))
+}
+
+fn with_subject<T>(model: &dyn Model, to: impl FnOnce(Subject) -> T) -> T {
     let mut sources = Sources::default();
     let file = sources.add("hide", HIDDEN);
     let patterns = vec![Pattern::new(Excerpt::whole(&sources, file), Matching::Total).unwrap()];
     let steps = vec![Step::Hide(Selection { patterns, is_all_but: false })];
     let (relabelling, directions) =
         (&Relabelling { steps, ..Relabelling::default() }, &Directions::default());
-    let subject = Subject { model, hidden_mark: "\0", relabelling, internal: "i", directions };
-    generate(subject, aim, options, budget)
+    to(Subject { model, hidden_mark: "\0", relabelling, internal: "i", directions })
 }
 
 fn made(model: &NaiveGraph, aim: Aim, options: Options) -> Option<Tests> {

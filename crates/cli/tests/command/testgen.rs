@@ -101,7 +101,6 @@ fn a_run_time_error_comes_with_its_trace() {
 fn a_cover_takes_each_transition_and_each_silence() {
     let folder = Folder::of(&[("m.aut", DRINKS)]);
     let report = folder.json("testgen m.aut --cover -o suite.aut", 0);
-    let covered =
-        json!({"graph": "suspension automaton", "transitions": 7, "taken": 7, "silences": 2, "partial": false});
+    let covered = json!({"graph": "suspension automaton", "transitions": 7, "taken": 7, "silences": 2, "partial": false});
     assert_eq!((&report["covered"], &report["tests"]), (&covered, &json!(1)));
 }

@@ -34,7 +34,8 @@ impl Automaton<'_> {
         scratch.set.extend(self.contents.get(node));
         self.list_steps(&mut scratch)?;
         let Scratch { steps, kernel, edges, .. } = &mut scratch;
-        for step in steps.iter_mut().filter(|it| !self.members.space.is_input(label_of(**it))) {
+        for step in steps.iter_mut().filter(|it| !self.members.space.sight.is_input(label_of(**it)))
+        {
             *step |= RECEPTION;
         }
         steps.sort_unstable();

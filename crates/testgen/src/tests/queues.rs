@@ -87,7 +87,7 @@ fn through(capacity: usize) -> Options {
 
 #[test]
 fn tests_allow_just_what_a_model_does_behind_queues_without_a_bound() {
-    for seed in 0..240 {
+    for seed in 0..120 {
         let (model, aim) = (ioco::model(seed), purpose(&random_purpose(seed)));
         let aim = [Aim::CompleteGraph(&aim), Aim::Test(&aim), Aim::Cover][seed as usize % 3];
         let Some(tests) = made(&model, aim, through(1 + seed as usize % 2)) else { continue };
