@@ -4,6 +4,7 @@ mod directions;
 mod extraction;
 mod feed;
 mod following;
+mod lines;
 mod purpose;
 mod schedule;
 mod sequence_file;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use karri_lts::{Action, Budget, Graph, Halt, Label, Model};
-use karri_source::Diagnostic;
+use karri_source::{Diagnostic, Span};
 
 use crate::meaning::{Meaning, Vocabulary, no_verdict};
 use crate::{Directions, Edge, Event, NodeId, Suite, Test, Verdict};
@@ -19,18 +19,22 @@ enum Node {
     Verdict(Verdict),
 }
 
-/// A state that no test can have, and a way out.
-struct Mistake(String, &'static str);
+/// A source, a label and a target.
+type Step = (u32, Label, u32);
+
+/// What a state does that no test can, a way out, and the step that shows it.
+struct Mistake(String, &'static str, Option<Step>);
 
 impl Suite {
     /// Reads a test, which then has this `name`, or a suite. `directions` are needed unless the
-    /// labels have theirs, and must then agree with those.
+    /// labels have theirs, and must then agree with those. `place` tells where a step is written.
     ///
     /// An internal step before a verdict is refused: the caller removes those that decide nothing.
     pub fn from_graph(
         graph: &Graph,
         name: &str,
         directions: Option<&Directions>,
+        place: impl FnOnce(Step) -> Option<Span>,
         budget: &Budget,
     ) -> Result<Self, Halt> {
         let fault = |error: Diagnostic| Halt::Fault(error.into());
@@ -45,18 +49,21 @@ impl Suite {
             parents: vec![None; graph.states()],
         };
         let mut suite = Suite::new(names);
-        let refuse = |reader: &Reader, (state, Mistake(what, help))| {
-            fault(Diagnostic::error(format!("{}, {what}", reader.way_to(state))).help(help))
-        };
-        suite.tests = reader.tests(name).map_err(|mistake| refuse(&reader, mistake))?;
-        while let Some(&node) = reader.nodes.get(suite.nodes()) {
+        let mut outcome = reader.tests(name).map(|tests| suite.tests = tests);
+        while let Some(&node) = reader.nodes.get(suite.nodes()).filter(|_| outcome.is_ok()) {
             budget.poll()?;
             match node {
-                Node::Verdict(verdict) => suite.push_verdict(verdict),
+                Node::Verdict(verdict) => _ = suite.push_verdict(verdict),
                 Node::State(state) => {
-                    suite.push_node(reader.edges(state).map_err(|it| refuse(&reader, it))?)
+                    outcome = reader.edges(state).map(|edges| _ = suite.push_node(edges));
                 }
-            };
+            }
+        }
+        if let Err((state, Mistake(what, help, step))) = outcome {
+            let error = Diagnostic::error(format!("{}, {what}", reader.way_to(state))).help(help);
+            let entry = reader.parents[state as usize].map(|(source, it)| (source, it, state));
+            let span = step.or(entry).and_then(place);
+            return Err(fault(span.into_iter().fold(error, |error, span| error.at(span, ""))));
         }
         if reader.verdicts == [UNMET; 3] { Err(fault(no_verdict())) } else { Ok(suite) }
     }
@@ -97,7 +104,10 @@ impl Reader<'_> {
             tests.push(Test { name: name.into(), start: self.node(root)? });
         } else if tests.len() != graph.successors(root).len() {
             let what = "it both lists tests and takes steps".into();
-            return Err((root, Mistake(what, "give those steps a `:TEST: name` of their own")));
+            let other =
+                graph.successors(root).find(|it| !matches!(self.meaning(it.0), Meaning::Test(_)));
+            let help = "give those steps a `:TEST: name` of their own";
+            return Err((root, Mistake(what, help, other.map(|(it, target)| (root, it, target)))));
         }
         Ok(tests)
     }
@@ -145,9 +155,10 @@ impl Reader<'_> {
         };
         let agrees = |label| verdict_of(label).is_some_and(|other| other.0 == verdict);
         let is_rival = |label| !agrees(label) && (!is_provisional || verdict_of(label).is_some());
-        if let Some((other, _)) = self.graph.successors(state).find(|step| is_rival(step.0)) {
+        if let Some((other, target)) = self.graph.successors(state).find(|step| is_rival(step.0)) {
             let what = format!("it may give {} or do {}", self.text(given), self.text(other));
-            return Err((state, Mistake(what, "put each verdict on a branch of its own")));
+            let help = "put each verdict on a branch of its own";
+            return Err((state, Mistake(what, help, Some((state, other, target)))));
         }
         let (mut stack, mut met) = (vec![state], HashSet::new());
         while let Some(next) = stack.pop().filter(|_| !is_provisional) {
@@ -156,7 +167,8 @@ impl Reader<'_> {
                 if !(agrees(label) || label == Label::INTERNAL || is_exit()) {
                     let what =
                         format!("it gives {}, then does {}", self.text(given), self.text(label));
-                    return Err((state, Mistake(what, "end the branch at its verdict")));
+                    let help = "end the branch at its verdict";
+                    return Err((state, Mistake(what, help, Some((next, label, target)))));
                 }
                 // One that has its node has been checked from there on.
                 let is_checked = self.numbers[target as usize] != UNMET
@@ -171,8 +183,9 @@ impl Reader<'_> {
 
     fn edges(&mut self, state: u32) -> Read<Vec<Edge>> {
         let (graph, mut edges, mut targets) = (self.graph, Vec::new(), HashMap::new());
-        let mistake = |what: String, help| Err((state, Mistake(what, help)));
         for (label, target) in graph.successors(state) {
+            let step = Some((state, label, target));
+            let mistake = |what: String, help| Err((state, Mistake(what, help, step)));
             let (event, target) = match *self.meaning(label) {
                 Meaning::Event(event, Some(verdict)) => (event, self.verdict_node(verdict)),
                 Meaning::Event(event, None) => (event, self.follow(state, label, target)?),
@@ -200,7 +213,7 @@ impl Reader<'_> {
         }
         if edges.is_empty() {
             let help = "end each branch with `PASS`, `FAIL` or `INCONCLUSIVE`";
-            return mistake("it ends without a verdict".into(), help);
+            return Err((state, Mistake("it ends without a verdict".into(), help, None)));
         }
         Ok(edges)
     }

@@ -29,9 +29,11 @@ fn inputs(patterns: &str) -> Directions {
 }
 
 fn read(graph: &Graph, directions: Option<&Directions>) -> Result<Suite, String> {
-    Suite::from_graph(graph, "t", directions, &Budget::default()).map_err(|halt| match halt {
-        Halt::Fault(error) => error.message,
-        Halt::Cut(_) => unreachable!(),
+    Suite::from_graph(graph, "t", directions, |_| None, &Budget::default()).map_err(|halt| {
+        match halt {
+            Halt::Fault(error) => error.message,
+            Halt::Cut(_) => unreachable!(),
+        }
     })
 }
 

@@ -83,6 +83,15 @@ impl Patterns {
         self.entries[pattern as usize].is_void
     }
 
+    pub fn has_void(&self) -> bool {
+        self.entries.iter().any(|entry| entry.is_void)
+    }
+
+    /// The place of one that has this word in any letter case.
+    pub fn mentioning(&self, word: &str) -> Option<Span> {
+        self.entries.iter().find(|it| it.text.to_uppercase().contains(word)).map(|it| it.span)
+    }
+
     pub fn written(&self, pattern: u32) -> (&str, Span) {
         let entry = &self.entries[pattern as usize];
         (&entry.text, entry.span)
@@ -165,8 +174,20 @@ impl Patterns {
             let rule = "only a pattern that begins with the name of its gate sees it";
             return Some(format!("the model hides `{label:.200}`: {rule}"));
         }
-        let label = labels.iter().find(|label| matches(gate(label)))?;
-        Some(format!("it must match the whole of `{label:.200}`: add ` .*` for the offers"))
+        if let Some(label) = labels.iter().find(|label| matches(gate(label))) {
+            return Some(format!(
+                "it must match the whole of `{label:.200}`: add ` .*` for the offers"
+            ));
+        }
+        let (text, _) = self.written(pattern);
+        let has = |letter| labels.iter().any(|label| label.contains(letter));
+        if text.contains('|') && !text.contains(r"\|") && !has('|') {
+            return Some(r"in a basic regular expression, a choice is `\(A\|B\)`".into());
+        }
+        let marker =
+            ["ACCEPT", "REFUSE"].into_iter().find(|it| text.to_uppercase().ends_with(it))?;
+        let is_gate = self.gates.iter().any(|name| **name == *text);
+        (!is_gate).then(|| format!("the marker is `{marker}` or `TESTOR_{marker}`"))
     }
 
     fn nearest(&self, pattern: u32, labels: &[Arc<str>]) -> String {

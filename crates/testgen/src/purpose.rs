@@ -59,16 +59,19 @@ pub struct Purpose {
     pub(crate) states: Vec<State>,
     pub(crate) patterns: Patterns,
     pub(crate) can_refuse: bool,
+    /// Where it is first marked.
+    acceptance: Option<Span>,
 }
 
 impl Purpose {
     /// Reads a graph, whose internal action stands for the model's. `place` tells where a label is
-    /// written. None if no state accepts.
+    /// written.
     pub fn new(
         graph: &Graph,
+        name: &str,
         mut place: impl FnMut(&str) -> Span,
         vocabulary: Vocabulary,
-    ) -> Result<Option<Self>, Diagnostic> {
+    ) -> Result<Self, Diagnostic> {
         let (mut patterns, names) = (Patterns::default(), graph.labels().table());
         let mut numbers = vec![None; names.count()];
         let mut steps = Vec::new();
@@ -86,9 +89,10 @@ impl Purpose {
             steps.push((source, meaning, target));
         }
         patterns.finish(vocabulary)?;
-        if !steps.iter().any(|step| step.1 == Meaning::Ends(ACCEPT)) {
-            return Ok(None);
-        }
+        let Some(accepts) = steps.iter().position(|step| step.1 == Meaning::Ends(ACCEPT)) else {
+            return Err(no_acceptance(name, &patterns));
+        };
+        let acceptance = Some(place(names.text(graph.rows().labels[accepts])));
         let mut renumbered: Vec<u32> = (2..).take(graph.states()).collect();
         for end in [ACCEPT, REFUSE] {
             let marks = steps.iter().filter(|step| step.1 == Meaning::Ends(end));
@@ -106,13 +110,15 @@ impl Purpose {
         }
         let initial = renumbered[graph.initial_state() as usize];
         let can_refuse = renumbered.contains(&REFUSE);
-        Ok(Some(Purpose { initial, states, patterns, can_refuse }.completed()))
+        Ok(Purpose { initial, states, patterns, can_refuse, acceptance }.completed())
     }
 
     /// One that allows everything, and is never reached.
     pub(crate) fn endless() -> Self {
         let (states, patterns) = (vec![State::default(); 3], Patterns::default());
-        let mut purpose = Purpose { initial: 2, states, patterns, can_refuse: false }.completed();
+        let mut purpose =
+            Purpose { initial: 2, states, patterns, can_refuse: false, acceptance: None }
+                .completed();
         purpose.states[2].distance = 1;
         purpose
     }
@@ -156,6 +162,15 @@ impl Purpose {
         self.patterns.name_hidden_gates()
     }
 
+    /// A warning if its own steps never lead to acceptance, whatever the model does.
+    pub fn dead_end(&self) -> Option<Diagnostic> {
+        let is_dead = self.distance(self.initial) == NONE && !self.patterns.has_void();
+        let warning = Diagnostic::warning("no path of the purpose leads to an accepting state");
+        let help = "a path ends at the first state that refuses, even if that state also accepts";
+        let warning = warning.at(self.acceptance.filter(|_| is_dead)?, "");
+        Some(if self.can_refuse { warning.help(help) } else { warning })
+    }
+
     /// Whether some state sends the labels that it does not name to refusal, `i` among them.
     pub fn refuses_internal_steps(&self) -> bool {
         let is_named = |step: &(u32, u32)| self.patterns.written(step.0).0 == INTERNAL;
@@ -172,5 +187,14 @@ impl Purpose {
         coverage: Coverage,
     ) -> Vec<Diagnostic> {
         self.patterns.idle(labels, hidden_mark, coverage)
+    }
+}
+
+fn no_acceptance(name: &str, patterns: &Patterns) -> Diagnostic {
+    let error = Diagnostic::error(format!("the purpose `{name}` has no accepting state"))
+        .help("give one a loop labelled `ACCEPT`, or end a process with the gate `TESTOR_ACCEPT`");
+    match ["ACCEPT", "PASS"].iter().find_map(|word| patterns.mentioning(word)) {
+        Some(span) => error.at(span, "this is read as a label of the model"),
+        None => error,
     }
 }

@@ -27,7 +27,7 @@ fn purpose(graph: &NaiveGraph) -> Purpose {
         sources.whole(file)
     };
     let vocabulary = Vocabulary { visible: None, hidden: &BTreeSet::new(), labels: None };
-    Purpose::new(&graph.to_graph(), place, vocabulary).unwrap().expect("a state accepts")
+    Purpose::new(&graph.to_graph(), "purpose", place, vocabulary).unwrap()
 }
 
 fn run(model: &dyn Model, aim: Aim, options: Options, budget: &Budget) -> Generation {

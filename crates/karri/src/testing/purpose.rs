@@ -7,17 +7,15 @@ use std::sync::Arc;
 use karri_goal::Gates;
 use karri_lts::{Budget, Graph, Label};
 use karri_reduce::{Reduction, Relation};
-use karri_source::{Diagnostic, FileId, Sources, Span};
+use karri_source::Diagnostic;
 use karri_testgen::{Purpose, Vocabulary};
 
-use crate::loader::{Language, extension, is_stream};
+use crate::loader::Language;
 use crate::merger::Merger;
 use crate::stack::on_large_stack;
 use crate::stored::nothing;
-use crate::{Loader, Opened, Outputs, Report, text_file};
+use crate::{Loader, Opened, Outputs, Report};
 
-/// The messages about a larger file quote its labels, but not its lines.
-const MAX_QUOTED_BYTES: u64 = 1 << 20;
 /// A purpose is generated whole, so one that never ends must be stopped.
 const MAX_STATES: u64 = 1_000_000;
 
@@ -39,21 +37,15 @@ impl Loader<'_> {
         let labels = model.is_stored().then(|| model.relabelled.inner().labels());
         let vocabulary = Vocabulary { visible: (!is_partial).then_some(visible), hidden, labels };
         let sources = Arc::make_mut(&mut model.preface.sources);
-        let places = self.places(path, sources);
+        let lines = self.lines(path, sources).into_iter().rev();
+        let places: HashMap<_, _> = lines.map(|line| (line.label, line.span)).collect();
         let place = |label: &str| {
             places.get(label).copied().unwrap_or_else(|| {
                 let file = sources.add(format!("a label of {}", path.display()), label);
                 sources.whole(file)
             })
         };
-        let purpose = Purpose::new(&graph, place, vocabulary).and_then(|purpose| {
-            purpose.ok_or_else(|| {
-                let error = format!("the purpose `{}` has no accepting state", path.display());
-                Diagnostic::error(error).help(
-                    "give one a loop labelled `ACCEPT`, or end a process with the gate `TESTOR_ACCEPT`",
-                )
-            })
-        });
+        let purpose = Purpose::new(&graph, &path.display().to_string(), place, vocabulary);
         purpose.map_err(|error| model.preface.clone().failed(error).into())
     }
 
@@ -90,25 +82,4 @@ impl Loader<'_> {
         model.preface = Report { engine, ..Merger::new([&model.preface, &report]).report };
         Ok(graph)
     }
-
-    /// Where each label of an `.aut` file is first written.
-    fn places(&self, path: &Path, sources: &mut Sources) -> HashMap<String, Span> {
-        let is_text = extension(path) == "aut" && !is_stream(path);
-        let bytes = is_text.then(|| text_file::read(path, self.files, MAX_QUOTED_BYTES, "").ok());
-        let Some(text) = bytes.flatten().and_then(|bytes| String::from_utf8(bytes).ok()) else {
-            return HashMap::new();
-        };
-        let file = sources.add(path.display().to_string(), text);
-        labels_of_lines(sources.text(file), file).rev().collect()
-    }
-}
-
-/// What each line has between its first and its last comma.
-fn labels_of_lines(text: &str, file: FileId) -> impl DoubleEndedIterator<Item = (String, Span)> {
-    text.lines().filter_map(move |line| {
-        let label = line.split_once(',')?.1.rsplit_once(',')?.0.trim();
-        let label = label.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(label);
-        let start = (label.as_ptr().addr() - text.as_ptr().addr()) as u32;
-        Some((label.into(), Span { file, start, end: start + label.len() as u32 }))
-    })
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use karri_lts::{Budget, Graph, Halt, Label, LabelTable, Labels};
+use karri_lts::{Budget, Graph, Halt, Label, LabelTable, Labels, Model};
 use karri_reduce::{Reduction, Relation};
-use karri_source::Diagnostic;
+use karri_source::{Diagnostic, Span};
 use karri_testcase::{Dialect, Directions, Event, NodeId, Suite};
 
 use super::Io;
+use super::lines::Line;
 use crate::loader::{Reading, extension};
 use crate::opened::Source;
 use crate::ready::Ready;
@@ -74,6 +75,24 @@ impl Opened {
     }
 }
 
+/// The line of a transition, if that is sure. Removing internal steps has renumbered the states.
+fn place(
+    lines: &[Line],
+    graph: &Graph,
+    (source, label, target): (u32, Label, u32),
+) -> Option<Span> {
+    let labelled = |label| {
+        let text = graph.labels().text(label);
+        lines.iter().filter(move |line| *line.label == *text)
+    };
+    let has_numbers = labelled(Label::INTERNAL).next().is_none();
+    let line = match labelled(label).count() {
+        1 => labelled(label).next(),
+        _ => labelled(label).find(|it| has_numbers && (it.source, it.target) == (source, target)),
+    };
+    line.map(|line| line.span)
+}
+
 /// Without those that only follow a verdict.
 fn labels_of_events(suite: &Suite) -> Labels {
     let mut names = LabelTable::with_internal(suite.names.text(Label::INTERNAL));
@@ -114,7 +133,9 @@ impl Loader<'_> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let graph = opened.into_test_graph(budget)?;
         let given = io.is_given().then_some(&directions);
-        let suite = match Suite::from_graph(&graph, &name, given, budget) {
+        let place =
+            |step| place(&self.lines(path, Arc::make_mut(&mut report.sources)), &graph, step);
+        let suite = match Suite::from_graph(&graph, &name, given, place, budget) {
             Ok(suite) => suite,
             Err(Halt::Fault(error)) => {
                 let message = format!("`{}` is not a test: {}", path.display(), error.message);

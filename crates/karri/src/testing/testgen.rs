@@ -204,6 +204,9 @@ fn remark(purpose: &Purpose, report: &Report, has_internal_steps: bool) -> Optio
             Diagnostic::warning("the purpose accepts at once, so the test checks nothing");
         return Some(warning.help("let it name a visible action before it accepts"));
     }
+    if let Some(warning) = purpose.dead_end() {
+        return Some(warning);
+    }
     (report.outcome == Outcome::Fails && has_internal_steps && purpose.refuses_internal_steps())
         .then(|| {
             Diagnostic::warning("`*` leads to refusal, and also matches the model's internal steps")
