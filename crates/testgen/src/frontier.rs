@@ -17,6 +17,7 @@ use crate::NONE;
 
 /// The turn of the rarest label.
 const DIVE: usize = 2;
+const MAX_STREAK_LABELS: usize = 8;
 
 /// An edge, at the end of a path.
 #[derive(Clone, Copy)]
@@ -31,6 +32,37 @@ pub struct Lead {
     pub distance: u32,
 }
 
+/// A part of the dive that repeats one label, with whatever else must come between. Half of them are
+/// longer than 1, a quarter than 2, and so on, so a counter gets to its end.
+#[derive(Default)]
+struct Streak {
+    /// The label to repeat, then the others that it has needed.
+    labels: Vec<Label>,
+    /// How many more steps it may take.
+    left: u32,
+    last: u32,
+    /// The leads that follow `last`.
+    next: Vec<u32>,
+}
+
+impl Streak {
+    fn go_on(&mut self, leads: &[Lead], is_open: impl Fn(&u32) -> bool) -> Option<u32> {
+        self.left = self.left.checked_sub(1)?;
+        let order = |&number: &u32| {
+            let label = leads[number as usize].label;
+            let place = self.labels.iter().position(|&it| it == label);
+            (place.unwrap_or(usize::MAX), luck(self.last, label))
+        };
+        let number = self.next.drain(..).filter(is_open).min_by_key(order)?;
+        let label = leads[number as usize].label;
+        if !self.labels.contains(&label) {
+            self.labels.push(label);
+        }
+        self.last = number;
+        (self.labels.len() <= MAX_STREAK_LABELS).then_some(number)
+    }
+}
+
 #[derive(Default)]
 pub struct Frontier {
     pub leads: Vec<Lead>,
@@ -40,9 +72,7 @@ pub struct Frontier {
     stacks: HashMap<Label, (u32, VecDeque<u32>)>,
     /// The [`rank`] of each stack that has a lead.
     rarest: BinaryHeap<Reverse<[u32; 3]>>,
-    /// The last lead of the dive, and how many more times it is to follow that label if it can. Half
-    /// of the streaks are longer than 1, a quarter than 2, and so on, so a counter gets to its end.
-    streak: (u32, u32),
+    streak: Streak,
     /// The distance of the furthest leads. The stacks take no others.
     focus: u32,
     /// Those that wait for [`Self::release`].
@@ -85,7 +115,7 @@ impl Frontier {
     }
 
     fn offer(&mut self, number: u32) {
-        let Lead { label, cost, distance, .. } = self.leads[number as usize];
+        let Lead { label, before, cost, distance, .. } = self.leads[number as usize];
         self.cheapest.push(Reverse([cost, number]));
         if !self.is_steered {
             return;
@@ -96,6 +126,9 @@ impl Frontier {
                 (distance, HashMap::default(), BinaryHeap::new());
         }
         if distance == self.focus {
+            if before == self.streak.last {
+                self.streak.next.push(number);
+            }
             let (uses, stack) = self.stacks.entry(label).or_default();
             if stack.is_empty() {
                 self.rarest.push(rank(*uses, label));
@@ -128,14 +161,9 @@ impl Frontier {
     }
 
     fn take_rarest(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
-        let Frontier { leads, stacks, rarest, streak: (last, left), .. } = self;
+        let Frontier { leads, stacks, rarest, streak, .. } = self;
         let is_open = |&number: &u32| is_open(&leads[number as usize]);
-        if *left > 0
-            && let Some((_, stack)) = stacks.get(&leads[*last as usize].label)
-            && let Some(&next) =
-                stack.back().filter(|&it| leads[*it as usize].before == *last && is_open(it))
-        {
-            (*last, *left) = (next, *left - 1);
+        if let Some(next) = streak.go_on(leads, is_open) {
             return Some(next);
         }
         loop {
@@ -148,7 +176,8 @@ impl Frontier {
                 rarest.push(rank(*uses, label));
             }
             if let Some(found) = found {
-                (*last, *left) = (found, (1 << luck.trailing_zeros().min(20)) - 1);
+                let left = (1 << luck.trailing_zeros().min(20)) - 1;
+                *streak = Streak { labels: vec![label], left, last: found, next: Vec::new() };
                 return Some(found);
             }
         }
@@ -158,6 +187,9 @@ impl Frontier {
 /// Labels that were followed equally often come in a fixed but erratic order, or a dive could go
 /// round in circles.
 fn rank(uses: u32, label: Label) -> Reverse<[u32; 3]> {
-    let label = label.index() as u32;
-    Reverse([uses, FixedState::default().hash_one((uses, label)) as u32, label])
+    Reverse([uses, luck(uses, label), label.index() as u32])
+}
+
+fn luck(round: u32, label: Label) -> u32 {
+    FixedState::default().hash_one((round, label.index() as u32)) as u32
 }

@@ -1,31 +1,19 @@
 //! Models that are far too large to generate.
 
-use karri_lts::{
-    Budget, Expander, Explanation, Halt, Label, Labels, Limit, Model, States, Successors,
-};
+use karri_lts::{Budget, Expander, Explanation, Halt, Labels, Limit, Model, States, Successors};
 use karri_testkit::naive::NaiveGraph;
 
 use super::{purpose, run};
 use crate::{Aim, Finding, Generation, Options};
 
-/// Switches that each flip by a label of their own. `x` is given once the first `wanted` are on.
-struct Switches {
-    labels: Labels,
-    flips: Vec<Label>,
-    wanted: u32,
-}
+type Steps = Vec<(String, u64)>;
 
-impl Switches {
-    fn new(count: usize, suffix: &str, wanted: u32) -> Self {
-        let labels = Labels::default();
-        let flips = (0..count).map(|number| labels.intern(&format!("s{number}{suffix}"))).collect();
-        Switches { labels, flips, wanted }
-    }
-}
+/// A model whose states are numbers, from 0.
+struct Rules<F>(Labels, F);
 
-impl Model for Switches {
+impl<F: Fn(u64) -> Steps + Sync> Model for Rules<F> {
     fn labels(&self) -> &Labels {
-        &self.labels
+        &self.0
     }
 
     fn initial(&self, _: &Budget) -> Result<Vec<u64>, Halt> {
@@ -41,17 +29,47 @@ impl Model for Switches {
     }
 }
 
-impl Expander for &Switches {
+impl<F: Fn(u64) -> Steps> Expander for &Rules<F> {
     fn expand(&mut self, sources: &States, successors: &mut Successors) -> Result<(), Halt> {
         for &state in sources.heads() {
-            if state.trailing_ones() >= self.wanted {
-                successors.push(self.labels.intern("x"), &[state]);
-            }
-            (0..).zip(&self.flips).for_each(|(bit, &it)| successors.push(it, &[state ^ 1 << bit]));
+            self.1(state).iter().for_each(|(it, to)| successors.push(self.0.intern(it), &[*to]));
             successors.end_source();
         }
         Ok(())
     }
+}
+
+/// They each flip by a label of their own. `x` is given once the first `wanted` are on.
+fn switches(count: u32, suffix: &'static str, wanted: u32) -> impl Model {
+    Rules(Labels::default(), move |state: u64| {
+        let seen = (state.trailing_ones() >= wanted).then(|| ("x".into(), state));
+        let flips = (0..count).map(|bit| (format!("s{bit}{suffix}"), state ^ 1 << bit));
+        seen.into_iter().chain(flips).collect()
+    })
+}
+
+/// Six stocks of up to 15 items, each in four bits. An order is answered, with its item in the bits above.
+fn shop() -> impl Model {
+    Rules(Labels::default(), |state: u64| {
+        let (stocks, count) = (state & 0xff_ffff, |item: u64| state >> (4 * item) & 15);
+        let orders = |it: u64| {
+            [
+                (format!("add{it}?"), state | (2 + 2 * it) << 24),
+                (format!("buy{it}?"), state | (3 + 2 * it) << 24),
+            ]
+        };
+        let Some(item) = (state >> 25).checked_sub(1) else {
+            let check = ((count(0), count(3)) == (9, 12)).then(|| ("check?".into(), state));
+            return (0..6).flat_map(orders).chain(check).collect();
+        };
+        let (answer, target) = match (state >> 24 & 1, count(item)) {
+            (0, 15) => ("full", stocks),
+            (0, _) => ("added", stocks + (1 << (4 * item))),
+            (_, 0) => ("empty", stocks),
+            _ => ("sold", stocks - (1 << (4 * item))),
+        };
+        vec![(format!("{answer}{item}"), target)]
+    })
 }
 
 fn test_of(model: &dyn Model, aim: &str, effort: u64, max_states: u64) -> Generation {
@@ -64,7 +82,7 @@ const SEES_X: &str = "0 -x-> 1 -ACCEPT-> 1";
 
 #[test]
 fn a_deep_purpose_gets_a_shortest_test_from_a_small_part() {
-    let generation = test_of(&Switches::new(40, "?", 8), SEES_X, 1000, 500_000);
+    let generation = test_of(&switches(40, "?", 8), SEES_X, 1000, 500_000);
     let Finding::Made(tests) = generation.finding else { panic!("there is a test") };
     assert_eq!((tests.way_to_pass.unwrap().len(), tests.is_abridged), (9, false));
 }
@@ -72,7 +90,7 @@ fn a_deep_purpose_gets_a_shortest_test_from_a_small_part() {
 #[test]
 fn concurrent_outputs_abridge_a_test_and_a_limit_does_too() {
     for (effort, max_states) in [(2000, u64::MAX), (u64::MAX, 2000)] {
-        let generation = test_of(&Switches::new(40, "", 1), SEES_X, effort, max_states);
+        let generation = test_of(&switches(40, "", 1), SEES_X, effort, max_states);
         let Finding::Made(tests) = generation.finding else { panic!("there is a test") };
         assert!(tests.is_abridged && generation.counts.states < 3000);
     }
@@ -80,7 +98,7 @@ fn concurrent_outputs_abridge_a_test_and_a_limit_does_too() {
 
 #[test]
 fn a_search_that_is_cut_short_gives_no_verdict() {
-    let finding = test_of(&Switches::new(40, "?", 64), SEES_X, 0, 1000).finding;
+    let finding = test_of(&switches(40, "?", 64), SEES_X, 0, 1000).finding;
     assert!(matches!(finding, Finding::Halted(Halt::Cut(Limit::States), None)));
 }
 
@@ -91,4 +109,17 @@ fn a_purpose_is_found_unreachable_without_all_the_sets() {
         ["a?", "b?"].iter().for_each(|it| model.add_transition(state, it, state + 1))
     });
     assert!(matches!(test_of(&model.to_graph(), SEES_X, 0, 100).finding, Finding::Unreachable));
+}
+
+#[test]
+fn counters_that_answer_each_step_are_driven_up_and_down() {
+    let aims = [
+        ("0 -full4-> 1 -empty4-> 2 -full1-> 3 -ACCEPT-> 3", 96),
+        ("0 -check?-> 1 -ACCEPT-> 1", 43),
+    ];
+    for (aim, shortest) in aims {
+        let generation = test_of(&shop(), aim, 0, 2_000_000);
+        let Finding::Made(tests) = generation.finding else { panic!("there is a test") };
+        assert_eq!(tests.way_to_pass.unwrap().len(), shortest);
+    }
 }
