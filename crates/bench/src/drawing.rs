@@ -39,10 +39,8 @@ pub fn table(runner: &Runner) -> Result<Table> {
     let columns = [&["Graph", "States", "Transitions"], &drawings[..], &["`dot`", "`dot` / karri"]];
     let mut table = Table::new("Drawing", &columns.concat());
     for name in GRAPHS {
-        let source =
-            name.parse().map(Source::Made).or_else(|_| name.parse().map(Source::Family))?;
         eprintln!("{name}: karri draw");
-        let graph = source.store(runner)?;
+        let graph = Source::named(name)?.store(runner)?;
         let mut seconds = Vec::new();
         for (_, layout, file) in DRAWINGS {
             seconds.push(draw(&graph, layout, &runner.scratch.join(file), runner)?);

@@ -48,6 +48,14 @@ impl Karri {
         reported_size(&mut karri)
     }
 
+    /// It prints its steps, and starts again at a deadlock.
+    pub fn random_run(&self, model: &Path, steps: u64) -> Command {
+        let mut karri = Command::new(&self.binary);
+        karri.arg("simulate").arg(model).args(["--restart", "--seed", "1", "--random"]);
+        karri.arg(steps.to_string());
+        karri
+    }
+
     pub fn command(&self, command: &str, model: &Path) -> Command {
         let mut karri = Command::new(&self.binary);
         karri.arg(command).arg(model).arg("--json");

@@ -22,6 +22,7 @@ mod sections;
 mod size;
 mod spin;
 mod templates;
+mod testing;
 
 use std::fs;
 use std::path::{Path, PathBuf};

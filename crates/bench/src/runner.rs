@@ -174,10 +174,7 @@ impl Runner {
                 }
                 quotes / 2
             });
-            let mut karri = Command::new(&self.karri.binary);
-            karri.arg("simulate").arg(model).args(["--restart", "--seed", "1", "--random"]);
-            let cost = measure::run(karri.arg(steps.to_string()).stdout(writer))?;
-            drop(karri);
+            let cost = measure::run(self.karri.random_run(model, steps).stdout(writer))?;
             let printed = counter.join().expect("counting does not panic");
             ensure!(printed == steps, "{model:?}: karri printed {printed} steps of {steps}");
             Ok(((), cost))

@@ -7,7 +7,7 @@ use crate::plan::{Plan, Search};
 use crate::report::{Table, count, duration, megabytes, times};
 use crate::runner::Runner;
 use crate::templates::SPELLINGS;
-use crate::{drawing, editing, mutants};
+use crate::{drawing, editing, mutants, testing};
 
 pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
     match section {
@@ -19,6 +19,9 @@ pub fn run(section: Search, plan: &Plan, runner: &mut Runner) -> Result<Table> {
         Search::Latency => latency(runner),
         Search::Editing => editing::table(runner),
         Search::Drawing => drawing::table(runner),
+        Search::Purposes => testing::purposes(&plan.instances, runner),
+        Search::Tours => testing::tours(runner),
+        Search::Traces => testing::traces(runner),
         Search::Mutants => mutants::table(&runner.karri),
         Search::Meeting => meeting(runner),
         Search::Walks => walks(&plan.instances, runner),

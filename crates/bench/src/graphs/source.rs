@@ -48,6 +48,11 @@ pub struct Stored {
 }
 
 impl Source {
+    /// A shape or a family, with its size.
+    pub fn named(name: &str) -> Result<Source> {
+        name.parse().map(Source::Made).or_else(|_| name.parse().map(Source::Family))
+    }
+
     /// Without the size.
     pub fn name(&self) -> &str {
         match self {
