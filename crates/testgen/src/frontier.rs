@@ -14,6 +14,7 @@ use foldhash::quality::FixedState;
 use karri_lts::Label;
 
 use crate::NONE;
+use crate::automaton::Automaton;
 
 /// The turn of the rarest label.
 const DIVE: usize = 2;
@@ -46,7 +47,12 @@ struct Streak {
 }
 
 impl Streak {
-    fn go_on(&mut self, leads: &[Lead], is_open: impl Fn(&u32) -> bool) -> Option<u32> {
+    fn go_on(
+        &mut self,
+        leads: &[Lead],
+        automaton: &Automaton,
+        is_open: impl Fn(&u32) -> bool,
+    ) -> Option<u32> {
         self.left = self.left.checked_sub(1)?;
         let order = |&number: &u32| {
             let label = leads[number as usize].label;
@@ -55,7 +61,11 @@ impl Streak {
         };
         let number = self.next.drain(..).filter(is_open).min_by_key(order)?;
         let label = leads[number as usize].label;
-        if !self.labels.contains(&label) {
+        // Where its own label leads back, as with a switch, there is nothing to count up.
+        let node = automaton.known_target(leads[self.last as usize].edge);
+        if label != self.labels[0] && automaton.edge_with(node, self.labels[0]).is_some() {
+            return None;
+        } else if !self.labels.contains(&label) {
             self.labels.push(label);
         }
         self.last = number;
@@ -139,12 +149,12 @@ impl Frontier {
     }
 
     /// The next lead that `is_open`. None once only shunned ones are left.
-    pub fn take(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
+    pub fn take(&mut self, automaton: &Automaton, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
         self.turn += usize::from(self.is_steered);
         loop {
             let number = match self.turn % 3 {
                 1 => self.take_furthest(),
-                DIVE => self.take_rarest(&is_open),
+                DIVE => self.take_rarest(automaton, &is_open),
                 _ => None,
             };
             let number = number.or_else(|| self.cheapest.pop().map(|Reverse([_, it])| it))?;
@@ -160,10 +170,14 @@ impl Frontier {
         Some(number)
     }
 
-    fn take_rarest(&mut self, is_open: impl Fn(&Lead) -> bool) -> Option<u32> {
+    fn take_rarest(
+        &mut self,
+        automaton: &Automaton,
+        is_open: impl Fn(&Lead) -> bool,
+    ) -> Option<u32> {
         let Frontier { leads, stacks, rarest, streak, .. } = self;
         let is_open = |&number: &u32| is_open(&leads[number as usize]);
-        if let Some(next) = streak.go_on(leads, is_open) {
+        if let Some(next) = streak.go_on(leads, automaton, is_open) {
             return Some(next);
         }
         loop {

@@ -154,7 +154,8 @@ impl Search {
         let is_open =
             |it: u32| !is_visited.contains(it as usize) && !is_hopeless.contains(it as usize);
         loop {
-            let Some(number) = frontier.take(|lead| is_open(automaton.known_target(lead.edge)))
+            let Some(number) =
+                frontier.take(automaton, |lead| is_open(automaton.known_target(lead.edge)))
             else {
                 if frontier.release() {
                     continue;

@@ -1,8 +1,8 @@
 //! Takes needless events out of a path to pass, within a bound on the work.
 //!
-//! Each stretch in turn is left out, with all later events that are then no longer possible, if pass
-//! is still reached. The stretches shrink to single events, which is the action elimination of
-//! Nakhost and Müller (2010). Last, each event goes together with a later one, which may undo it.
+//! Each label, then each stretch is left out in turn, with all later events that are then no longer
+//! possible, if pass is still reached. The stretches shrink to single events, which is the action
+//! elimination of Nakhost and Müller (2010). Last, each goes with a later one, which may undo it.
 
 use foldhash::HashSet;
 use karri_lts::Label;
@@ -71,12 +71,23 @@ pub fn shorten(
     options: Options,
 ) -> Result<(), Stop> {
     let (mut length, mut end, mut tries_pairs) = (path.len(), automaton.work + MAX_WORK[0], false);
+    let labels_of = |automaton: &Automaton, path: &[u32]| -> Vec<_> {
+        path.iter().map(|&edge| automaton.label(edge)).collect()
+    };
+    let (mut tried, half) = (HashSet::default(), automaton.work + MAX_WORK[0] / 2);
+    for label in labels_of(automaton, path) {
+        if automaton.work < half && tried.insert(label) {
+            let mut others = labels_of(automaton, path);
+            others.retain(|&it| it != label);
+            automaton.spend(others.len(), 0)?;
+            replace(automaton, (start, 0), &others, path, options)?;
+        }
+    }
     loop {
         length = (length / 4).max(1);
         let (mut node, mut next, before) = (start, 0, path.len());
         while next + length < path.len() && automaton.work < end {
-            let labels: Vec<_> =
-                path[next + length..].iter().map(|&it| automaton.label(it)).collect();
+            let labels = labels_of(automaton, &path[next + length..]);
             let mut is_shorter = replace(automaton, (node, next), &labels, path, options)?;
             let mut tried = HashSet::default();
             for partner in (0..labels.len()).filter(|&it| tried.insert(labels[it])) {
