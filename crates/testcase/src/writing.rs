@@ -1,11 +1,19 @@
 //! A suite as a graph.
 
-use foldhash::HashMap;
 use karri_lts::{Budget, Columns, Graph, Halt, Label, LabelTable};
 use karri_source::Diagnostic;
 
 use crate::spelling::{Directed, Marker, Side, TEST};
 use crate::{Dialect, Event, NodeId, Suite};
+
+fn index(event: Event) -> usize {
+    match event {
+        Event::Silence => 0,
+        Event::Otherwise => 1,
+        Event::Receive(label) => 2 + 3 * label.index(),
+        Event::Send { label, races } => 3 + 3 * label.index() + usize::from(races),
+    }
+}
 
 impl Suite {
     /// The nodes that tests reach, numbered breadth-first. Unless there is just one test, a root
@@ -20,7 +28,7 @@ impl Suite {
         let state = |node: NodeId| states[node as usize];
         // Where `i` is an ordinary label, it must stay one.
         let mut names = LabelTable::with_internal(self.names.text(Label::INTERNAL));
-        let (mut rows, mut labels) = (Columns::default(), HashMap::default());
+        let (mut rows, mut labels) = (Columns::default(), vec![None; 2 + 3 * self.names.count()]);
         if has_root {
             for test in &self.tests {
                 // A semicolon could make the name end like a direction.
@@ -35,12 +43,9 @@ impl Suite {
                 rows.push(names.intern(dialect.spell(Marker::Verdict(verdict))), state(node));
             }
             for edge in self.edges(node) {
-                let label = match labels.get(&edge.event) {
-                    Some(&label) => label,
-                    None => {
-                        let label = names.intern(&self.spell(edge.event, dialect)?);
-                        *labels.entry(edge.event).or_insert(label)
-                    }
+                let label = match &mut labels[index(edge.event)] {
+                    Some(label) => *label,
+                    unknown => *unknown.insert(names.intern(&self.spell(edge.event, dialect)?)),
                 };
                 rows.push(label, state(edge.target));
             }

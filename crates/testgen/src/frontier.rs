@@ -76,12 +76,12 @@ impl Streak {
 #[derive(Default)]
 pub struct Frontier {
     pub leads: Vec<Lead>,
-    cheapest: BinaryHeap<Reverse<[u32; 2]>>,
-    furthest: BinaryHeap<Reverse<[u32; 3]>>,
+    cheapest: BinaryHeap<Reverse<(u32, u32)>>,
+    furthest: BinaryHeap<Reverse<(u32, u32, u32)>>,
     /// By label: how often it was followed, and its leads.
     stacks: HashMap<Label, (u32, VecDeque<u32>)>,
     /// The [`rank`] of each stack that has a lead.
-    rarest: BinaryHeap<Reverse<[u32; 3]>>,
+    rarest: BinaryHeap<Reverse<(u32, u32, u32)>>,
     streak: Streak,
     /// The distance of the furthest leads. The stacks take no others.
     focus: u32,
@@ -121,16 +121,16 @@ impl Frontier {
     pub fn steer(&mut self) {
         (self.is_steered, self.focus) = (true, NONE);
         let waiting = std::mem::take(&mut self.cheapest).into_sorted_vec();
-        waiting.into_iter().rev().for_each(|Reverse([_, number])| self.offer(number));
+        waiting.into_iter().rev().for_each(|Reverse((_, number))| self.offer(number));
     }
 
     fn offer(&mut self, number: u32) {
         let Lead { label, before, cost, distance, .. } = self.leads[number as usize];
-        self.cheapest.push(Reverse([cost, number]));
+        self.cheapest.push(Reverse((cost, number)));
         if !self.is_steered {
             return;
         }
-        self.furthest.push(Reverse([distance, cost, number]));
+        self.furthest.push(Reverse((distance, cost, number)));
         if distance < self.focus {
             (self.focus, self.stacks, self.rarest) =
                 (distance, HashMap::default(), BinaryHeap::new());
@@ -157,7 +157,7 @@ impl Frontier {
                 DIVE => self.take_rarest(automaton, &is_open),
                 _ => None,
             };
-            let number = number.or_else(|| self.cheapest.pop().map(|Reverse([_, it])| it))?;
+            let number = number.or_else(|| self.cheapest.pop().map(|Reverse((_, it))| it))?;
             if is_open(&self.leads[number as usize]) {
                 return Some(number);
             }
@@ -165,7 +165,7 @@ impl Frontier {
     }
 
     fn take_furthest(&mut self) -> Option<u32> {
-        let Reverse([distance, _, number]) = self.furthest.pop()?;
+        let Reverse((distance, _, number)) = self.furthest.pop()?;
         self.focus = distance;
         Some(number)
     }
@@ -181,7 +181,7 @@ impl Frontier {
             return Some(next);
         }
         loop {
-            let Reverse([_, luck, label]) = rarest.pop()?;
+            let Reverse((_, luck, label)) = rarest.pop()?;
             let label = Label::from_index(label as usize);
             let (uses, stack) = stacks.get_mut(&label)?;
             let found = std::iter::from_fn(|| stack.pop_back()).find(is_open);
@@ -200,8 +200,8 @@ impl Frontier {
 
 /// Labels that were followed equally often come in a fixed but erratic order, or a dive could go
 /// round in circles.
-fn rank(uses: u32, label: Label) -> Reverse<[u32; 3]> {
-    Reverse([uses, luck(uses, label), label.index() as u32])
+fn rank(uses: u32, label: Label) -> Reverse<(u32, u32, u32)> {
+    Reverse((uses, luck(uses, label), label.index() as u32))
 }
 
 fn luck(round: u32, label: Label) -> u32 {

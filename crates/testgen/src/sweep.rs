@@ -14,7 +14,7 @@ use karri_lts::{Budget, Halt, Label, Limit, States};
 
 use crate::Stop;
 use crate::automaton::Automaton;
-use product::Product;
+use product::{Findings, Product};
 
 /// The pairs between two turns of the other search: at first, and at most.
 const GAPS: [usize; 2] = [1 << 17, 1 << 23];
@@ -71,7 +71,10 @@ pub fn sweep<T: Send>(
             return ended;
         }
         Ending::Complete => {
-            space.is_swept_whole = !product.has_left_out();
+            let Findings { has_left_out, stand_ins, has_internal_label } = *product.findings();
+            space.is_swept_whole = !has_left_out;
+            space.swept.transitions -= stand_ins;
+            space.swept.labels -= u64::from(stand_ins > 0 && !has_internal_label);
             return Ok(Swept::Never);
         }
         Ending::Deadlock(path) => {

@@ -1,7 +1,6 @@
 //! The model and the purpose as one model, whose dead ends are the pairs that accept.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use karri_explore::{Path, Tags};
 use karri_lts::{Budget, Expander, Explanation, Halt, Label, Labels, Model, States, Successors};
@@ -18,13 +17,24 @@ pub struct Product<'a> {
     subject: Subject<'a>,
     purpose: &'a Purpose,
     pub tags: Tags,
-    has_left_out: AtomicBool,
+    findings: Mutex<Findings>,
+}
+
+/// What the threads have noted, which is exact once each pair has been expanded once.
+#[derive(Clone, Copy, Default)]
+pub struct Findings {
+    /// Whether some step was not taken, as the purpose could no longer accept after it.
+    pub has_left_out: bool,
+    /// The loops that only keep a pair from being a dead end.
+    pub stand_ins: u64,
+    /// Whether any other step has their label.
+    pub has_internal_label: bool,
 }
 
 impl<'a> Product<'a> {
     pub fn new(subject: Subject<'a>, purpose: &'a Purpose) -> Self {
         let tags = Tags::up_to(purpose.states.len() - 1);
-        Product { subject, purpose, tags, has_left_out: AtomicBool::new(false) }
+        Product { subject, purpose, tags, findings: Mutex::default() }
     }
 
     #[inline]
@@ -32,9 +42,8 @@ impl<'a> Product<'a> {
         self.tags.tag(pair) == ACCEPT as usize
     }
 
-    /// Whether some step was not taken, as the purpose could no longer accept after it.
-    pub fn has_left_out(&self) -> bool {
-        self.has_left_out.load(Relaxed)
+    pub fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// What a tester sees of a path, in `names`.
@@ -97,6 +106,7 @@ impl Expander for Pairer<'_> {
         steps.clear();
         let outcome = inner.expand(states, steps);
         let (mut rows, mut start, mut has_left_out) = (states.iter().zip(&steps.ends), 0, false);
+        let mut stand_ins = 0;
         for pair in sources.iter() {
             let (aim, first) = (tags.tag(pair) as u32, successors.labels.len());
             if product.accepts(pair) {
@@ -125,12 +135,15 @@ impl Expander for Pairer<'_> {
             }
             if successors.labels.len() == first {
                 successors.push(Label::INTERNAL, pair);
+                stand_ins += 1;
             }
             successors.end_source();
         }
-        if has_left_out {
-            product.has_left_out.store(true, Relaxed);
-        }
+        let internal = successors.labels.iter().filter(|&&it| it == Label::INTERNAL).count();
+        let mut findings = product.findings();
+        findings.has_left_out |= has_left_out;
+        findings.stand_ins += stand_ins;
+        findings.has_internal_label |= internal as u64 > stand_ins;
         outcome
     }
 }

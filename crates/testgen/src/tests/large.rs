@@ -1,5 +1,6 @@
 //! Models that are far too large to generate.
 
+use karri_explore::Counts;
 use karri_lts::{Budget, Expander, Explanation, Halt, Labels, Limit, Model, States, Successors};
 use karri_testkit::naive::NaiveGraph;
 
@@ -108,7 +109,9 @@ fn a_purpose_is_found_unreachable_without_all_the_sets() {
     (1..60).for_each(|state| {
         ["a?", "b?"].iter().for_each(|it| model.add_transition(state, it, state + 1))
     });
-    assert!(matches!(test_of(&model.to_graph(), SEES_X, 0, 100).finding, Finding::Unreachable));
+    let Generation { finding, counts, .. } = test_of(&model.to_graph(), SEES_X, 0, 100);
+    assert!(matches!(finding, Finding::Unreachable));
+    assert_eq!(counts, Counts { states: 61, transitions: 121, labels: 2 });
 }
 
 #[test]
