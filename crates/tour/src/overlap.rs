@@ -4,13 +4,19 @@
 //! transition of that sequence is checked too, if what comes after it agrees with a unique sequence
 //! of its own target; that may lengthen the stretch. Where a state has several sequences, the
 //! choice is put off until the stretch gets there, and falls on an unchecked transition.
+//!
+//! Long sequences overlap badly, but a plain tour may hold nearly all of them already. Its own
+//! sequences are then the first stretches.
 
 use std::cmp::Reverse;
 
-use karri_lts::{Budget, Columns, Graph, array};
+use karri_lts::{Budget, Columns, Graph, Limit, array};
 
-use crate::unique::Rest;
-use crate::{Stop, UniqueSequences};
+use crate::unique::{Rest, checked_by};
+use crate::{Move, Stop, Tour, UniqueSequences};
+
+/// A plain tour is built on if it leaves at most one transition in so many to be checked.
+const FEW: usize = 3;
 
 /// Runs of the graph, which a tour must take whole.
 #[derive(Default)]
@@ -27,28 +33,73 @@ struct Stretch {
 }
 
 impl Stretches {
+    /// The sequences of a tour.
+    fn of(tour: &Tour, graph: &Graph, budget: &Budget) -> Result<Self, Limit> {
+        budget.afford(8 * tour.steps as usize + 48 * graph.transitions())?;
+        let (mut steps, mut stretches) = (array::with_capacity(tour.steps as usize)?, Vec::new());
+        let (from, targets) = (graph.initial_state(), &graph.rows().targets);
+        for step in tour.moves().chain([Move::Reset]) {
+            match step {
+                Move::Step(step) => steps.push(step),
+                Move::Reset => {
+                    let to = steps.last().map_or(from, |&last| targets[last as usize]);
+                    stretches.push(Stretch { from, to, end: steps.len() });
+                }
+            }
+            if steps.len() % (1 << 20) == 0 {
+                budget.poll()?;
+            }
+        }
+        Ok(Stretches { steps, stretches })
+    }
+
+    /// The sequences of a plain tour and what they check, unless that is too little.
+    fn to_build_on(
+        plain: Tour,
+        graph: &Graph,
+        unique: &UniqueSequences,
+        budget: &Budget,
+    ) -> Result<Option<(Self, Vec<bool>)>, Limit> {
+        let (rows, stretches) = (graph.rows(), Stretches::of(&plain, graph, budget)?);
+        let runs = (0..plain.sequences as u32).map(|number| stretches.get(number));
+        let mut is_checked = checked_by(runs, rows, unique.bound, budget)?;
+        let (mut due, mut left) = (0, 0);
+        for (is_checked, &target) in is_checked.iter_mut().zip(&rows.targets) {
+            let is_due = unique.length(target).is_some();
+            *is_checked |= !is_due;
+            (due, left) = (due + usize::from(is_due), left + usize::from(!*is_checked));
+        }
+        Ok((left <= due / FEW).then_some((stretches, is_checked)))
+    }
+
     pub fn overlapped(
         graph: &Graph,
         unique: &UniqueSequences,
+        plain: Option<Tour>,
         max_steps: u64,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let rows = graph.rows();
+        let basis = plain.map(|plain| Self::to_build_on(plain, graph, unique, budget));
+        let (Stretches { steps, mut stretches }, is_checked) = match basis.transpose()?.flatten() {
+            Some(basis) => basis,
+            None => (Stretches::default(), array::zeroed(rows.transitions())?),
+        };
         // First those that no other stretch is likely to take in, then the longest.
-        let rank = |((source, _, target), step)| {
+        let rank = |((source, _, target), step): (_, u32)| {
             (unique.after(step).is_some(), Reverse(unique.length(target)), step, source)
         };
-        let mut order: Vec<_> = rows.iter().zip(0..).map(rank).collect();
+        let mut order: Vec<_> =
+            rows.iter().zip(0u32..).filter(|it| !is_checked[it.1 as usize]).map(rank).collect();
         order.sort_unstable();
         let mut overlap = Overlap {
             rows,
             unique,
-            is_checked: array::zeroed(rows.transitions())?,
+            is_checked,
             cursors: rows.starts.clone(),
-            steps: Vec::new(),
+            steps,
             owes_check: false,
         };
-        let mut stretches = Vec::new();
         for (.., step, from) in order {
             if overlap.is_checked[step as usize] {
                 continue;

@@ -9,6 +9,7 @@ use karri_testkit::seeds;
 use karri_testkit::shapes::{RandomGraph, Shape};
 
 use crate::flow::Network;
+use crate::unique::checked_by;
 use crate::{Identity, Move, Objective, Stop, Tour, UniqueSequences};
 
 fn random(seed: u64, most_states: usize, most_more: usize, internal_percent: u32) -> Graph {
@@ -194,14 +195,15 @@ fn check_states(graph: &Graph, bound: u64, objective: Objective) -> (Tour, Vec<I
     let budget = Budget::default();
     let unique = UniqueSequences::search(graph, bound, &budget).unwrap();
     let tour = Tour::checking(graph, &unique, objective, u64::MAX, &budget).unwrap();
+    let is_exact = !unique.identities().iter().any(|it| matches!(it, Identity::Found(_)));
     let mut checked = HashSet::new();
     for sequence in sequences(graph, &tour, objective) {
         for (place, &step) in sequence.iter().enumerate() {
             let target = graph.rows().targets[step];
             let length = || labels_to_identify(graph, target, &sequence[place + 1..]);
             let is_checked = || match unique.identities()[target as usize] {
-                Identity::Shortest(least) => length() == Some(least),
-                Identity::Found(_) => length().is_some(),
+                Identity::Shortest(least) if is_exact => length() == Some(least),
+                Identity::Shortest(_) | Identity::Found(_) => length().is_some(),
                 Identity::Lacking | Identity::Undecided => true,
             };
             if !checked.contains(&step) && is_checked() {
@@ -236,6 +238,26 @@ fn each_transition_is_followed_by_a_unique_sequence_of_its_target() {
 }
 
 #[test]
+fn what_a_run_checks_is_read_off_backwards() {
+    for seed in seeds(0..150) {
+        let (graph, budget) = (random(seed, 7, 12, 20), Budget::default());
+        let tour = Tour::shortest(&graph, Objective::default(), u64::MAX, &budget).unwrap();
+        let (rows, runs) = (graph.rows(), sequences(&graph, &tour, Objective::default()));
+        let mut expected = vec![false; graph.transitions()];
+        for run in &runs {
+            for (place, &step) in run.iter().enumerate() {
+                let length = labels_to_identify(&graph, rows.targets[step], &run[place + 1..]);
+                expected[step] |= length.is_some();
+            }
+        }
+        let narrow = |run: &Vec<usize>| run.iter().map(|&step| step as u32).collect();
+        let runs: Vec<Vec<u32>> = runs.iter().map(narrow).collect();
+        let found = checked_by(runs.iter().map(Vec::as_slice), rows, u64::MAX, &budget).unwrap();
+        assert_eq!(found, expected, "seed {seed}");
+    }
+}
+
+#[test]
 fn sequences_of_a_ring_overlap_in_two_turns() {
     let ring = graph(40, (0..40).map(|k| (k, if k == 0 { "b" } else { "a" }, (k + 1) % 40)));
     for bound in [40, 100, u64::MAX] {
@@ -255,7 +277,7 @@ fn past_the_exact_pass_a_queue_is_checked_in_about_one_tour() {
     };
     let queue = graph(255, puts.chain((2..256).map(get)));
     let (tour, _) = check_states(&queue, 3000, Objective::default());
-    assert!(tour.steps < 2 * queue.transitions() as u64, "{}", tour.steps);
+    assert!(tour.steps < 6 * queue.transitions() as u64 / 5, "{}", tour.steps);
 }
 
 #[test]

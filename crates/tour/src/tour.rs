@@ -8,7 +8,7 @@ use karri_lts::{Budget, Graph, Limit, array};
 use crate::flow::Network;
 use crate::overlap::Stretches;
 use crate::walk::{Exit, Leg, Move, Route};
-use crate::{UniqueSequences, rural};
+use crate::{Identity, UniqueSequences, rural};
 
 /// What makes a tour the shortest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,7 +76,11 @@ impl Tour {
         max_steps: u64,
         budget: &Budget,
     ) -> Result<Tour, Stop> {
-        let stretches = Stretches::overlapped(graph, unique, max_steps, budget)?;
+        // Shortest sequences are kept where all are known: a fault has less room to hide in them.
+        let is_inexact = unique.identities().iter().any(|it| matches!(it, Identity::Found(_)));
+        let plain = is_inexact.then(|| Tour::shortest(graph, objective, max_steps, budget));
+        let stretches =
+            Stretches::overlapped(graph, unique, plain.transpose()?, max_steps, budget)?;
         let none = array::zeroed(graph.transitions())?;
         let mut plan = Plan::balanced(graph, &stretches, none, objective, budget)?;
         if let Some(links) = rural::links(&plan)? {

@@ -6,10 +6,14 @@
 //!
 //! Tested against that definition, by a forward search for each state.
 
+mod incoming;
 mod search;
 mod shadows;
+mod witness;
 
 use karri_lts::{Budget, Graph, Limit};
+
+pub(crate) use witness::checked_by;
 
 /// What the search found out about a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +54,7 @@ pub struct UniqueSequences {
     /// Per transition, what makes it the start of a unique sequence of its source.
     openings: Vec<Option<Rest>>,
     cells: Vec<Cell>,
+    pub(crate) bound: u64,
 }
 
 impl UniqueSequences {

@@ -3,6 +3,8 @@
 //! If each node's last exit lies in a tree that leads to the path's end, a walk that takes the
 //! exits in order uses them all (van Aardenne-Ehrenfest and de Bruijn). So no stack is needed.
 
+use std::ops::Range;
+
 use karri_lts::{Limit, Lists, array};
 
 use crate::overlap::Stretches;
@@ -29,6 +31,24 @@ pub struct Exit {
     pub times: u64,
 }
 
+impl Exit {
+    const SPENT: Exit = Exit { leg: Leg::End, target: 0, times: 0 };
+}
+
+/// What a walk has left of a node's exits.
+#[repr(align(32))]
+struct Cursor {
+    exit: Exit,
+    rest: Range<u32>,
+}
+
+impl Cursor {
+    #[inline]
+    fn advance(&mut self, exits: &[Exit]) {
+        self.exit = self.rest.next().map_or(Exit::SPENT, |index| exits[index as usize]);
+    }
+}
+
 pub struct Route {
     starts: Vec<u32>,
     exits: Vec<Exit>,
@@ -44,8 +64,7 @@ impl Route {
         last: u32,
     ) -> Result<Self, Limit> {
         let mut groups = array::Groups::count(nodes, all.clone().map(|(source, _)| source))?;
-        let unset = Exit { leg: Leg::End, target: 0, times: 0 };
-        let mut exits = array::collect(std::iter::repeat_n(unset, groups.total()))?;
+        let mut exits = array::collect(std::iter::repeat_n(Exit::SPENT, groups.total()))?;
         all.clone().for_each(|(source, exit)| exits[groups.place(source)] = exit);
         let starts = groups.into_starts();
 
@@ -70,21 +89,22 @@ impl Route {
     }
 
     pub fn walk(&self, stretches: &Stretches) -> impl Iterator<Item = Move> {
-        // Per node, its next exit and how often that was taken.
-        let mut cursors: Vec<(u32, u64)> = self.starts.iter().map(|&start| (start, 0)).collect();
+        // A step waits for one place in memory only: the next exit is fetched a visit ahead.
+        let cursor = |row: &[u32]| Cursor { exit: Exit::SPENT, rest: row[0]..row[1] };
+        let mut cursors: Vec<_> = self.starts.windows(2).map(cursor).collect();
+        cursors.iter_mut().for_each(|cursor| cursor.advance(&self.exits));
         let (mut node, mut stretch) = (self.first as usize, [].iter());
         std::iter::from_fn(move || {
             loop {
                 if let Some(&step) = stretch.next() {
                     return Some(Move::Step(step));
                 }
-                let (index, taken) = cursors[node];
-                if index == self.starts[node + 1] {
-                    return None;
+                let (exit, cursor) = (cursors[node].exit, &mut cursors[node]);
+                match exit.times {
+                    0 => return None,
+                    1 => cursor.advance(&self.exits),
+                    _ => cursor.exit.times -= 1,
                 }
-                let exit = self.exits[index as usize];
-                let is_spent = taken + 1 == exit.times;
-                cursors[node] = if is_spent { (index + 1, 0) } else { (index, taken + 1) };
                 node = exit.target as usize;
                 match exit.leg {
                     Leg::Step(step) => return Some(Move::Step(step)),

@@ -13,6 +13,7 @@ use hashbrown::HashTable;
 use karri_lts::{Budget, Columns, Graph, Label, Limit, Model, array};
 use karri_refine::mix;
 
+use super::incoming::{Entry, Incoming};
 use super::shadows::first_identities;
 use super::{Cell, Identity, Rest, UniqueSequences};
 
@@ -22,19 +23,10 @@ struct Set {
     length: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Entry {
-    source: u32,
-    label: Label,
-    step: u32,
-}
-
 struct Search<'a> {
     budget: &'a Budget,
     rows: &'a Columns,
-    /// The transitions, by target.
-    starts: Vec<u32>,
-    entries: Vec<Entry>,
+    incoming: Incoming,
     found: UniqueSequences,
     undecided: usize,
     /// No unique sequence shorter than this was missed.
@@ -52,7 +44,7 @@ struct Search<'a> {
 }
 
 pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences, Limit> {
-    let mut search = Search::new(graph, budget)?;
+    let mut search = Search::new(graph, bound, budget)?;
     search.closure.extend((0..graph.states() as u32).map(|state| (state, Rest::NOTHING)));
     if search.undecided > 0 {
         search.prepend(1)?;
@@ -81,26 +73,20 @@ pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences
 }
 
 impl<'a> Search<'a> {
-    fn new(graph: &'a Graph, budget: &'a Budget) -> Result<Self, Limit> {
+    fn new(graph: &'a Graph, bound: u64, budget: &'a Budget) -> Result<Self, Limit> {
         let (rows, identities) = (graph.rows(), first_identities(graph, budget)?);
         budget.afford(48 * rows.transitions() + 48 * rows.states())?;
-        let mut groups = array::Groups::count(rows.states(), rows.targets.iter().copied())?;
-        let unset = Entry { source: 0, label: Label::INTERNAL, step: 0 };
-        let mut entries = array::collect(std::iter::repeat_n(unset, rows.transitions()))?;
-        for ((source, label, target), step) in rows.iter().zip(0..) {
-            entries[groups.place(target)] = Entry { source, label, step };
-        }
         Ok(Search {
             budget,
             rows,
-            starts: groups.into_starts(),
-            entries,
+            incoming: Incoming::of(rows)?,
             undecided: identities.iter().filter(|it| **it == Identity::Undecided).count(),
             found: UniqueSequences {
                 identities,
                 first_steps: vec![None; rows.states()],
                 openings: vec![None; rows.transitions()],
                 cells: Vec::new(),
+                bound,
             },
             exact_length: 1,
             sets: Vec::new(),
@@ -156,10 +142,9 @@ impl<'a> Search<'a> {
         let (mut next, before) = (0, self.work);
         while let Some(&(target, rest)) = self.closure.get(next) {
             next += 1;
-            let row =
-                self.starts[target as usize] as usize..self.starts[target as usize + 1] as usize;
-            self.work += row.len().max(1) as u64;
-            for &Entry { source, label, step } in &self.entries[row] {
+            let entries = self.incoming.to(target);
+            self.work += entries.len().max(1) as u64;
+            for &Entry { source, label, step } in entries {
                 let cell = Cell { state: source, step, rest };
                 if label != Label::INTERNAL {
                     let bucket = &mut self.buckets[label.index()];
@@ -187,9 +172,9 @@ impl<'a> Search<'a> {
         self.labels.clear();
         if before >> 16 != self.work >> 16 {
             self.budget.poll()?;
-            let cells = self.found.cells.len();
-            self.budget.afford(24 * cells + 64 * self.sets.len() + 40 * self.entries.len())?;
-            if cells + self.entries.len() >= 1 << 31 {
+            let (cells, steps) = (self.found.cells.len(), self.rows.transitions());
+            self.budget.afford(24 * cells + 64 * self.sets.len() + 40 * steps)?;
+            if cells + steps >= 1 << 31 {
                 return Err(Limit::Memory);
             }
         }
