@@ -14,6 +14,7 @@ mod test_draft;
 mod test_file;
 mod testgen;
 mod tour;
+mod tour_file;
 mod tracing;
 mod trial;
 mod validating;

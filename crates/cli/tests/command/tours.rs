@@ -36,6 +36,37 @@ fn tour_of_a_model_without_choice_has_no_comment() {
 }
 
 #[test]
+fn model_is_written_only_where_the_program_has_a_choice() {
+    let cases = [
+        ("0 -a-> 1 -x-> 0; 0 -b-> 0", "--input [ab]", false),
+        ("0 -a-> 1 -x-> 0; 0 -b-> 0", "", true),
+        ("0 -a?-> 1 -i-> 2 -x-> 0; 1 -i-> 3 -x-> 0", "", false),
+        ("0 -a?-> 1 -i-> 2 -x-> 0; 1 -i-> 3 -y-> 0", "", true),
+        ("0 -a?-> 1 -i-> 1 -x-> 0", "", true),
+        ("0 -a?-> 1 -x-> 0; 0 -a?-> 2 -y-> 0", "", true),
+    ];
+    for (model, options, has_model) in cases {
+        let graph = NaiveGraph::parse(model);
+        let steps = graph.transitions().map(|(from, label, to)| format!("({from},{label},{to})\n"));
+        let steps: Vec<_> = steps.collect();
+        let text = format!("des (0,{},{})\n{}", steps.len(), graph.state_count(), steps.concat());
+        let folder = Folder::of(&[("m.aut", &*text)]);
+        assert_eq!(folder.run(format!("testgen m.aut --tour -o t.seq {options}").trim()).status, 0);
+        assert_eq!(folder.read("t.seq").contains("karri model"), has_model, "{model} {options}");
+    }
+}
+
+#[test]
+fn last_look_needs_no_model() {
+    let folder = Folder::new();
+    let suite = toured(&folder, &NaiveGraph::parse("0 -a?-> 1 -x-> 2"), "t.seq", true, false);
+    assert!(folder.read("t.seq").ends_with("\"a\"\n\"x\"\n-- karri then: silence\n"));
+    let programs = ["0 -a?-> 1 -x-> 2", "0 -a?-> 1 -x-> 2 -x-> 3"];
+    let found = programs.map(|it| Vec::from_iter(verdicts(&suite, &NaiveGraph::parse(it))));
+    assert_eq!(found, [["Pass"], ["Fail"]]);
+}
+
+#[test]
 fn objectives_change_the_length() {
     let folder =
         Folder::of(&[("m.aut", "des (0,5,3)\n(0,e,1)\n(0,a,1)\n(0,b,1)\n(1,c,2)\n(2,d,0)\n")]);
@@ -175,7 +206,7 @@ fn damaged_tour_is_refused() {
     let whole = read(&folder, "t.seq", &Io::default()).unwrap();
     folder.write("dos.seq", format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")));
     assert_eq!(read(&folder, "dos.seq", &Io::default()).unwrap().nodes(), whole.nodes());
-    for end in [text.find("-- karri io").unwrap(), text.len() - 9] {
+    for end in [text.find("-- karri model").unwrap(), text.len() - 9] {
         folder.write("cut.seq", &text[..end]);
         assert!(read(&folder, "cut.seq", &Io::default()).unwrap_err().contains("cut or changed"));
     }

@@ -1,127 +1,39 @@
-//! A `.seq` file as tests, and the comments by which a tour stays a sound one.
-//!
-//! Whether another output is allowed at some step depends on the model and on which labels are
-//! inputs, and those may be named only when the tour is run. So a tour of a model with choices
-//! ends in its graph, as `.kg` in base 64. The first line says so, lest a cut file pass for strict.
+//! A `.seq` file as tests, with what the comments of a tour add.
 
-use std::io::{self, BufWriter, Cursor, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use karri_formats::{Format, ReadOptions, Runs, WriteError, read_graph, read_runs, write_graph};
+use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
 use karri_lts::{Budget, Columns, Graph, Halt, Label, Labels, Model, Relabel};
 use karri_source::{Diagnostic, Files, Sources};
-use karri_testcase::{Direction, Directions, Suite};
+use karri_testcase::{Directions, SILENCE, Suite};
 use karri_testgen::{Cue, Script, Subject, scripted};
-use karri_tour::{Move, Tour};
 
-use super::test_draft::Polled;
+use super::tour_file::{HEAD, IO, MODEL, THEN_SILENCE};
 use super::{Io, OpenedTest};
-use crate::draft::Draft;
 use crate::stack::on_large_stack;
-use crate::{Loader, Opened, Report, Trace, write_traces};
-
-const HEAD: &str = "-- karri tour: the last lines tell `karri test` what else the model allows";
-/// Starts each line of an `.io` file.
-const IO: &str = "-- karri io:";
-const MODEL: &str = "-- karri model:";
-/// The bytes of the model on one line.
-const WIDTH: usize = 3 << 10;
-
-pub(super) fn commit(
-    draft: Draft,
-    tour: &Tour,
-    graph: &Graph,
-    directions: &Directions,
-    budget: &Budget,
-) -> Result<(), Halt> {
-    let has_notes = directions.inputs.is_some() || has_choice(graph);
-    let committed = draft.commit_text(|file| {
-        let mut out = BufWriter::with_capacity(1 << 16, Polled(file, budget));
-        if has_notes {
-            writeln!(out, "{HEAD}")?;
-        }
-        write_steps(&mut out, tour, graph)?;
-        if has_notes {
-            write_notes(&mut out, graph, directions, budget)?;
-        }
-        out.flush()
-    });
-    committed.map_err(|halt| budget.poll().err().map_or(halt, Halt::Cut))
-}
-
-/// Whether a right program could leave a run of this graph, with the default directions.
-fn has_choice(graph: &Graph) -> bool {
-    let (rows, names) = (graph.rows(), graph.labels().table());
-    let is_input = |label| Directions::default().of(names.text(label)) == Ok(Direction::Input);
-    // Per label, the last state that had it.
-    let mut holders = vec![None; names.count()];
-    rows.iter().any(|(source, label, _)| {
-        let is_twice = holders[label.index()].replace(source) == Some(source);
-        label == Label::INTERNAL || is_twice || rows.row(source).len() > 1 && !is_input(label)
-    })
-}
-
-fn write_steps(out: &mut impl Write, tour: &Tour, graph: &Graph) -> io::Result<()> {
-    let names = graph.labels().table();
-    let lines = |labels: &[&str], out: &mut dyn Write| {
-        write_traces(out, &[Trace { labels, cycle: &[], ends_in_deadlock: false }])
-    };
-    let mut known = vec![Vec::new(); names.count()];
-    for step in tour.moves() {
-        let Move::Step(step) = step else {
-            out.write_all(b"[]\n")?;
-            continue;
-        };
-        let label = graph.rows().labels[step as usize];
-        if known[label.index()].is_empty() {
-            lines(&[names.text(label)], &mut known[label.index()])?;
-        }
-        out.write_all(&known[label.index()])?;
-    }
-    if tour.steps == 0 { lines(&[], out) } else { Ok(()) }
-}
-
-fn write_notes(
-    out: &mut impl Write,
-    graph: &Graph,
-    directions: &Directions,
-    budget: &Budget,
-) -> io::Result<()> {
-    if let Some(selection) = &directions.inputs {
-        writeln!(out, "{IO} {}", if selection.is_all_but { "output" } else { "input" })?;
-        for pattern in selection.patterns.iter().map(|pattern| pattern.source().text) {
-            // Such a pattern matches no label that a file can hold.
-            if !pattern.contains(['\n', '\r']) {
-                writeln!(out, "{IO} \"{pattern}\"")?;
-            }
-        }
-    }
-    let mut bytes = Cursor::new(Vec::new());
-    write_graph(graph, Format::Kg, None, &mut bytes, budget).map_err(|error| match error {
-        WriteError::Io(error) => error,
-        WriteError::Cut(_) => io::ErrorKind::OutOfMemory.into(),
-    })?;
-    let mut lines = bytes.get_ref().chunks(WIDTH).map(|chunk| BASE64_STANDARD.encode(chunk));
-    lines.try_for_each(|line| writeln!(out, "{MODEL} {line}"))
-}
+use crate::{Loader, Opened, Report};
 
 /// What the comments of a tour hold.
 #[derive(Default)]
 struct Notes {
     has_head: bool,
     io: String,
+    /// In base 64 still.
     model: Vec<u8>,
+    /// The file, line for line, with a step for each comment that stands for one.
+    steps: Bytes,
 }
 
 impl Notes {
-    /// The model is in base 64 still.
     fn of(text: &[u8]) -> Self {
         let mut notes = Notes::default();
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        for line in text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+        for whole in text.split_inclusive(|&byte| byte == b'\n') {
+            let line = whole.trim_ascii();
             let after = |start: &str| {
                 let (first, rest) = line.split_at_checked(start.len())?;
                 first.eq_ignore_ascii_case(start.as_bytes()).then(|| rest.trim_ascii())
@@ -129,6 +41,10 @@ impl Notes {
             notes.has_head |= after(HEAD).is_some();
             notes.model.extend(after(MODEL).unwrap_or_default());
             notes.io.extend(after(IO).map(|rest| String::from_utf8_lossy(rest) + "\n"));
+            match after(THEN_SILENCE) {
+                Some([]) => notes.steps.0.extend(format!("\"{SILENCE}\"\n").bytes()),
+                _ => notes.steps.0.extend(whole),
+            }
         }
         notes
     }
@@ -139,8 +55,8 @@ impl Notes {
         }
         let damaged = || {
             let error = format!("the model at the end of `{}` is cut or changed", path.display());
-            let help = "make the tour again, or remove each line that starts with `-- karri` to \
-                        fail any output that is not in its sequences";
+            let help = "keep all its `-- karri model:` lines, or make the tour again; without them \
+                        and the `-- karri tour:` line, any output that is not in a sequence fails";
             Halt::Fault(Diagnostic::error(error).help(help).into())
         };
         let bytes = Bytes(BASE64_STANDARD.decode(&self.model).map_err(|_| damaged())?);
@@ -154,6 +70,7 @@ impl Notes {
 }
 
 /// The content of a file of any name.
+#[derive(Default)]
 struct Bytes(Vec<u8>);
 
 impl Files for Bytes {
@@ -219,7 +136,7 @@ impl Loader<'_> {
         }
         let sources = Arc::make_mut(&mut report.sources);
         let (Runs { names: old, labels, runs, .. }, warnings) =
-            read_runs(path, &options, self.files, sources, budget)?;
+            read_runs(path, &options, &notes.steps, sources, budget)?;
         report.diagnostics.extend(warnings);
 
         let (internal, relabelling) = (&*old.text(Label::INTERNAL), opened.relabelled.function());

@@ -11,7 +11,7 @@ use karri_testcase::{Dialect, Directions};
 use karri_testgen::{Cue, Script, Subject, scripted};
 use karri_tour::{Identity, Move, Objective, Stop, Tour, UniqueSequences};
 
-use super::{TestDraft, sequence_file};
+use super::{TestDraft, tour_file};
 use crate::draft::Draft;
 use crate::loader::extension;
 use crate::stack::on_large_stack;
@@ -98,7 +98,7 @@ impl<'a> TourDraft<'a> {
         let draft = match self {
             TourDraft::Suite(draft) => draft,
             TourDraft::Sequences(draft) => {
-                return sequence_file::commit(draft, tour, graph, directions, budget);
+                return tour_file::commit(draft, tour, graph, directions, budget);
             }
         };
         let (names, relabelling) = (&graph.labels().table().clone(), &Relabelling::default());
