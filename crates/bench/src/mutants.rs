@@ -3,10 +3,12 @@
 //! The binary writes the suites. They then run in this process, once on each implementation, as
 //! `karri test` would run them but with no waiting.
 
+mod reach;
+
 use std::fs;
 use std::path::Path;
 
-use ::karri::testing::{Directions, Io, Run, Suite, Verdict};
+use ::karri::testing::{Directions, Io, Suite, Verdict};
 use ::karri::{Budget, Graph, Loader, Opened};
 use anyhow::{Context, Result, anyhow, ensure};
 use karri_tester::{Player, Simulated, online};
@@ -14,6 +16,7 @@ use karri_testkit::naive::NaiveGraph;
 use karri_testkit::naive::ioco::{self, Shape};
 use karri_testkit::random::Dice;
 
+use self::reach::Judge;
 use crate::karri::Karri;
 use crate::report::Table;
 
@@ -26,67 +29,68 @@ const LOOPS: u64 = 50;
 type Family = fn(u64) -> NaiveGraph;
 
 const FAMILIES: [(&str, Family); 3] = [
-    ("reactive", reactive),
-    ("deterministic", |seed| ioco::sized_model(seed, STATES, Shape::Deterministic)),
-    ("nondeterministic", |seed| ioco::sized_model(seed, STATES, Shape::Nondeterministic)),
+    ("Mealy", reactive),
+    ("Deterministic", |seed| ioco::sized_model(seed, STATES, Shape::Deterministic)),
+    ("Nondeterministic", |seed| ioco::sized_model(seed, STATES, Shape::Nondeterministic)),
 ];
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// The options of `testgen`, the file that it writes, and whether the model judges too.
-    Suite(&'static str, &'static str, bool),
+    /// The options of `testgen`, and the file that it writes.
+    Suite(&'static str, &'static str),
     /// Runs, and the steps of each.
     Online(u64, u64),
 }
 
-const KINDS: [(&str, Kind); 8] = [
-    ("One purpose", Kind::Suite("--purpose p.aut", "t.aut", false)),
-    ("Its complete graph, `--all`", Kind::Suite("--purpose p.aut --all", "t.aut", false)),
-    ("`--cover`", Kind::Suite("--cover", "t.aut", false)),
-    ("`--tour`", Kind::Suite("--tour", "t.seq", false)),
-    ("`--tour`, run `--against` the model", Kind::Suite("--tour", "t.seq", true)),
-    ("`--tour --check-states`", Kind::Suite("--tour --check-states", "t.seq", false)),
+const KINDS: [(&str, Kind); 7] = [
+    ("One purpose", Kind::Suite("--purpose p.aut", "t.aut")),
+    ("Its complete graph, `--all`", Kind::Suite("--purpose p.aut --all", "t.aut")),
+    ("`--tour`", Kind::Suite("--tour", "t.seq")),
+    ("`--tour --check-states`", Kind::Suite("--tour --check-states", "t.seq")),
+    ("`--cover`", Kind::Suite("--cover", "t.aut")),
     ("Online, 1 run of 50 steps", Kind::Online(1, 50)),
     ("Online, 5 runs of 1,000 steps", Kind::Online(5, 1000)),
 ];
 
-/// Sums over the models. Tests and steps are those on the implementation that conforms.
-#[derive(Clone, Copy, Default)]
+/// What a tester could catch at best, by the inputs that it may have under way.
+const BOUNDS: [(&str, usize); 2] = [("At best, with no race", 0), ("At best, with races", 3)];
+
+/// Sums over the models of a family. Steps are those on the implementation that conforms.
+#[derive(Default)]
 struct Tally {
-    models: usize,
-    tests: usize,
-    inconclusive: usize,
-    steps: u64,
+    models: u64,
     mutants: usize,
-    caught: usize,
+    steps: [u64; KINDS.len()],
+    caught: [usize; KINDS.len()],
+    catchable: [usize; BOUNDS.len()],
 }
 
 pub fn table(karri: &Karri) -> Result<Table> {
+    let [first, second, third] = FAMILIES.map(|family| family.0);
     let mut table = Table::new(
-        "Non-conforming mutants that are caught",
-        &["Suite", "Models", "Tests", "Steps run", "Inconclusive", "Mutants", "Caught"],
+        "Non-conforming mutants that are caught, and the steps run on a right implementation",
+        &["Suite", first, second, third],
     );
-    let folder = tempfile::tempdir()?;
+    let (folder, mut tallies) = (tempfile::tempdir()?, Vec::new());
     for (family, model) in FAMILIES {
-        let mut tallies = [Tally::default(); KINDS.len()];
+        let mut tally = Tally::default();
         for seed in 0..MODELS {
-            study(karri, folder.path(), model(seed), seed, &mut tallies)
-                .with_context(|| format!("on the {family} model {seed}"))?;
+            study(karri, folder.path(), model(seed), seed, &mut tally)
+                .with_context(|| format!("on the model {seed} of {family}"))?;
         }
-        for ((name, _), tally) in KINDS.iter().zip(tallies) {
-            let Tally { models, tests, inconclusive, steps, mutants, caught } = tally;
-            let percent = |part, all| format!("{:.0}%", 100.0 * part as f64 / all as f64);
-            table.row([
-                name.to_string(),
-                family.to_owned(),
-                format!("{:.1}", tests as f64 / models as f64),
-                format!("{:.0}", steps as f64 / models as f64),
-                percent(inconclusive, tests),
-                mutants.to_string(),
-                percent(caught, mutants),
-            ]);
-        }
+        tallies.push(tally);
     }
+    let mut row = |name: &str, cell: &dyn Fn(&Tally) -> String| {
+        table.row([name.to_owned(), cell(&tallies[0]), cell(&tallies[1]), cell(&tallies[2])]);
+    };
+    let share = |count, of: &Tally| format!("{:.0}%", 100.0 * count as f64 / of.mutants as f64);
+    for (at, (name, _)) in KINDS.iter().enumerate() {
+        row(name, &|it| format!("{} ({})", share(it.caught[at], it), it.steps[at] / it.models));
+    }
+    for (at, (name, _)) in BOUNDS.iter().enumerate() {
+        row(name, &|it| share(it.catchable[at], it));
+    }
+    row("Mutants", &|it| it.mutants.to_string());
     table.note("No suite failed an implementation that conforms.".into());
     Ok(table)
 }
@@ -111,32 +115,51 @@ fn study(
     folder: &Path,
     model: NaiveGraph,
     seed: u64,
-    all: &mut [Tally],
+    tally: &mut Tally,
 ) -> Result<()> {
     let Some(right) = ioco::implementation(&model, seed) else { return Ok(()) };
     let mutants = ioco::mutants(&right, &model, seed, MUTANTS);
     fs::write(folder.join("m.aut"), aut(&model))?;
     fs::write(folder.join("p.aut"), aut(&purpose(&right, &model, seed)))?;
     let opened = Opened::from_graph(model.to_graph());
-    for (&(name, kind), tally) in KINDS.iter().zip(all) {
-        let suite = match kind {
-            Kind::Suite(options, file, _) => Some(generate(karri, folder, options, file)?),
-            Kind::Online(..) => None,
+    let (budget, directions) = (Budget::default(), Directions::default());
+    let mut follower = opened.follower(&directions, &budget).map_err(|it| anyhow!("{it:?}"))?;
+    let (right, graphs) = (right.to_graph(), mutants.iter().map(|it| it.1.to_graph()));
+    let graphs: Vec<_> = graphs.collect();
+    tally.models += 1;
+    tally.mutants += mutants.len();
+    for (at, &(name, kind)) in KINDS.iter().enumerate() {
+        let (suite, count, steps) = match kind {
+            Kind::Suite(options, file) => {
+                let suite = generate(karri, folder, options, file)?;
+                let count = suite.tests.len() as u64;
+                (Some(suite), count, 0)
+            }
+            Kind::Online(runs, steps) => (None, runs, steps),
         };
-        let runs = |implementation: &NaiveGraph| {
-            run(kind, suite.as_ref(), &opened, &implementation.to_graph(), seed)
+        let player = suite.as_ref().map(|suite| Player::new(suite, LOOPS, &budget)).transpose();
+        let player = player.map_err(|it| anyhow!("{it:?}"))?;
+        // The steps of all runs, unless one fails.
+        let mut run = |graph: &Graph| -> Option<u64> {
+            let one = |index: u64| {
+                let seed = (seed << 32) + index;
+                let program = &mut Simulated::new(graph, ioco::is_input, !seed);
+                let run = match player.as_ref().zip(suite.as_ref()) {
+                    Some((player, suite)) => {
+                        player.run(&suite.tests[index as usize], program, None)
+                    }
+                    None => online(&mut follower, program, seed, steps, &budget),
+                };
+                (run.verdict() != Some(Verdict::Fail)).then_some(run.length)
+            };
+            (0..count).map(one).sum()
         };
-        let count = |runs: &[Run], it| runs.iter().filter(|run| run.verdict() == Some(it)).count();
-        let own = runs(&right)?;
-        ensure!(count(&own, Verdict::Fail) == 0, "{name} fails an implementation that conforms");
-        tally.models += 1;
-        tally.tests += own.len();
-        tally.inconclusive += count(&own, Verdict::Inconclusive);
-        tally.steps += own.iter().map(|run| run.length).sum::<u64>();
-        tally.mutants += mutants.len();
-        for (_, mutant) in &mutants {
-            tally.caught += usize::from(count(&runs(mutant)?, Verdict::Fail) > 0);
-        }
+        tally.steps[at] += run(&right).with_context(|| format!("{name} fails what conforms"))?;
+        tally.caught[at] += graphs.iter().filter(|mutant| run(mutant).is_none()).count();
+    }
+    let judge = Judge::new(&model);
+    for (count, (_, under_way)) in tally.catchable.iter_mut().zip(BOUNDS) {
+        *count += mutants.iter().filter(|it| judge.can_catch(&it.1, under_way)).count();
     }
     Ok(())
 }
@@ -172,32 +195,4 @@ fn generate(karri: &Karri, folder: &Path, options: &str, file: &str) -> Result<S
     ensure!(output.status.success(), "{options}: {}", String::from_utf8_lossy(&output.stdout));
     let test = Loader::default().open_test(&file, &Io::default(), &budget);
     Ok(test.map_err(|report| anyhow!("{options}: {:?}", report.diagnostics))?.suite)
-}
-
-fn run(
-    kind: Kind,
-    suite: Option<&Suite>,
-    model: &Opened,
-    graph: &Graph,
-    seed: u64,
-) -> Result<Vec<Run>> {
-    let (budget, directions) = (Budget::default(), Directions::default());
-    let mut model = model.follower(&directions, &budget).map_err(|halt| anyhow!("{halt:?}"))?;
-    let seeds = seed << 32..;
-    let fresh = |seed: u64| Simulated::new(graph, ioco::is_input, !seed);
-    Ok(match (kind, suite) {
-        (Kind::Online(runs, steps), _) => (seeds.take(runs as usize))
-            .map(|seed| online(&mut model, &mut fresh(seed), seed, steps, &budget))
-            .collect(),
-        (Kind::Suite(.., is_judged), suite) => {
-            let suite = suite.expect("it was generated");
-            let player = Player::new(suite, LOOPS, &budget).map_err(|it| anyhow!("{it:?}"))?;
-            let tests = suite.tests.iter().zip(seeds);
-            tests
-                .map(|(test, seed)| {
-                    player.run(test, &mut fresh(seed), is_judged.then_some(&mut model))
-                })
-                .collect()
-        }
-    })
 }

@@ -21,7 +21,7 @@ mod validating;
 
 pub use karri_follow as follow;
 pub use karri_testcase::{Dialect, Direction, Directions, Suite, Verdict};
-pub use karri_tester::{Reason, Run, Step, Timing, printable};
+pub use karri_tester::{Exercise, Reason, Run, Step, Timing, printable};
 pub use karri_testgen::{Aim, Covered, Options as TestgenOptions, Purpose};
 pub use karri_tour::Objective;
 

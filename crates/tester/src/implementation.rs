@@ -3,15 +3,23 @@
 use std::fmt;
 use std::time::Duration;
 
-use karri_lts::Limit;
+use karri_lts::{Halt, Limit};
 
-/// One run of an implementation, from its initial state.
+/// It begins in its initial state.
 pub trait Implementation {
     /// Queues an input, and does not wait for it to be taken.
     fn send(&mut self, label: &str) -> Result<(), Stop>;
 
     /// The next output, or `None` for silence.
     fn receive(&mut self, due: Due) -> Result<Option<String>, Stop>;
+
+    /// Whether it was idle for much longer than a silence in the last reception.
+    fn was_slow(&self) -> bool {
+        false
+    }
+
+    /// Goes back to the initial state, with empty queues.
+    fn restart(&mut self) -> Result<(), Stop>;
 
     /// Waits until the inputs so far have been dealt with, as the last one may be fatal.
     fn settle(&mut self) -> Result<(), Stop> {
@@ -24,8 +32,8 @@ pub trait Implementation {
     }
 }
 
-/// What is allowed next, which decides how long to wait.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is allowed next, which decides how long to wait. The most patient comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Due {
     /// Silence fails, so a late output is worth waiting for.
     Output,
@@ -49,7 +57,7 @@ impl Due {
 #[derive(Debug)]
 pub enum Stop {
     Mishap(Mishap),
-    Cut(Limit),
+    Halt(Halt),
 }
 
 /// What no model allows.
@@ -101,12 +109,14 @@ pub struct Remains {
     pub had_exited: bool,
     /// Whether it was still computing when the last wait ran out.
     pub was_busy: bool,
+    /// Whether it slept, or waited for something other than its input, to the end of the last wait.
+    pub was_asleep: bool,
     pub has_printed: bool,
 }
 
 impl From<Limit> for Stop {
     fn from(limit: Limit) -> Self {
-        Stop::Cut(limit)
+        Stop::Halt(limit.into())
     }
 }
 

@@ -3,8 +3,9 @@
 //! Neither knows of time or processes. A [`Program`] is the implementation that does, and a
 //! [`Simulated`] graph is one that answers at once.
 //!
-//! Both assume queues between the two sides. So they send only where no output is allowed, or
-//! after a silence, and an implementation that conforms never fails.
+//! Both assume queues between the two sides. An input may cross an output there, so a player waits
+//! for silence before it sends, and an online run follows both orders. An implementation that
+//! conforms never fails.
 
 mod implementation;
 mod junit;
@@ -21,7 +22,7 @@ mod tests;
 pub use implementation::{Due, Implementation, Mishap, Remains, Stop, Timing};
 pub use junit::write_junit;
 pub use online::online;
-pub use player::Player;
+pub use player::{Exercise, Player};
 #[cfg(unix)]
 pub use program::Program;
 pub use run::{Expected, Reason, Run, Step, printable};

@@ -1,6 +1,9 @@
 //! Runs the tests of a suite. Where a test has a choice, it takes a shortest way to pass.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::mem::replace;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use karri_follow::{Follower, respelled};
@@ -12,6 +15,15 @@ use crate::{Due, Expected, Implementation, Reason, Run};
 
 const NEVER: u32 = u32::MAX;
 
+/// What the runs have left out, of the parts of their tests that lead to pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Exercise {
+    pub states: usize,
+    pub reached: usize,
+    /// The labels that no run sent or received, ascending.
+    pub unseen: Vec<String>,
+}
+
 pub struct Player<'a> {
     suite: &'a Suite,
     /// How often a run may come back to one node.
@@ -20,6 +32,9 @@ pub struct Player<'a> {
     distances: Vec<u32>,
     /// The labels by their loose spelling. None where several share one.
     spellings: HashMap<String, Option<Label>>,
+    /// By node and by label, over all runs.
+    is_reached: Vec<AtomicBool>,
+    is_seen: Vec<AtomicBool>,
     budget: &'a Budget,
 }
 
@@ -30,7 +45,33 @@ impl<'a> Player<'a> {
             let entry = spellings.entry(respelled(suite.names.text(label)).into_owned());
             entry.and_modify(|shared| *shared = None).or_insert(Some(label));
         }
-        Ok(Player { suite, loops, distances: distances(suite, budget)?, spellings, budget })
+        let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect();
+        let (is_reached, is_seen) = (flags(suite.nodes()), flags(suite.names.count()));
+        let distances = distances(suite, budget)?;
+        Ok(Player { suite, loops, distances, spellings, is_reached, is_seen, budget })
+    }
+
+    /// Of these tests, by the runs so far.
+    pub fn exercise(&self, tests: &[&Test]) -> Exercise {
+        let (mut exercise, mut is_met) = (Exercise::default(), vec![false; self.suite.nodes()]);
+        let mut open: Vec<_> = tests.iter().map(|test| test.start).collect();
+        let mut unseen = BTreeSet::new();
+        while let Some(node) = open.pop() {
+            if replace(&mut is_met[node as usize], true) || self.suite.verdict(node).is_some() {
+                continue;
+            }
+            exercise.states += 1;
+            exercise.reached += usize::from(self.is_reached[node as usize].load(Relaxed));
+            for edge in self.suite.edges(node).iter().filter(|it| self.distance(it) != NEVER) {
+                open.push(edge.target);
+                if let Event::Send { label, .. } | Event::Receive(label) = edge.event
+                    && !self.is_seen[label.index()].load(Relaxed)
+                {
+                    unseen.insert(self.suite.names.text(label));
+                }
+            }
+        }
+        Exercise { unseen: unseen.into_iter().map(String::from).collect(), ..exercise }
     }
 
     /// A `model` has the last word on each output and silence, while it allows the test's sends.
@@ -51,10 +92,11 @@ impl<'a> Player<'a> {
                 Some(Verdict::Fail) => break Reason::Rejected,
                 None => {}
             }
+            self.is_reached[node as usize].store(true, Relaxed);
             actions += u64::from(!session.is_silent());
             let (count, last) = visits.entry(node).or_default();
             // A program that is silent stays so, until it is sent something.
-            if *count > self.loops || std::mem::replace(last, actions) == actions {
+            if *count > self.loops || replace(last, actions) == actions {
                 break Reason::Looped;
             }
             *count += 1;
@@ -108,13 +150,14 @@ impl<'a> Player<'a> {
                 session.judge(None, model)?;
             }
         }
-        let label = self.suite.names.text(label);
+        let text = self.suite.names.text(label);
         if let Some(follower) = model
-            && follower.step_as(label, Direction::Input)?.is_none()
+            && follower.step_as(text, Direction::Input)?.is_none()
         {
-            return Err(Reason::Unspecified(label.into()));
+            return Err(Reason::Unspecified(text.into()));
         }
-        session.send(label)?;
+        self.is_seen[label.index()].store(true, Relaxed);
+        session.send(text)?;
         Ok(send.target)
     }
 
@@ -133,6 +176,7 @@ impl<'a> Player<'a> {
                 |it| it != names.text(label) && model.as_ref().is_some_and(|m| m.has_label(it));
             !output.is_some_and(is_own)
         });
+        label.inspect(|label| self.is_seen[label.index()].store(true, Relaxed));
         let output = label.map(|label| names.text(label)).or(output);
         match model {
             Some(model) => session.judge(output, model)?,

@@ -8,12 +8,11 @@ mod keeper;
 mod lines;
 mod pipes;
 
-use std::io;
+use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
-use karri_lts::Budget;
+use karri_lts::{Budget, Halt};
 
 use self::activity::Activity;
 use self::pipes::Pipes;
@@ -25,6 +24,7 @@ const SHORTEST_TICK: Duration = Duration::from_millis(1);
 
 /// Dropping it kills the program, and all that it has started.
 pub struct Program<'a> {
+    command: &'a [OsString],
     pipes: Pipes,
     timing: Timing,
     budget: &'a Budget,
@@ -36,12 +36,19 @@ pub struct Program<'a> {
     /// Nothing was sent or received since the last silence.
     is_silent: bool,
     is_broken: bool,
+    was_slow: bool,
 }
 
 impl<'a> Program<'a> {
-    pub fn start(command: Command, timing: Timing, budget: &'a Budget) -> io::Result<Self> {
+    /// No shell reads the command.
+    pub fn start(
+        command: &'a [OsString],
+        timing: Timing,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
         Ok(Program {
-            pipes: Pipes::start(command)?,
+            command,
+            pipes: Pipes::start(command).map_err(|error| Halt::Fault(error.into()))?,
             timing: Timing { patience: timing.patience.max(timing.silence), ..timing },
             budget,
             has_input: false,
@@ -49,6 +56,7 @@ impl<'a> Program<'a> {
             has_started: false,
             is_silent: false,
             is_broken: false,
+            was_slow: false,
         })
     }
 
@@ -67,6 +75,7 @@ impl<'a> Program<'a> {
         // Since when it has read nothing, been idle, and been blocked.
         let (mut stalled, mut idle, mut blocked) = (begun, None, None);
         let mut unread = u64::MAX;
+        self.was_slow = false;
         loop {
             if let Some(line) = self.pipes.lines.take()? {
                 self.has_started = true;
@@ -101,6 +110,7 @@ impl<'a> Program<'a> {
             };
             let is_quiet = since.is_some_and(|since| now - since >= silence);
             if !is_quiet && now - stalled < patience {
+                self.was_slow |= idle.is_some_and(|since| now - since >= silence.saturating_mul(2));
                 continue;
             }
             // It may have printed, or ended, just before it was looked at.
@@ -156,6 +166,19 @@ impl Implementation for Program<'_> {
         self.noting(line)
     }
 
+    fn was_slow(&self) -> bool {
+        self.was_slow
+    }
+
+    fn restart(&mut self) -> Result<(), Stop> {
+        self.finish();
+        // The two may need the same port or lock.
+        self.pipes.kill();
+        let fresh = Program::start(self.command, self.timing, self.budget).map_err(Stop::Halt)?;
+        *self = Program { is_ever_busy: self.is_ever_busy, ..fresh };
+        Ok(())
+    }
+
     fn settle(&mut self) -> Result<(), Stop> {
         if self.is_silent {
             return Ok(());
@@ -190,6 +213,14 @@ impl Implementation for Program<'_> {
             withheld = self.pipes.lines.take().ok().flatten().filter(|_| self.is_silent);
         }
         let had_exited = status.is_some_and(|status| status.success());
-        Remains { errors, unended, withheld, had_exited, was_busy, has_printed }
+        Remains {
+            errors,
+            unended,
+            withheld,
+            had_exited,
+            was_busy,
+            was_asleep: self.was_slow,
+            has_printed,
+        }
     }
 }

@@ -126,7 +126,8 @@ impl Run {
 
     /// The likely cause of a failure, where the program's ways tell it, or a way round a race.
     pub fn hint(&self) -> Option<String> {
-        let Remains { unended, withheld, had_exited, was_busy, has_printed, .. } = &self.remains;
+        let Remains { unended, withheld, had_exited, was_busy, was_asleep, has_printed, .. } =
+            &self.remains;
         if self.reason == Reason::Raced {
             return Some("in the tests of `testgen --queues N`, no send races".into());
         }
@@ -149,6 +150,9 @@ impl Run {
             }
             _ if !has_printed => {
                 "the program has printed nothing; does it flush its output after each line?".into()
+            }
+            _ if *was_asleep => {
+                "the program was asleep or waiting; if it is only slow, raise `--patience`".into()
             }
             _ => return None,
         })

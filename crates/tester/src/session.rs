@@ -9,13 +9,19 @@ use karri_testcase::{Direction, Verdict};
 
 use crate::{Due, Expected, Implementation, Reason, Run, Step, Stop};
 
+/// A step. Silence has no direction.
+pub(crate) type Entry = Option<(Direction, Label)>;
+
 /// Each error is the end of the run.
 pub(crate) struct Session<'a> {
     implementation: &'a mut dyn Implementation,
     budget: &'a Budget,
     names: LabelTable,
-    /// Silence has no direction.
-    trace: Vec<Option<(Direction, Label)>>,
+    /// The steps since the last restart, and how many came before.
+    trace: Vec<Entry>,
+    earlier: u64,
+    /// The implementation may now do anything.
+    is_abandoned: bool,
     begun: Instant,
 }
 
@@ -23,7 +29,7 @@ impl From<Stop> for Reason {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Mishap(mishap) => Reason::Mishap(mishap),
-            Stop::Cut(limit) => Reason::Halted(limit.into()),
+            Stop::Halt(halt) => Reason::Halted(halt),
         }
     }
 }
@@ -37,15 +43,49 @@ impl From<Halt> for Reason {
 impl<'a> Session<'a> {
     pub fn new(implementation: &'a mut dyn Implementation, budget: &'a Budget) -> Self {
         let names = LabelTable::with_internal("");
-        Session { implementation, budget, names, trace: Vec::new(), begun: Instant::now() }
+        let ((trace, earlier, is_abandoned), begun) = (Default::default(), Instant::now());
+        Session { implementation, budget, names, trace, earlier, is_abandoned, begun }
     }
 
     pub fn length(&self) -> u64 {
-        self.trace.len() as u64
+        self.earlier + self.trace.len() as u64
     }
 
     pub fn is_silent(&self) -> bool {
         self.trace.last() == Some(&None)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.is_silent() && !self.is_abandoned
+    }
+
+    pub fn was_slow(&self) -> bool {
+        self.implementation.was_slow()
+    }
+
+    pub fn entry(&mut self, direction: Direction, label: &str) -> Entry {
+        Some((direction, self.names.intern(label)))
+    }
+
+    /// Puts the last steps in the order in which the implementation may have taken them.
+    pub fn reorder(&mut self, last: &[Entry]) {
+        let start = self.trace.len() - last.len();
+        self.trace[start..].copy_from_slice(last);
+    }
+
+    pub fn abandon(&mut self) {
+        self.is_abandoned = true;
+    }
+
+    fn settle(&mut self) -> Result<(), Stop> {
+        if self.is_abandoned { Ok(()) } else { self.implementation.settle() }
+    }
+
+    pub fn restart(&mut self) -> Result<(), Reason> {
+        self.settle()?;
+        (self.earlier, self.is_abandoned) = (self.length(), false);
+        self.trace.clear();
+        Ok(self.implementation.restart()?)
     }
 
     fn poll(&self) -> Result<(), Stop> {
@@ -90,9 +130,9 @@ impl<'a> Session<'a> {
         Err(Reason::Unexpected(Expected { outputs: allowed.outputs, silence: allowed.silence }))
     }
 
-    pub fn finish(self, name: String, seed: Option<u64>, mut reason: Reason) -> Run {
+    pub fn finish(mut self, name: String, seed: Option<u64>, mut reason: Reason) -> Run {
         if reason.verdict().is_some_and(|it| it != Verdict::Fail)
-            && let Err(stop) = self.implementation.settle()
+            && let Err(stop) = self.settle()
         {
             reason = stop.into();
         }
@@ -114,7 +154,7 @@ impl<'a> Session<'a> {
 }
 
 /// Gives the model's own spelling of an output that it has taken.
-fn step_loosely(model: &mut Follower, output: &str) -> Result<Option<String>, Halt> {
+pub(crate) fn step_loosely(model: &mut Follower, output: &str) -> Result<Option<String>, Halt> {
     let own = model.step_as(output, Direction::Output)?;
     if own.is_some() || model.has_label(output) {
         return Ok(own);

@@ -53,6 +53,12 @@ impl Implementation for Simulated<'_> {
         Ok(())
     }
 
+    fn restart(&mut self) -> Result<(), Stop> {
+        self.state = self.graph.initial_state();
+        (self.inputs, self.outputs) = Default::default();
+        Ok(())
+    }
+
     fn receive(&mut self, _: Due) -> Result<Option<String>, Stop> {
         // So many internal steps have gone round a cycle, and it is silent there.
         let mut left = 16 * self.graph.states() * (1 + self.inputs.len());

@@ -79,7 +79,7 @@ fn no_kind_of_run_fails_an_implementation_that_conforms() {
     for seed in seeds(0..150) {
         let model = ioco::model(seed);
         let Some(right) = ioco::implementation(&model, seed) else { continue };
-        let run = test_online(&model.to_graph(), &right, seed, 60);
+        let run = test_online(&model.to_graph(), &right, seed, 200);
         assert_eq!(run.reason, Reason::Passed, "seed {seed}: {:?}", run.trace);
         let suite = complete_graph(&model, seed);
         for judge in [None, Some(&model)] {
@@ -107,11 +107,40 @@ fn online_runs_catch_most_mutants_and_blame_the_first_step_that_the_model_lacks(
                 (Suspension::new(&model), labels.split_last().unwrap());
             let allowed = suspension.out(&suspension.after_trace(before));
             let told = expected.outputs.iter().map(String::as_str);
-            assert_eq!(allowed, told.chain(expected.silence.then_some(SILENCE)).collect());
-            assert!(!allowed.is_empty() && !allowed.contains(last), "seed {seed}");
+            // In a race, other orders allow more.
+            let told: BTreeSet<_> = told.chain(expected.silence.then_some(SILENCE)).collect();
+            assert!(!allowed.is_empty() && allowed.is_subset(&told), "seed {seed}");
+            assert!(!told.contains(last), "seed {seed}");
         }
     }
     assert!(caught * 10 > all * 6, "{caught} of {all}");
+}
+
+#[test]
+fn online_runs_send_while_an_output_is_due_and_judge_nothing_after_a_lost_race() {
+    let model = NaiveGraph::parse("0 -ask-> 1 -late-> 0; 1 -a?-> 2 -x-> 0").to_graph();
+    let run = |rest: &str, seed| {
+        let program = format!("0 -ask-> 1 -late-> 0 -a?-> 3 -chaos-> 3; 1 -a?-> 2 {rest}");
+        test_online(&model, &NaiveGraph::parse(&program), seed, 1000)
+    };
+    for seed in 0..10 {
+        assert_eq!(run("-x-> 0", seed).reason, Reason::Passed);
+        let wrong = run("-y-> 0", seed);
+        assert_eq!(wrong.message(), "expected `late` or `x`, but got `y`");
+        assert_eq!(wrong.trace.last().map(Step::label), Some("y"));
+    }
+}
+
+#[test]
+fn online_runs_start_again_where_the_model_ends_or_traps_them() {
+    for end in ["", "; 1 -a?-> 1"] {
+        let model = format!("0 -a?-> 1; 0 -b?-> 1; 0 -c?-> 2 -x-> 1{end}");
+        let wrong = NaiveGraph::parse(&model.replace('x', "y"));
+        for seed in 0..10 {
+            let run = test_online(&NaiveGraph::parse(&model).to_graph(), &wrong, seed, 1000);
+            assert_eq!(run.last_steps(9).last().unwrap(), "received y", "seed {seed}");
+        }
+    }
 }
 
 #[test]

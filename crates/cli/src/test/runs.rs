@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use karri::Report;
-use karri::testing::{Reason, Run, Step, Tested, Verdict, printable};
+use karri::testing::{Exercise, Reason, Run, Step, Tested, Verdict, printable};
 use serde::Serialize;
 
 use crate::units::plural;
@@ -11,6 +11,7 @@ use crate::units::plural;
 /// How many failures are shown with their steps, and how many runs of a kind at all.
 const MOST_TOLD: usize = 3;
 const MOST_LISTED: usize = 20;
+const MOST_UNSEEN: usize = 8;
 const LAST_STEPS: usize = 12;
 const LAST_ERRORS: usize = 10;
 
@@ -32,9 +33,24 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let raced = tested.runs.iter().find(|run| run.reason == Reason::Raced);
     raced.and_then(Run::hint).iter().try_for_each(|hint| writeln!(out, "hint: {hint}"))?;
     if tested.runs.iter().any(|run| run.verdict().is_some() || run.length > 0) {
+        write_exercise(out, tested)?;
         write_summary(out, tested)?;
     }
     Ok(())
+}
+
+/// The program chooses its outputs, so a suite can pass with much of it left out.
+fn write_exercise(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
+    let is_decided = tested.first_failure().is_none() && tested.count(None) == 0;
+    let exercise = tested.exercise.as_ref().filter(|it| is_decided && it.reached < it.states);
+    let Some(Exercise { states, reached, unseen }) = exercise else { return Ok(()) };
+    write!(out, "reached {reached} of the tests' {states} states")?;
+    let named = unseen.iter().take(MOST_UNSEEN).map(|label| format!("`{}`", printable(label)));
+    let more = (unseen.len() > MOST_UNSEEN).then(|| format!("{} more", unseen.len() - MOST_UNSEEN));
+    if !unseen.is_empty() {
+        write!(out, "; never seen: {}", named.chain(more).collect::<Vec<_>>().join(", "))?;
+    }
+    writeln!(out)
 }
 
 fn write_failure(out: &mut impl Write, run: &Run) -> io::Result<()> {
@@ -72,7 +88,16 @@ pub struct Json<'a> {
     passed: usize,
     failed: usize,
     inconclusive: usize,
+    #[serde(flatten)]
+    exercise: Option<JsonExercise<'a>>,
     runs: Vec<JsonRun<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonExercise<'a> {
+    test_states: usize,
+    reached: usize,
+    unseen: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -105,7 +130,12 @@ impl<'a> Json<'a> {
         let [passed, failed, inconclusive] =
             [Verdict::Pass, Verdict::Fail, Verdict::Inconclusive].map(|it| tested.count(Some(it)));
         let runs = tested.runs.iter().map(JsonRun::new).collect();
-        Some(Json { seed: tested.seed, passed, failed, inconclusive, runs })
+        let exercise = tested.exercise.as_ref().map(|it| JsonExercise {
+            test_states: it.states,
+            reached: it.reached,
+            unseen: &it.unseen,
+        });
+        Some(Json { seed: tested.seed, passed, failed, inconclusive, exercise, runs })
     }
 }
 

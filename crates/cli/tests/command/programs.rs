@@ -44,6 +44,29 @@ fn a_right_program_passes_however_it_spells_and_however_late_it_starts() {
 }
 
 #[test]
+fn a_crash_after_a_lost_race_is_no_failure_and_an_owed_output_is_awaited() {
+    let folder = Folder::of(&[
+        ("late.aut", "des (0, 3, 3)\n(0, LATE, 1)\n(0, PIN?, 2)\n(2, OK, 1)\n"),
+        ("owed.aut", "des (0, 3, 3)\n(0, LATE, 1)\n(0, PIN?, 2)\n(1, PIN?, 2)\n"),
+    ]);
+    for (model, script) in [
+        ("late.aut", "echo LATE; read l && exit 1; exit 0"),
+        ("owed.aut", "exec 3<&0; cat <&3 > /dev/null & sleep 0.02; echo LATE; wait"),
+    ] {
+        let run = test(&folder, &format!("{model} --seed 1 --runs 4 --steps 100"), script);
+        assert_eq!(run.status, 0, "{}", run.out);
+    }
+}
+
+#[test]
+fn a_suite_tells_what_it_has_left_out() {
+    let other = "des (0, 5, 4)\n(1, \"BUSY; INPUT\", 3)\n(3, \"AGAIN?; OUTPUT\", 2)";
+    let folder = Folder::of(&[("t.aut", &TEST.replace("des (0, 3, 3)", other))]);
+    let run = test(&folder, "t.aut", "read l; echo PONG !1");
+    assert_has(&run.out, "reached 2 of the tests' 3 states; never seen: `AGAIN?`, `BUSY`\n");
+}
+
+#[test]
 fn each_way_to_misbehave_has_its_result() {
     let silent = "expected `PONG !1`, but got silence";
     for (script, message, hint) in [
@@ -118,7 +141,7 @@ fn the_walk_through_does_what_its_page_says() {
         let commands = block.lines().filter_map(|line| line.strip_prefix("karri "));
         statuses.extend(commands.map(|arguments| quick(arguments).status));
     }
-    assert_eq!(statuses, [0, 1, 1, 0, 0, 0, 0, 3]);
+    assert_eq!(statuses, [0, 1, 1, 0, 0, 0, 1, 1, 1, 1]);
 }
 
 #[test]

@@ -1,14 +1,12 @@
 //! Starts a fresh program for each run, several at once if that was asked for.
 
-use std::process::Command;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
-use std::{io, thread};
+use std::thread;
 
 use karri_follow::Follower;
 use karri_lts::{Budget, Halt, Labels};
-use karri_source::Diagnostic;
 use karri_testcase::{Directions, Verdict};
 use karri_tester::{Implementation, Reason, Run};
 
@@ -82,31 +80,13 @@ impl Schedule<'_> {
 
     fn start(&self) -> Result<Box<dyn Implementation + '_>, Halt> {
         self.budget.poll()?;
-        let Some((program, arguments)) = self.setup.command.split_first() else {
-            return Err(Halt::Fault(Diagnostic::error("there is no program to test").into()));
-        };
-        let mut command = Command::new(program);
-        command.args(arguments);
         #[cfg(unix)]
-        let started = karri_tester::Program::start(command, self.setup.timing, self.budget);
+        let started =
+            karri_tester::Program::start(self.setup.command, self.setup.timing, self.budget);
         #[cfg(not(unix))]
-        let started: io::Result<karri_tester::Simulated> = Err(io::Error::other("that needs Unix"));
-        let program = program.to_string_lossy();
-        Ok(Box::new(started.map_err(|error| Halt::Fault(unstarted(&program, &error).into()))?))
-    }
-}
-
-fn unstarted(program: &str, error: &io::Error) -> Diagnostic {
-    let message = Diagnostic::error(format!("cannot start `{program}`: {error}"));
-    match error.kind() {
-        io::ErrorKind::NotFound if program.contains(' ') => message
-            .help("no shell reads the command; give each word as an argument, or use `sh -c`"),
-        io::ErrorKind::NotFound if !program.contains('/') => {
-            message.help(format!("a program in this folder is `./{program}`"))
-        }
-        io::ErrorKind::PermissionDenied => {
-            message.help("make it executable, or name its interpreter first")
-        }
-        _ => message,
+        let started: Result<karri_tester::Simulated, _> = Err(Halt::Fault(
+            karri_source::Diagnostic::error("testing a program needs Unix").into(),
+        ));
+        Ok(Box::new(started?))
     }
 }

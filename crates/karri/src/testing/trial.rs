@@ -8,7 +8,7 @@ use std::sync::Arc;
 use karri_lts::{Budget, Halt, Labels, Limit};
 use karri_source::Diagnostic;
 use karri_testcase::{Direction, Directions, Event, SILENCE, Suite, Verdict};
-use karri_tester::{Player, Reason, Run, Step, Timing, online, printable, write_junit};
+use karri_tester::{Exercise, Player, Reason, Run, Step, Timing, online, printable, write_junit};
 
 use super::Io;
 use super::schedule::Schedule;
@@ -52,6 +52,8 @@ pub struct Tested {
     /// Set if it was online. That ends at the first failure.
     pub seed: Option<u64>,
     pub runs: Vec<Run>,
+    /// Of a suite.
+    pub exercise: Option<Exercise>,
 }
 
 impl Tested {
@@ -144,7 +146,7 @@ impl Trial {
                 let model = model.expect("there is a model");
                 online(model, program, seed(index), setup.steps, budget)
             });
-            return Ok(Tested { seed: Some(setup.seed), runs });
+            return Ok(Tested { seed: Some(setup.seed), runs, exercise: None });
         };
         let is_unknown = |name: &&String| suite.tests.iter().all(|test| test.name != **name);
         if let Some(name) = setup.only.iter().find(is_unknown) {
@@ -160,15 +162,18 @@ impl Trial {
         }
         let name = |index| tests[index as usize].name.clone();
         let count = tests.len() as u64;
-        let runs = match Player::new(suite, setup.loops, budget) {
-            Ok(player) => schedule.run(count, false, name, |index, program, model| {
-                player.run(tests[index as usize], program, model)
-            }),
+        let (runs, exercise) = match Player::new(suite, setup.loops, budget) {
+            Ok(player) => {
+                let runs = schedule.run(count, false, name, |index, program, model| {
+                    player.run(tests[index as usize], program, model)
+                });
+                (runs, Some(player.exercise(&tests)))
+            }
             Err(limit) => {
-                (0..count).map(|it| Run::halted(name(it), limit.clone().into())).collect()
+                ((0..count).map(|it| Run::halted(name(it), limit.clone().into())).collect(), None)
             }
         };
-        Ok(Tested { seed: None, runs })
+        Ok(Tested { seed: None, runs, exercise })
     }
 
     /// An error comes before a failure, that before a limit, and that before a missed purpose.

@@ -39,13 +39,19 @@ impl Keeper {
         let status = self.report.read_exact(&mut bytes).map(|()| c_int::from_ne_bytes(bytes));
         ExitStatus::from_raw(status.unwrap_or(libc::SIGKILL))
     }
+
+    pub fn kill(&mut self) {
+        if let Ok(None) = self.process.try_wait() {
+            // SAFETY: the keeper has not been waited for, so the id is still its own.
+            unsafe { libc::kill(self.process.id() as pid_t, libc::SIGTERM) };
+            let _ = self.process.wait();
+        }
+    }
 }
 
 impl Drop for Keeper {
     fn drop(&mut self) {
-        // SAFETY: the keeper has not been waited for, so the id is still its own.
-        unsafe { libc::kill(self.process.id() as pid_t, libc::SIGTERM) };
-        let _ = self.process.wait();
+        self.kill();
     }
 }
 

@@ -1,9 +1,12 @@
 //! The three streams of a running program, none of which can block the tester.
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::time::Duration;
+
+use karri_source::Diagnostic;
 
 use super::activity::{Look, look};
 use super::keeper::Keeper;
@@ -23,13 +26,26 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn start(mut command: Command) -> io::Result<Self> {
+    pub fn start(words: &[OsString]) -> Result<Self, Diagnostic> {
+        let Some((program, arguments)) = words.split_first() else {
+            return Err(Diagnostic::error("there is no program to test"));
+        };
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Self::connect(command).map_err(|error| unstarted(&program.to_string_lossy(), &error))
+    }
+
+    fn connect(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut keeper = Keeper::start(command)?;
         let input = keeper.process.stdin.take();
         input.iter().try_for_each(|input| rustix::io::ioctl_fionbio(input, true))?;
         let (buffer, (lines, errors)) = (vec![0; 1 << 16].into(), Default::default());
         Ok(Pipes { keeper, input, buffer, lines, errors, status: None, has_printed: false })
+    }
+
+    pub fn kill(&mut self) {
+        self.keeper.kill();
     }
 
     pub fn look(&self) -> Look {
@@ -114,6 +130,21 @@ impl Pipes {
     fn has_waiting_output(&self) -> bool {
         let output = self.keeper.process.stdout.as_ref().filter(|_| !self.lines.is_full());
         output.is_some_and(|output| rustix::io::ioctl_fionread(output).unwrap_or(0) > 0)
+    }
+}
+
+fn unstarted(program: &str, error: &io::Error) -> Diagnostic {
+    let message = Diagnostic::error(format!("cannot start `{program}`: {error}"));
+    match error.kind() {
+        io::ErrorKind::NotFound if program.contains(' ') => message
+            .help("no shell reads the command; give each word as an argument, or use `sh -c`"),
+        io::ErrorKind::NotFound if !program.contains('/') => {
+            message.help(format!("a program in this folder is `./{program}`"))
+        }
+        io::ErrorKind::PermissionDenied => {
+            message.help("make it executable, or name its interpreter first")
+        }
+        _ => message,
     }
 }
 
