@@ -37,10 +37,13 @@ impl Follower<'_> {
     pub fn random_input(&mut self, seed: u64) -> Result<Option<String>, Halt> {
         let mut inputs = Vec::new();
         for offer in self.offers(&self.position().clone())?.all {
-            for label in self.labels_of(&offer, Some(mix(!seed)), EXAMPLES)?.0 {
-                if self.walker.direction(&label)? == Direction::Input {
-                    inputs.push(label);
-                    break;
+            // The first label nearly always does, and each costs its text.
+            'offer: for most in [1, EXAMPLES] {
+                for label in self.labels_of(&offer, Some(mix(!seed)), most)?.0 {
+                    if self.walker.direction(&label)? == Direction::Input {
+                        inputs.push(label);
+                        break 'offer;
+                    }
                 }
             }
         }

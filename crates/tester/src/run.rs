@@ -129,7 +129,7 @@ impl Run {
         let Remains { unended, withheld, had_exited, was_busy, was_asleep, has_printed, .. } =
             &self.remains;
         if self.reason == Reason::Raced {
-            return Some("in the tests of `testgen --queues N`, no send races".into());
+            return Some("with `testgen --queues N` or `--cover --no-races`, no send races".into());
         }
         let Reason::Unexpected(_) = self.reason else { return None };
         if self.trace.last() != Some(&Step::Silence) {
