@@ -102,6 +102,7 @@ fn write_rejection(out: &mut impl Write, rejection: &Rejection) -> io::Result<()
         steps::write_steps(out, &rejection.before)?;
     }
     rejection.allowed.iter().try_for_each(|allowed| write_allowed(out, "", allowed))?;
+    rejection.misfit.iter().try_for_each(|misfit| writeln!(out, "{misfit}"))?;
     match &rejection.repairs {
         Ok(repairs) => write_repairs(out, repairs),
         Err(Halt::Cut(limit)) => {
@@ -117,7 +118,7 @@ fn write_rejection(out: &mut impl Write, rejection: &Rejection) -> io::Result<()
 
 pub fn write_allowed(out: &mut impl Write, indent: &str, allowed: &Allowed) -> io::Result<()> {
     let list = |labels: &[String]| {
-        units::labels(&labels[..labels.len().min(SHOWN)], labels.len().saturating_sub(SHOWN))
+        units::labels(&some_of_each_gate(labels), labels.len().saturating_sub(SHOWN))
     };
     let mut parts = Vec::new();
     if !allowed.outputs.is_empty() {
@@ -136,6 +137,21 @@ pub fn write_allowed(out: &mut impl Write, indent: &str, allowed: &Allowed) -> i
     writeln!(out, "{indent}the model allows there: {}", parts.join("; "))
 }
 
+/// The shortest of each gate, so that no gate with many values crowds out the others.
+fn some_of_each_gate(labels: &[String]) -> Vec<String> {
+    if labels.len() <= SHOWN {
+        return labels.to_vec();
+    }
+    let mut all: Vec<_> = labels.iter().map(|it| (Action::first_word(it), it.len(), it)).collect();
+    all.sort_unstable();
+    let gates = all.chunk_by(|left, right| left.0 == right.0);
+    let mut shown: Vec<_> = gates.flat_map(|gate| gate.iter().take(SHOWN).enumerate()).collect();
+    shown.sort_unstable();
+    shown.truncate(SHOWN);
+    shown.sort_unstable_by_key(|it| it.1);
+    shown.into_iter().map(|it| it.1.2.clone()).collect()
+}
+
 fn write_repairs(out: &mut impl Write, repairs: &Repairs) -> io::Result<()> {
     let Repairs { found, first_step, last_step, is_partial } = repairs;
     let trace = last_step
@@ -151,10 +167,10 @@ fn write_repairs(out: &mut impl Write, repairs: &Repairs) -> io::Result<()> {
     }
     for (Repair { step, change }, more) in condensed(found).into_iter().take(SHOWN) {
         let (at, label) = (place(step, ""), &step.label);
-        let more = if more > 0 {
-            format!(" (or {})", units::plural(more, "other value"))
-        } else {
-            String::new()
+        let more = match more {
+            0 => String::new(),
+            _ if *is_partial => " (or other values)".into(),
+            _ => format!(" (or {})", units::plural(more, "other value")),
         };
         match change {
             Change::WrongValue(right) => {
@@ -172,10 +188,14 @@ fn write_repairs(out: &mut impl Write, repairs: &Repairs) -> io::Result<()> {
             }
         }?;
     }
-    match condensed(found).into_iter().skip(SHOWN).map(|it| 1 + it.1).sum::<usize>() {
-        0 => Ok(()),
-        more => writeln!(out, "  ... {more} more, which `--json` gives"),
+    let more: usize = condensed(found).into_iter().skip(SHOWN).map(|it| 1 + it.1).sum();
+    if more > 0 {
+        writeln!(out, "  ... {more} more, which `--json` gives")?;
     }
+    if *is_partial && !found.is_empty() {
+        writeln!(out, "  perhaps others, as not all could be tried")?;
+    }
+    Ok(())
 }
 
 /// Each with how many follow it that differ only in their values.

@@ -78,6 +78,18 @@ impl Follower<'_> {
         Ok(allowed)
     }
 
+    /// Why no open input can take a label, if each that has its shape lacks one of its values.
+    pub(crate) fn misfit(&mut self, label: &str) -> Option<String> {
+        let offers = self.offers(&self.position().clone()).ok()?.all;
+        let misfits = offers.iter().filter_map(|offer| match offer {
+            Offer::Open(open) if open.has_shape_of(label) => {
+                Some(open.misfit(self.walker.data(), label, self.walker.budget))
+            }
+            _ => None,
+        });
+        misfits.collect::<Option<Vec<_>>>()?.into_iter().next()
+    }
+
     pub(crate) fn offers(&mut self, position: &Position) -> Result<Offers, Halt> {
         let (mut all, mut unlisted) = (IndexSet::default(), None);
         let mut doubts = Position { words: Vec::new(), doubt: position.doubt.clone(), ..*position };

@@ -8,6 +8,7 @@
 mod allowed;
 mod branches;
 mod engine;
+mod fields;
 mod follower;
 mod line;
 mod open;

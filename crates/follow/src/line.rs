@@ -55,6 +55,8 @@ pub struct Rejection {
     pub before: Vec<String>,
     /// `None` if a limit came first.
     pub allowed: Option<Allowed>,
+    /// Says which value of the step lies outside the type of its input.
+    pub misfit: Option<String>,
     /// The error came after the verdict.
     pub repairs: Result<Repairs, Halt>,
 }
@@ -130,6 +132,7 @@ impl Follower<'_> {
                 step,
                 before: Vec::new(),
                 allowed: None,
+                misfit: None,
                 repairs: Ok(Repairs::default()),
             };
         };
@@ -141,11 +144,12 @@ impl Follower<'_> {
         let before =
             known[known.len().saturating_sub(RECENT)..].iter().map(|it| it.label.clone()).collect();
         known.push(step.clone());
-        let allowed = self.allowed().ok();
+        let (allowed, misfit) = (self.allowed().ok(), self.misfit(&step.label));
         Rejection {
             step,
             before,
             allowed,
+            misfit,
             repairs: repairs::find(self, &past[0].start, known, rest),
         }
     }

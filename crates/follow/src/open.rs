@@ -1,13 +1,15 @@
 //! An offer with open inputs, which stands for many labels.
 
-use karri_data::{Constraint, SortId, Value};
-use karri_lts::{Budget, Halt};
+use std::sync::Arc;
+
+use karri_data::{Constraint, MAX_NUMBER, Reader, SortId, Style, Value};
+use karri_lts::{Action, Budget, Halt};
 
 use crate::engine::Data;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Open {
-    pub gate: String,
+    pub gate: Arc<str>,
     /// An input has no value.
     pub offers: Vec<(SortId, Option<Value>)>,
     /// Of each input.
@@ -54,16 +56,40 @@ impl Open {
         self.texts(data, &data.guessed((&self.sorts(), &self.constraint), hints, most, budget))
     }
 
+    /// Whether a label has its gate and as many offers.
+    pub fn has_shape_of(&self, label: &str) -> bool {
+        let (gate, offers) = Action::parts(label);
+        *self.gate == *gate && self.offers.len() == offers.count()
+    }
+
+    /// Says which offer of a label of its shape is no value that the input there can take.
+    pub fn misfit(&self, data: &Data, label: &str, budget: &Budget) -> Option<String> {
+        let (signature, domains) =
+            (&data.interpreter().program().signature, data.interpreter().domains());
+        let reader = Reader::new(signature);
+        let fits =
+            |sort, text| reader.read(sort, text).is_some_and(|it| data.admits(sort, &it, budget));
+        let mut offers = self.offers.iter().zip(Action::parts(label).1);
+        let (&(sort, _), text) =
+            offers.find(|(own, text)| own.1.is_none() && !fits(own.0, text))?;
+        let scalar = signature.scalar(sort).filter(|it| it.style != Style::Character);
+        let range = (domains.restriction(sort).or(scalar.map(|it| (it.low, it.high))))
+            .or(signature.numeral(sort).map(|_| (0, MAX_NUMBER as i64)))
+            .map_or(String::new(), |(low, high)| format!(", which has {low} to {high}"));
+        Some(format!("`{text}` is no value of `{}`{range}", signature.sorts[sort].name))
+    }
+
     /// As in `PUT ?n:Nat !TRUE [n < 5]`.
     pub fn pattern(&self, data: &Data) -> String {
         let (signature, mut names) = (&data.interpreter().program().signature, self.names.iter());
-        let text = self.offers.iter().fold(self.gate.clone(), |text, (sort, value)| match value {
-            Some(value) => format!("{text} !{}", value.text(signature)),
-            None => {
-                let name = names.next().expect("each input has one");
-                format!("{text} ?{name}:{}", signature.sorts[*sort].name)
-            }
-        });
+        let text =
+            self.offers.iter().fold(self.gate.to_string(), |text, (sort, value)| match value {
+                Some(value) => format!("{text} !{}", value.text(signature)),
+                None => {
+                    let name = names.next().expect("each input has one");
+                    format!("{text} ?{name}:{}", signature.sorts[*sort].name)
+                }
+            });
         match self.constraint.conditions().next() {
             Some(_) => {
                 format!("{text} [{}]", data.constraint_in_names(&self.constraint, &self.names))

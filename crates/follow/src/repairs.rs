@@ -6,6 +6,7 @@
 //!
 //! Tested against trying every single change, on random models.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use karri_lts::{Action, Halt};
 
 use crate::engine::Offer;
 use crate::line::{Step, Steps, WINDOW};
-use crate::{Follower, Position};
+use crate::{Follower, Position, fields};
 
 /// How far back each round looks. A round that is not the first may be given up.
 const ROUNDS: [usize; 5] = [2, 16, 64, 256, WINDOW];
@@ -100,7 +101,7 @@ pub(crate) fn find(
     }
     let (alive, last_step) = search.follow_rest(alive, rest)?;
     let mut changes: Vec<_> = alive.into_values().flatten().collect();
-    changes.sort_by(|left, right| (right.0, left.1.key()).cmp(&(left.0, right.1.key())));
+    changes.sort_by_cached_key(|(at, change)| (Reverse(*at), change.key(&search.steps[*at].label)));
     let repair = |(at, change): (usize, _)| Repair { step: search.steps[at].clone(), change };
     let (found, first_step) =
         (changes.into_iter().map(repair).collect(), search.steps[first].number);
@@ -108,8 +109,8 @@ pub(crate) fn find(
 }
 
 impl Change {
-    /// Short labels come first, so that numbers ascend.
-    fn key(&self) -> (u8, usize, &str) {
+    /// Labels that are most like the step's own come first, then short ones, so that numbers ascend.
+    fn key(&self, own: &str) -> (u8, usize, usize, String) {
         let (rank, label) = match self {
             Change::WrongValue(label) => (0, &**label),
             Change::Swapped(label) => (1, &**label),
@@ -117,7 +118,7 @@ impl Change {
             Change::Missing(label) => (3, &**label),
             Change::WrongAction(label) => (4, &**label),
         };
-        (rank, label.len(), label)
+        (rank, if rank == 0 { fields::distance(own, label) } else { 0 }, label.len(), label.into())
     }
 }
 
@@ -209,7 +210,7 @@ impl Search<'_, '_> {
     /// The labels that could come in place of a step.
     fn alternatives(&mut self, at: usize, from: &Position) -> Result<IndexSet<String>, Halt> {
         let near = self.steps[at..].iter().take(HINTS).chain(&self.steps[self.bad..]);
-        let hints: Vec<_> = near.flat_map(|step| Action::parts(&step.label).1).collect();
+        let hints: Vec<_> = near.clone().flat_map(|step| Action::parts(&step.label).1).collect();
         let (offers, mut labels) = (self.follower.offers(from)?, IndexSet::new());
         self.is_partial |= offers.doubts.doubt.is_some();
         for offer in offers.all {
@@ -217,7 +218,15 @@ impl Search<'_, '_> {
             match (self.follower.labels_of(&offer, None, MAX_LISTED)?, &offer) {
                 ((_, false), Offer::Open(open)) => {
                     self.is_partial = true;
-                    labels.extend(open.guesses(walker.data(), &hints, GUESSES, walker.budget));
+                    let guesses = open.guesses(walker.data(), &hints, GUESSES, walker.budget);
+                    if open.has_shape_of(&self.steps[at].label) {
+                        let others = near.clone().map(|step| &step.label).chain(&guesses);
+                        labels.extend(fields::variants(
+                            &self.steps[at].label,
+                            others.map(|it| &**it),
+                        ));
+                    }
+                    labels.extend(guesses);
                     self.follower.walker.work += 2 * MAX_LISTED as u64;
                 }
                 ((all, _), _) => labels.extend(all),

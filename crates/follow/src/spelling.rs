@@ -12,10 +12,10 @@ pub const DEADLOCK: &str = "<deadlock>";
 #[inline]
 pub fn respelled(label: &str) -> Cow<'_, str> {
     if is_tidy(label) || label == DEADLOCK {
-        label.into()
-    } else {
-        tidied(&in_capitals(label)).into()
+        return label.into();
     }
+    let text = in_capitals(label);
+    if is_tidy(&text) { text.into() } else { tidied(&text).into() }
 }
 
 /// It may deny that of a label which respelling leaves as it is.
@@ -73,6 +73,7 @@ mod tests {
             ("put !pair( a ,cons(1,nil) )", "PUT !PAIR (A, CONS (1, NIL))"),
             ("PUT !{1,2}", "PUT !{1, 2}"),
             (r#"say!"a,b( \"c""#, r#"SAY !"a,b( \"c""#),
+            (r#"put (k ("a\"b", 'c', d))"#, r#"PUT !K ("a\"b", 'c', D)"#),
             ("exit !1", "exit !1"),
         ] {
             assert_eq!([respelled(loose), respelled(shown)], [shown; 2]);

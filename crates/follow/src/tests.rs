@@ -74,6 +74,16 @@ fn a_state_with_many_labels_answers_the_same_once_it_is_indexed() {
 }
 
 #[test]
+fn a_long_walk_is_followed_whether_its_steps_repeat_or_not() {
+    let (mut model, length) = (NaiveGraph::parse("0 -x-> 0"), 10_000);
+    (0..length).for_each(|it| model.add_transition(it, "y", (it + 1) % length));
+    let trace = [vec!["y"; length], vec!["x"; length], vec!["y"; length + 1], vec!["x"]].concat();
+    with_follower(&model, |follower| {
+        assert_eq!(follower.check(&mut Given(trace.iter()), false, &mut |_| {}).steps, 30_001);
+    });
+}
+
+#[test]
 fn a_graph_is_valid_if_all_its_traces_are_the_models() {
     let mut verdicts = [0; 2];
     for seed in seeds(0..200) {

@@ -3,23 +3,21 @@
 //! Each state is expanded once, for the label at hand. If internal steps go on past a horizon, the
 //! search is *cut*: the states that it found are real, but a refusal proves nothing any more.
 
+mod memo;
 mod quiescence;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use karri_lts::{Budget, Halt, Limit};
 use karri_source::Diagnostic;
 use karri_testcase::{Direction, Directions};
 
+use self::memo::Memo;
 use crate::engine::{Data, Engine, Found, Offer, Started, Subject};
 use crate::position::{Position, StateSet};
 use crate::sides::Sides;
 use crate::spelling::{DEADLOCK, SILENCE};
 
-/// A step is remembered if it expands so many states, while the memory has no more words.
-const WORTH_REMEMBERING: u64 = 6;
-const MAX_REMEMBERED: usize = 1 << 20;
 /// So many words of successors count as much as a state towards the horizon.
 const WORDS_PER_STATE: usize = 16;
 /// So many labels of an open offer tell its direction.
@@ -46,10 +44,7 @@ pub(crate) struct Walker<'a> {
     seen: StateSet,
     next: StateSet,
     pub found: Found,
-    /// By the words of a position, then those of a label.
-    remembered: HashMap<Vec<u64>, Vec<u64>>,
-    remembered_words: usize,
-    key: Vec<u64>,
+    memo: Memo,
 }
 
 impl<'a> Walker<'a> {
@@ -72,9 +67,7 @@ impl<'a> Walker<'a> {
             seen: StateSet::default(),
             next: StateSet::default(),
             found: Found::default(),
-            remembered: HashMap::default(),
-            remembered_words: 0,
-            key: Vec::new(),
+            memo: Memo::default(),
         })
     }
 
@@ -104,12 +97,9 @@ impl<'a> Walker<'a> {
         let is_whole = matches!(reach, Reach::Whole);
         to.doubt.clone_from(&from.doubt);
         to.is_cut = from.is_cut;
-        if is_whole && !self.remembered.is_empty() {
-            self.write_key(from, step);
-            if let Some(words) = self.remembered.get(&self.key) {
-                to.words.clone_from(words);
-                return Ok(self.count_work()?);
-            }
+        if is_whole && let Some(words) = self.memo.recall(&from.words, step) {
+            words.clone_into(&mut to.words);
+            return Ok(self.count_work()?);
         }
         let (before, is_claim) = (self.work, step == SILENCE || step == DEADLOCK);
         self.next.clear();
@@ -118,26 +108,11 @@ impl<'a> Walker<'a> {
             false => self.search(from, Some(step), reach, to, |_, _| Ok(()))?,
         };
         to.fill(&self.next.states);
-        if is_exact && is_whole && (is_claim || self.work - before >= WORTH_REMEMBERING) {
-            self.remember(from, step, to);
+        if is_exact && is_whole {
+            let work = if is_claim { u64::MAX } else { self.work - before };
+            self.memo.remember(&from.words, step, &to.words, work);
         }
         Ok(())
-    }
-
-    fn write_key(&mut self, from: &Position, step: &str) {
-        let word = |bytes: &[u8]| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        self.key.clone_from(&from.words);
-        self.key.extend(step.as_bytes().chunks(8).map(word).chain([step.len() as u64]));
-    }
-
-    fn remember(&mut self, from: &Position, step: &str, to: &Position) {
-        if self.remembered_words > MAX_REMEMBERED {
-            self.remembered.clear();
-            self.remembered_words = 0;
-        }
-        self.write_key(from, step);
-        self.remembered_words += 16 + self.key.len() + to.words.len();
-        self.remembered.insert(self.key.clone(), to.words.clone());
     }
 
     #[inline]

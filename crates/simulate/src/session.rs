@@ -41,11 +41,26 @@ pub enum RandomEnd {
 /// character in it stays as it is.
 pub fn in_capitals(label: &str) -> String {
     let (gate, offers) = Action::parts(label);
-    let gate = if gate == "exit" { gate.into() } else { gate.to_ascii_uppercase() };
-    offers.fold(gate, |text, offer| match offer.contains(['"', '\'']) {
-        true => format!("{text} !{offer}"),
-        false => format!("{text} !{}", offer.to_ascii_uppercase()),
-    })
+    let mut text = String::with_capacity(label.len() + 8);
+    text += gate;
+    if gate != "exit" {
+        text.make_ascii_uppercase();
+    }
+    for offer in offers {
+        text += " !";
+        let (mut quote, mut is_escaped) = (None, false);
+        for letter in offer.chars() {
+            text.push(if quote.is_some() { letter } else { letter.to_ascii_uppercase() });
+            match (quote, letter) {
+                _ if std::mem::take(&mut is_escaped) => {}
+                (Some(_), '\\') => is_escaped = true,
+                (Some(open), _) if open == letter => quote = None,
+                (None, '"' | '\'') => quote = Some(letter),
+                _ => {}
+            }
+        }
+    }
+    text
 }
 
 impl Session {

@@ -31,6 +31,8 @@ struct RejectionJson<'a> {
     #[serde(flatten)]
     step: StepJson<'a>,
     allowed: Option<AllowedJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misfit: Option<&'a str>,
     #[serde(flatten)]
     repairs: Option<Repairs<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +103,7 @@ impl<'a> RejectionJson<'a> {
         RejectionJson {
             step: StepJson::new(Some(*sequence), &rejection.step),
             allowed: rejection.allowed.as_ref().map(AllowedJson::new),
+            misfit: rejection.misfit.as_deref(),
             repairs: rejection.repairs.as_ref().ok().map(|repairs| Repairs {
                 changes: repairs.found.iter().map(change).collect(),
                 changes_from_step: repairs.first_step,

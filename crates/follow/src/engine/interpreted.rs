@@ -1,6 +1,7 @@
 //! A program that cannot be compiled.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use karri_codegen::Role;
@@ -17,7 +18,7 @@ pub struct Interpreting<'a> {
     wish: Wish<'a>,
     view: View<'a>,
     /// By channel, with and without offers.
-    roles: HashMap<(Channel, bool), Role>,
+    roles: HashMap<(Channel, bool), (Role, Arc<str>)>,
 }
 
 /// Gives the values of what the label does not fill.
@@ -65,16 +66,17 @@ impl<'a> Interpreting<'a> {
             rendezvous;
         let program = ranges.data.interpreter().program();
         let (gate, has_offers) = (program.channel_name(channel), !offers.is_empty());
-        let role = match is_hidden || channel == Channel::Internal {
-            true => Role::Hidden,
-            false => *(self.roles.entry((channel, has_offers)))
-                .or_insert_with(|| self.view.role(gate, has_offers)),
+        let (role, shown) = match is_hidden || channel == Channel::Internal {
+            true => (Role::Hidden, Arc::default()),
+            false => (self.roles.entry((channel, has_offers)))
+                .or_insert_with(|| self.view.role(gate, has_offers))
+                .clone(),
         };
         let sorts: Vec<_> = inputs.iter().map(|input| offers[input.0].0).collect();
         let has_failed = offers.iter().filter(|it| it.1.is_none()).count() > inputs.len();
         let tuples: Tuples = match (role, self.wish.text()) {
             (Role::Steered, Some(_))
-                if gate != self.wish.gate() || offers.len() != self.wish.width() =>
+                if *shown != *self.wish.gate() || offers.len() != self.wish.width() =>
             {
                 return Ok(());
             }
@@ -86,7 +88,7 @@ impl<'a> Interpreting<'a> {
             }
             (Role::Steered, None) if !has_failed => {
                 let names = inputs.iter().map(|it| program.variables[it.1].name.clone()).collect();
-                let open = Open { gate: gate.into(), offers, names, constraint };
+                let open = Open { gate: shown, offers, names, constraint };
                 found.offers.push(Offer::Open(open.into()));
                 return Ok(());
             }

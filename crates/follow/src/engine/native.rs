@@ -1,5 +1,7 @@
 //! A compiled program.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use karri_codegen::{Guesser, Met, NativeModel, Role, Steered};
 use karri_data::{SortId, Value};
@@ -15,10 +17,10 @@ pub struct Native<'a> {
     steered: Steered<'a>,
     wish: Wish<'a>,
     view: View<'a>,
-    /// By rendezvous.
-    gates: Vec<&'a str>,
+    /// By rendezvous: its own gate, and the one that it shows.
+    gates: Vec<(&'a str, Arc<str>)>,
     /// By gate, the rendezvous that run only when they are wanted.
-    of_gate: HashMap<&'a str, Vec<(usize, &'a [SortId])>>,
+    of_gate: HashMap<Arc<str>, Vec<(usize, &'a [SortId])>>,
     /// By label of the model's table, which only those without variables enter.
     shown: Vec<Option<Shown>>,
     values: Vec<Option<Value>>,
@@ -28,12 +30,15 @@ impl<'a> Native<'a> {
     pub fn new(model: &'a NativeModel, wish: Wish<'a>, view: View<'a>) -> Result<Self, Halt> {
         let (mut roles, mut gates, mut of_gate) = (vec![], vec![], HashMap::<_, Vec<_>>::default());
         for (index, (gate, sorts)) in model.rendezvous().enumerate() {
-            let role = gate.map_or(Role::Hidden, |gate| view.role(gate, !sorts.is_empty()));
-            if let (Some(gate), Role::Steered) = (gate, role) {
-                of_gate.entry(gate).or_default().push((index, sorts));
+            let (role, shown) = match gate {
+                Some(gate) => view.role(gate, !sorts.is_empty()),
+                None => (Role::Hidden, "".into()),
+            };
+            if role == Role::Steered {
+                of_gate.entry(shown.clone()).or_default().push((index, sorts));
             }
             roles.push(role);
-            gates.push(gate.unwrap_or_default());
+            gates.push((gate.unwrap_or_default(), shown));
         }
         let (data, budget) = (wish.data.clone(), wish.budget);
         let guesser: Guesser = Box::new(move |sorts, constraint, label| {
@@ -73,7 +78,7 @@ impl Engine for Native<'_> {
                     found.add(known(shown, label, model, view)?.as_ref(), wish.text(), target)
                 }
                 Met::Valued(rendezvous, values) => {
-                    let label = view.shown(wish.signature.label(gates[rendezvous], values))?;
+                    let label = view.shown(wish.signature.label(gates[rendezvous].0, values))?;
                     found.add(label.as_ref(), wish.text(), target);
                 }
             }
@@ -83,7 +88,7 @@ impl Engine for Native<'_> {
         if wish.text().is_none() {
             found.offers.extend(steered.opens().map(|open| {
                 let karri_codegen::Open { rendezvous, offers, names, constraint } = open;
-                let gate = gates[rendezvous].into();
+                let gate = gates[rendezvous].1.clone();
                 Offer::Open(Box::new(Open { gate, offers, names, constraint }))
             }));
         }

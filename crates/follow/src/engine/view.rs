@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use karri_codegen::Role;
-use karri_labels::{Matching, Pattern, Relabelling, Step};
-use karri_lts::{Halt, Label, Labels, Relabel};
+use karri_labels::{Matching, Pattern, Relabelling, Rule, Step};
+use karri_lts::{Action, Halt, Label, Labels, Relabel};
 
 /// Past so many bytes, the labels that were changed are forgotten.
 const MAX_KNOWN: usize = 4 << 20;
@@ -62,24 +62,59 @@ impl<'a> View<'a> {
         Ok(shown)
     }
 
-    pub fn role(&self, gate: &str, has_offers: bool) -> Role {
-        if self.internal.is_some() {
-            return Role::Free;
+    /// With the gate that a steered one shows.
+    pub fn role(&self, gate: &str, has_offers: bool) -> (Role, Arc<str>) {
+        let mut shown = gate.to_string();
+        let mut role = self.follow_gate(&mut shown, has_offers).unwrap_or(Role::Free);
+        // The new name may be that of the internal action.
+        if role == Role::Steered && shown != gate && !has_offers {
+            let is_visible = matches!(self.changed(self.tables[0].intern(gate)), Ok(Some(_)));
+            role = if is_visible { role } else { Role::Free };
         }
-        let reach = |pattern| reach(pattern, gate, has_offers);
+        (role, shown.into())
+    }
+
+    /// `None` if its labels may not all fare alike.
+    fn follow_gate(&self, gate: &mut String, has_offers: bool) -> Option<Role> {
+        if self.internal.is_some() {
+            return None;
+        }
         for step in &self.relabelling.steps {
+            let reach = |pattern| reach(pattern, gate, has_offers);
             match step {
                 Step::Hide(hidden) => match hidden.patterns.iter().map(reach).max() {
-                    Some(Reach::Unknown) => return Role::Free,
-                    most if (most == Some(Reach::All)) != hidden.is_all_but => return Role::Hidden,
+                    Some(Reach::Unknown) => return None,
+                    most if (most == Some(Reach::All)) != hidden.is_all_but => {
+                        return Some(Role::Hidden);
+                    }
                     _ => {}
                 },
-                Step::Rename(it) if it.rules.iter().all(|it| reach(&it.left) == Reach::None) => {}
-                Step::Rename(_) | Step::Other(_) => return Role::Free,
+                Step::Rename(renaming) => {
+                    let mut rules = renaming.rules.iter().map(|rule| (rule, reach(&rule.left)));
+                    match rules.find(|it| it.1 != Reach::None) {
+                        Some((rule, Reach::All)) => *gate = renamed(rule, gate, has_offers)?,
+                        Some(_) => return None,
+                        None => {}
+                    }
+                }
+                Step::Other(_) => return None,
             }
         }
-        Role::Steered
+        Some(Role::Steered)
     }
+}
+
+/// The new name of a gate, if a rule that matches all its labels leaves their offers as they are.
+///
+/// Such a rule has them in one piece, so two examples tell whether that comes last, and once.
+fn renamed(rule: &Rule, gate: &str, has_offers: bool) -> Option<String> {
+    let examples = if has_offers { [" !0", " !1 !2"] } else { [""; 2] };
+    let [name, other] = examples.map(|offers| {
+        Some(rule.apply(&format!("{gate}{offers}")).ok()??.strip_suffix(offers)?.to_string())
+    });
+    let may_change_offers = has_offers && rule.left.matching == Matching::Partial;
+    let is_gate = |name: &String| !name.is_empty() && Action::first_word(name) == name;
+    name.filter(|name| !may_change_offers && other.as_ref() == Some(name) && is_gate(name))
 }
 
 fn reach(pattern: &Pattern, gate: &str, has_offers: bool) -> Reach {
@@ -88,7 +123,7 @@ fn reach(pattern: &Pattern, gate: &str, has_offers: bool) -> Reach {
     let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ' ' | '!');
     let rest = text.trim_start_matches(is_plain);
     let mut start = text[..text.len() - rest.len()].to_string();
-    if rest.starts_with(['*', '\\']) {
+    if rest.starts_with(['*', '\\']) && !rest.starts_with("\\(") {
         // The last letter may be optional.
         start.pop();
     }
@@ -104,7 +139,7 @@ fn reach(pattern: &Pattern, gate: &str, has_offers: bool) -> Reach {
             Reach::Unknown
         }
         _ if rest.is_empty() || !head.starts_with(&start) => Reach::None,
-        _ if rest == ".*" => Reach::All,
+        _ if rest == ".*" || rest == r"\(.*\)" => Reach::All,
         _ => Reach::Unknown,
     }
 }

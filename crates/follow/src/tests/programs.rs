@@ -2,7 +2,9 @@
 
 use karri_codegen::{NativeModel, Tuning};
 use karri_data::Domains;
-use karri_labels::{Excerpt, Matching, Pattern, Relabelling, Selection, Step};
+use karri_labels::{
+    Excerpt, Matching, Pattern, Relabelling, RenameMode, Renaming, Selection, Step,
+};
 use karri_lts::{Budget, Halt, Labels, Limit, Model, Relabelled};
 use karri_network::{Network, Optimisations};
 use karri_process::{Interpreter, Program};
@@ -19,6 +21,12 @@ fn selection(pattern: &str) -> Selection {
     let file = sources.add("pattern", pattern);
     let pattern = Pattern::new(Excerpt::whole(&sources, file), Matching::GateOrTotal).unwrap();
     Selection { patterns: vec![pattern], is_all_but: false }
+}
+
+fn renaming(rule: &str, mode: RenameMode) -> Step {
+    let mut sources = Sources::default();
+    let file = sources.add("rules", format!("rename\n{rule}\n"));
+    Step::Rename(Renaming::parse(&sources, file, mode).unwrap())
 }
 
 fn on_both_engines(
@@ -39,6 +47,10 @@ fn on_both_engines(
 }
 
 fn with_behaviour(text: &str, work: impl FnMut(&mut Follower)) {
+    with_relabelled(text, Vec::new(), work);
+}
+
+fn with_relabelled(text: &str, steps: Vec<Step>, work: impl FnMut(&mut Follower)) {
     let text = format!(
         "specification S [put, get] : noexit library Natural endlib behaviour {text} endspec"
     );
@@ -46,7 +58,7 @@ fn with_behaviour(text: &str, work: impl FnMut(&mut Follower)) {
     let budget = Budget { max_states: 150, ..Budget::default() };
     on_both_engines(
         karri_testkit::load(&text),
-        &Relabelling::default(),
+        &Relabelling { steps, ..Relabelling::default() },
         &directions,
         &budget,
         work,
@@ -59,8 +71,15 @@ fn a_program_allows_what_its_listed_successors_allow() {
     for seed in seeds(16..27) {
         let (program, dice) = (random::program(seed).1, &mut Dice::new(seed));
         let hidden = dice.pick(&["NONE", "NONE", "A", "A.*", "B !0.*", ".* !1"]);
-        let relabelling =
-            Relabelling { steps: vec![Step::Hide(selection(hidden))], ..Relabelling::default() };
+        let (rule, mode) = [
+            ("NONE -> A", RenameMode::Total),
+            ("A -> B", RenameMode::Gate),
+            (r#""B\(.*\)" -> "C\1""#, RenameMode::Total),
+            (r#""A\(.*\)" -> "A\1\1""#, RenameMode::Total),
+            ("A -> i", RenameMode::Gate),
+        ][seed as usize % 5];
+        let steps_taken = vec![Step::Hide(selection(hidden)), renaming(rule, mode)];
+        let relabelling = Relabelling { steps: steps_taken, ..Relabelling::default() };
         let directions = &Directions { inputs: Some(selection("B")) };
         let oracle = Interpreter::new(program.clone(), Domains::default());
         let oracle = Relabelled::into_table(&oracle, relabelling.clone(), Labels::default());
@@ -122,6 +141,36 @@ fn open_inputs_take_their_values_from_the_trace() {
         let found: Vec<_> =
             rejection.repairs.unwrap().found.into_iter().map(|it| it.change).collect();
         assert_eq!(found, ["GET !71", "PUT !80"].map(|it| Change::WrongValue(it.into())));
+    });
+}
+
+#[test]
+fn an_input_stays_open_where_only_its_gate_is_renamed() {
+    for (rule, mode) in
+        [("PUT -> IN", RenameMode::Gate), (r#""PUT \(.*\)" -> "IN \1""#, RenameMode::Total)]
+    {
+        with_relabelled("put ?n : Nat; get !n; stop", vec![renaming(rule, mode)], |follower| {
+            assert_eq!(follower.allowed().unwrap().outputs, ["IN ?n:Nat"]);
+            let taken = ["PUT !500", "IN !500", "GET !501", "GET !500"].map(|it| follower.step(it));
+            assert_eq!(taken, [false, true, false, true].map(Ok));
+        });
+    }
+}
+
+#[test]
+fn one_wrong_field_of_a_record_is_found_and_a_foreign_value_is_named() {
+    let text = "put ?m : M; get !last (m); stop where
+                type T is Natural sorts M opns m (*! constructor *) : Nat, Nat, Nat -> M  last : M -> Nat
+                eqns forall a, b, c : Nat ofsort Nat last (m (a, b, c)) = c; endtype";
+    with_behaviour(text, |follower| {
+        let trace = ["PUT !M (100, 200, 300)", "GET !400"];
+        let Ending::Invalid(rejection) = check(follower, &trace).ending else { panic!() };
+        let first = rejection.repairs.unwrap().found.into_iter().find(|it| it.step.number == 1);
+        assert_eq!(first.unwrap().change, Change::WrongValue("PUT !M (100, 200, 400)".into()));
+        assert_eq!(rejection.misfit, None);
+
+        let Ending::Invalid(rejection) = check(follower, &["PUT !7"]).ending else { panic!() };
+        assert_eq!(rejection.misfit.as_deref(), Some("`7` is no value of `M`"));
     });
 }
 
