@@ -7,7 +7,7 @@ use karri_testcase::Direction;
 
 use crate::engine::Offer;
 use crate::follower::{Follower, reach};
-use crate::position::Position;
+use crate::position::{Position, Words};
 use crate::spelling::SILENCE;
 use crate::walker::EXAMPLES;
 
@@ -92,7 +92,8 @@ impl Follower<'_> {
 
     pub(crate) fn offers(&mut self, position: &Position) -> Result<Offers, Halt> {
         let (mut all, mut unlisted) = (IndexSet::default(), None);
-        let mut doubts = Position { words: Vec::new(), doubt: position.doubt.clone(), ..*position };
+        let mut doubts =
+            Position { words: Words::default(), doubt: position.doubt.clone(), ..*position };
         self.walker.search(position, None, reach(position), &mut doubts, |walker, _| {
             unlisted = unlisted.take().or(walker.found.unlisted.take());
             all.extend(walker.take_offers());

@@ -7,7 +7,7 @@ use karri_lts::{Budget, Halt, Labels, Model};
 use karri_testcase::{Direction, Directions};
 
 use crate::engine::Subject;
-use crate::position::Position;
+use crate::position::{Position, Words};
 use crate::spelling::{DEADLOCK, SILENCE, respelled};
 use crate::walker::{Reach, Walker};
 
@@ -197,7 +197,8 @@ pub(crate) fn reach(position: &Position) -> Reach {
 
 /// Its first states.
 fn nearest(position: &Position) -> Position {
-    let mut kept = Position { words: Vec::new(), doubt: position.doubt.clone(), is_cut: true };
+    let mut kept =
+        Position { words: Words::default(), doubt: position.doubt.clone(), is_cut: true };
     for state in position.states() {
         kept.push(state);
         if kept.words.len() > MAX_KEPT_WORDS {

@@ -1,11 +1,15 @@
 //! Sets of states.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use karri_lts::{Halt, States};
+
+/// Shared, so that a large set is handed on without a copy.
+pub(crate) type Words = Rc<Vec<u64>>;
 
 /// The states that a model may be in just after a step. Internal steps are yet to be taken.
 ///
@@ -13,7 +17,7 @@ use karri_lts::{Halt, States};
 #[derive(Clone, Debug, Default)]
 pub struct Position {
     /// The length of each state, then its words. In ascending order, unless it is cut.
-    pub(crate) words: Vec<u64>,
+    pub(crate) words: Words,
     /// Why it may lack states. What these allow is then still allowed, but nothing is refused.
     pub(crate) doubt: Option<Arc<Halt>>,
     /// Whether internal steps went on too far to be followed. The nearest states then come first.
@@ -39,14 +43,18 @@ impl Position {
 
     #[inline]
     pub(crate) fn push(&mut self, state: &[u64]) {
-        self.words.push(state.len() as u64);
-        self.words.extend_from_slice(state);
+        let words = Rc::make_mut(&mut self.words);
+        words.push(state.len() as u64);
+        words.extend_from_slice(state);
     }
 
     /// Replaces its states.
     #[inline]
     pub(crate) fn fill(&mut self, states: &States) {
-        self.words.clear();
+        match Rc::get_mut(&mut self.words) {
+            Some(words) => words.clear(),
+            None => self.words = Words::default(),
+        }
         if states.len() < 2 || self.is_cut {
             return states.iter().for_each(|state| self.push(state));
         }

@@ -98,7 +98,7 @@ impl<'a> Walker<'a> {
         to.doubt.clone_from(&from.doubt);
         to.is_cut = from.is_cut;
         if is_whole && let Some(words) = self.memo.recall(&from.words, step) {
-            words.clone_into(&mut to.words);
+            to.words = words;
             return Ok(self.count_work()?);
         }
         let (before, is_claim) = (self.work, step == SILENCE || step == DEADLOCK);
@@ -109,8 +109,8 @@ impl<'a> Walker<'a> {
         };
         to.fill(&self.next.states);
         if is_exact && is_whole {
-            let work = if is_claim { u64::MAX } else { self.work - before };
-            self.memo.remember(&from.words, step, &to.words, work);
+            let work = (self.work - before).max(if is_claim { memo::COSTLY } else { 0 });
+            self.memo.remember((&from.words, step, &mut to.words), work, self.budget);
         }
         Ok(())
     }
@@ -160,7 +160,7 @@ impl<'a> Walker<'a> {
                 self.cut(doubts);
                 (is_exact, is_deep, at) = (false, false, self.seen.states.len());
                 starts.by_ref().take(most).for_each(|state| _ = self.seen.insert(state));
-                (starts, level_end) = (NOWHERE.states(), usize::MAX);
+                level_end = usize::MAX;
                 continue;
             }
             self.count_work()?;
@@ -206,5 +206,3 @@ impl<'a> Walker<'a> {
         std::mem::take(&mut self.found.offers)
     }
 }
-
-static NOWHERE: Position = Position { words: Vec::new(), doubt: None, is_cut: false };

@@ -1,27 +1,35 @@
 //! The steps that were taken lately, so that one that comes again is a single look-up.
 //!
 //! It is the deterministic automaton of the model, built as far as the trace goes and forgotten when
-//! it is full. Where cheap steps seldom repeat, it rests for ever longer.
+//! it is full. Each set of states is kept once and known by its address, so its size costs nothing.
+//! Where cheap steps seldom repeat, it rests for ever longer.
 
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use karri_lts::Budget;
 
-/// In words, with those of the table and the texts.
-const MAX_SIZE: usize = 1 << 20;
+use crate::position::Words;
+
+/// In bytes. The sets of a step that expands so many states may take so many times more.
+const MAX_SIZE: usize = 8 << 20;
+const VERY_COSTLY: u64 = 1 << 10;
+const DISCOUNT: usize = 16;
 /// So many look-ups tell whether it pays.
 const TRIAL: u32 = 1 << 12;
 const MAX_REST: u32 = 1 << 20;
 /// A step that expands so many states is always worth a look-up.
-const COSTLY: u64 = 6;
+pub const COSTLY: u64 = 6;
 
 #[derive(Default)]
 pub struct Memo {
     hasher: RandomState,
-    entries: HashTable<Entry>,
-    words: Vec<u64>,
-    texts: String,
+    sets: HashSet<Words>,
+    steps: HashTable<(Words, Box<str>, Words)>,
+    size: usize,
     /// Since the last trial ended.
     tries: u32,
     hits: u32,
@@ -30,16 +38,9 @@ pub struct Memo {
     last_rest: u32,
 }
 
-struct Entry {
-    hash: u64,
-    /// Where the words before the step start, where those after it do, and where these end.
-    words: [u32; 3],
-    text: [u32; 2],
-}
-
 impl Memo {
     #[inline]
-    pub fn recall(&mut self, from: &[u64], step: &str) -> Option<&[u64]> {
+    pub fn recall(&mut self, from: &Words, step: &str) -> Option<Words> {
         if self.rest > 0 {
             self.rest -= 1;
             return None;
@@ -50,40 +51,56 @@ impl Memo {
             self.last_rest = if pays { 0 } else { (2 * self.last_rest).clamp(TRIAL, MAX_REST) };
             (self.rest, self.tries, self.hits) = (self.last_rest, 0, 0);
         }
-        let words = |start: u32, end: u32| &self.words[start as usize..end as usize];
-        let entry = self.entries.find(self.hasher.hash_one((from, step)), |it| {
-            let text = &self.texts.as_bytes()[it.text[0] as usize..it.text[1] as usize];
-            words(it.words[0], it.words[1]) == from && text == step.as_bytes()
-        })?;
+        let to = self.find(from, step).or_else(|| self.find(self.sets.get(from)?, step))?;
         self.hits += 1;
-        Some(words(entry.words[1], entry.words[2]))
+        Some(to)
+    }
+
+    #[inline]
+    fn find(&self, from: &Words, step: &str) -> Option<Words> {
+        let hash = self.hasher.hash_one((Rc::as_ptr(from), step));
+        let found = self.steps.find(hash, |it| Rc::ptr_eq(&it.0, from) && *it.1 == *step);
+        found.map(|it| it.2.clone())
     }
 
     /// Takes a step that was not recalled, and how many states it expanded.
     #[inline]
-    pub fn remember(&mut self, from: &[u64], step: &str, to: &[u64], work: u64) {
-        if self.rest > 0 {
+    pub fn remember(&mut self, step: (&Words, &str, &mut Words), work: u64, budget: &Budget) {
+        if self.rest == 0 {
+            self.insert(step, if work < VERY_COSTLY { 1 } else { DISCOUNT }, budget);
+        } else if work >= COSTLY {
             // It was not looked up, so it may be known.
-            self.rest = if work < COSTLY { self.rest } else { 0 };
-        } else if from.len() + to.len() + step.len() / 8 < MAX_SIZE {
-            self.insert(from, step, to);
+            self.rest = 0;
         }
     }
 
-    fn insert(&mut self, from: &[u64], step: &str, to: &[u64]) {
-        if self.words.len() + self.texts.len() / 8 + 8 * self.entries.len() > MAX_SIZE {
-            self.entries.clear();
-            self.words.clear();
-            self.texts.clear();
+    fn insert(
+        &mut self,
+        (from, step, to): (&Words, &str, &mut Words),
+        discount: usize,
+        budget: &Budget,
+    ) {
+        if self.size > MAX_SIZE || budget.afford(2 * discount * self.size).is_err() {
+            self.sets.clear();
+            self.steps.clear();
+            self.size = 0;
         }
-        let (start, text) = (self.words.len(), self.texts.len());
-        self.words.extend(from.iter().chain(to));
-        self.texts.push_str(step);
-        let entry = Entry {
-            hash: self.hasher.hash_one((from, step)),
-            words: [start, start + from.len(), self.words.len()].map(|it| it as u32),
-            text: [text, self.texts.len()].map(|it| it as u32),
-        };
-        self.entries.insert_unique(entry.hash, entry, |it| it.hash);
+        let from = self.share(from, discount);
+        *to = self.share(to, discount);
+        self.size += 96 + step.len();
+        let hash =
+            |it: &(Words, Box<str>, Words)| self.hasher.hash_one((Rc::as_ptr(&it.0), &*it.1));
+        let step = (from, step.into(), to.clone());
+        self.steps.insert_unique(hash(&step), step, hash);
+    }
+
+    fn share(&mut self, words: &Words, discount: usize) -> Words {
+        self.sets.get(words).cloned().unwrap_or_else(|| {
+            // The copy has no room to spare.
+            let words = Rc::new(words.to_vec());
+            self.size += 96 + 8 * words.len() / discount;
+            self.sets.insert(words.clone());
+            words
+        })
     }
 }
