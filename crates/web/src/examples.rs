@@ -35,7 +35,13 @@ static EXAMPLES: [&[File]; 19] = embedded![
     ["key_value_store.lnt"],
     ["sliding_window.lnt"],
     ["telephones.lnt"],
-    ["cashpoint.lnt", "cashpoint.io", "cashpoint-fifty.aut", "cashpoint.sh"],
+    [
+        "cashpoint.lnt",
+        "cashpoint.io",
+        "cashpoint-fifty.aut",
+        "cashpoint-session.seq",
+        "cashpoint.sh"
+    ],
     ["relay.exp", "queue.exp", "abp.lnt"],
     ["abp.svl", "abp.lnt", "abp_service.lnt"],
     ["bank.lotos", "bank-exclusion.mcl", "bank-stuck.seq", "bank-doomed.xtl"],

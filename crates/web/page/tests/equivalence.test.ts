@@ -42,12 +42,11 @@ const CASES: Record<string, [string, string, Record<string, string>?][]> = {
     ["Draw", "Drawn"],
     ["Draw trace", "Drawn"],
     ["Draw Petri net", "Drawn"],
-    ["Make test", "The test is made", { "Write to": "door-a.aut" }],
+    ["Make test", "The test is made", { Purpose: "door-shut.aut" }],
     ["Make suite", "The suite is made"],
     ["Make tour", "The tour is made"],
     ["Check trace", "The trace is valid"],
-    ["Check verdicts", "Every verdict is right"],
-    ["Test program", "The program fails", { Program: "cat", "From a model: seed": "1" }],
+    ["Check verdicts", "Every verdict is right", { Test: "door-test.aut" }],
     ["Generate", "Every state is explored", { "Write to": "it's.aut" }],
     ["Minimise", "Minimised"],
     ["Translate to LOTOS", "Translated"],
@@ -57,6 +56,9 @@ const CASES: Record<string, [string, string, Record<string, string>?][]> = {
     ["Format", "The file has the standard layout"],
   ],
   "door two.aut": [["Convert", "Converted"]],
+  "door-test.aut": [
+    ["Test program", "The program passes", { Program: "sh\n-c\nread open; echo CLOSE" }],
+  ],
   "door.svl": [["Run script", "The script ran to its end"]],
 };
 
@@ -82,7 +84,9 @@ journey(
         for (const [title, outcome, answers = {}] of cases) {
           const form = await formOf(page, title);
           for (const [label, text] of Object.entries(answers)) {
-            await form.getByLabel(label, { exact: true }).fill(text);
+            const field = form.getByLabel(label, { exact: true });
+            const isList = await field.evaluate((it) => it.tagName === "SELECT");
+            await (isList ? field.selectOption(text) : field.fill(text));
           }
           await form.press("Control+Enter");
           if (title === "Test program") await button(page.getByRole("dialog"), "Run it").click();
@@ -95,7 +99,9 @@ journey(
           if (printed) {
             await resultOf(page).getByRole("tab", { name: "Output" }).dispatchEvent("click");
             const output = resultOf(page).getByRole("region", { name: "Output" });
-            assert.equal(await output.textContent(), printed, line);
+            // The two streams may cross.
+            const sorted = (text: string | null) => text?.split("\n").sort();
+            assert.deepEqual(sorted(await output.textContent()), sorted(printed), line);
           }
           assert.deepEqual(contentsOf(folder), contentsOf(twin), line);
           if (outcome === "Drawn") {

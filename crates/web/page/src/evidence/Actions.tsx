@@ -35,11 +35,14 @@ function exportsOf(run: Run, trail: Trail): MenuItem[] {
 }
 
 /** The very run that the list shows. Where that branches, the way through the selected step. */
-function runOf(trail: Trail): Trace {
+function runOf(run: Run, trail: Trail): Trace {
   const { trace, cycle, isDeadEnd, exhibit, selected } = trail;
   const [steps, branches] = [stepsOf(trail), exhibit.value?.branches];
   if (branches && selected.value < 0) return { trace, cycle };
-  const path = branches ? pathThrough(steps, selected.value) : steps;
+  const way = branches ? pathThrough(steps, selected.value) : steps;
+  // A tester's silence is no step of the model.
+  const isOfTester = ["test", "testgen", "trace"].includes(run.request.args[0] ?? "");
+  const path = way.filter((it) => !isOfTester || it.label !== ":DELTA:");
   const [labels, ranks] = [path.map((it) => it.label), path.map((it) => it.rank ?? null)];
   if (branches) return { trace: labels, ranks };
   const knot = cycleStartOf(trail) ?? labels.length;
@@ -49,7 +52,7 @@ function runOf(trail: Trail): Trace {
 export function Actions({ run, trail }: { run: Run; trail: Trail }) {
   const { values } = trail;
   const simulate = () => {
-    if (values) openSimulator(first(values, "model"), readingWords(values), runOf(trail));
+    if (values) openSimulator(first(values, "model"), readingWords(values), runOf(run, trail));
   };
   const exports = exportsOf(run, trail);
   return (

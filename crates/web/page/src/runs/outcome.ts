@@ -22,6 +22,7 @@ const LIMITS: Record<string, [what: string, advice?: string]> = {
   time: ["out of time", LARGE],
   step: ["one step is too costly", "A function or an equation may never end."],
   depth: ["the model goes deeper", "Allow more steps in the options."],
+  test: ["a test missed its aim", "The program did nothing wrong, but took another way."],
   bitstate: ["nothing found", "A bit-state search may overlook states, so it proves no absence."],
 };
 
