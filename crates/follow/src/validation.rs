@@ -5,11 +5,10 @@
 //!
 //! Tested against the suspension automaton, on random models and tests.
 
+mod blame;
 mod findings;
 mod hopes;
 mod knowledge;
-
-use std::collections::VecDeque;
 
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
@@ -21,9 +20,6 @@ pub use self::findings::{Flaw, Mistake, Move, Validation};
 use self::hopes::hopes;
 use self::knowledge::{Knowledge, Known};
 use crate::Follower;
-
-/// So many flaws are explained. The others are only counted.
-const MAX_EXPLAINED: usize = 100;
 
 /// How a pair was reached.
 #[derive(Clone)]
@@ -226,57 +222,5 @@ impl Search<'_, '_> {
             }
         };
         self.blame(at, event, Some(self.told(event)), mistake)
-    }
-
-    fn is_explaining(&self) -> bool {
-        self.result.flaws.len() < MAX_EXPLAINED
-    }
-
-    /// Each event of a node is blamed once.
-    fn blame(
-        &mut self,
-        at: usize,
-        event: Event,
-        last: Option<Move>,
-        mistake: Mistake,
-    ) -> Result<(), Halt> {
-        let &(node, known) = self.pairs.get_index(at).expect("it is queued").0;
-        let is_new = self.blamed.insert((node, event));
-        self.result.flaw_count += usize::from(is_new);
-        if is_new && self.is_explaining() {
-            let ((test, mut path), allowed) = (self.path(at), self.knowledge.allowed(known)?);
-            path.extend(last);
-            self.result.flaws.push(Flaw {
-                test: self.suite.tests[test].name.clone(),
-                path,
-                mistake,
-                allowed,
-            });
-        }
-        Ok(())
-    }
-
-    /// The index of a test, and its moves to a pair.
-    fn path(&self, mut at: usize) -> (usize, Vec<Move>) {
-        let mut path = VecDeque::new();
-        loop {
-            let (parent, made) = match &self.pairs[at] {
-                Origin::Test(test) => return (*test, path.into()),
-                Origin::Edge(parent, event) => (parent, self.told(*event)),
-                Origin::Unlisted(parent, output) => (parent, Move::Receive(output.to_string())),
-            };
-            path.push_front(made);
-            at = *parent;
-        }
-    }
-
-    fn told(&self, event: Event) -> Move {
-        let text = |label| self.knowledge.follower.spelled(self.suite.names.text(label)).into();
-        match event {
-            Event::Send { label, .. } => Move::Send(text(label)),
-            Event::Receive(label) => Move::Receive(text(label)),
-            Event::Silence => Move::Silence,
-            Event::Otherwise => Move::Otherwise,
-        }
     }
 }
