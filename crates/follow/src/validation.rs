@@ -7,17 +7,15 @@
 
 mod blame;
 mod findings;
-mod hopes;
 mod knowledge;
 
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use karri_lts::{Halt, Limit};
-use karri_testcase::{Direction, Edge, Event, NodeId, Suite, Verdict};
+use karri_testcase::{Direction, Edge, Event, NodeId, Suite, Verdict, Ways};
 
 pub use self::findings::{Flaw, Mistake, Move, Validation};
-use self::hopes::hopes;
 use self::knowledge::{Knowledge, Known};
 use crate::Follower;
 
@@ -34,8 +32,8 @@ struct Search<'s, 'a> {
     suite: &'s Suite,
     knowledge: Knowledge<'s, 'a>,
     pairs: IndexMap<(NodeId, Known), Origin, FixedState>,
-    /// By node: the first edge towards a verdict that is not fail.
-    hopes: Vec<Option<Edge>>,
+    /// To the verdicts other than fail.
+    hopes: Ways<'s>,
     blamed: HashSet<(NodeId, Event)>,
     result: Validation,
 }
@@ -63,8 +61,14 @@ impl Follower<'_> {
             self.walker.sides.presume(ways);
         }
         let result = Validation { tests: suite.tests.len(), ..Validation::default() };
-        let (knowledge, (pairs, hopes, blamed)) =
-            (Knowledge::new(self, queues), Default::default());
+        let (knowledge, (pairs, blamed)) = (Knowledge::new(self, queues), Default::default());
+        let hopes =
+            match Ways::to(&[Verdict::Pass, Verdict::Inconclusive], suite, knowledge.budget()) {
+                Ok(hopes) => hopes,
+                Err(limit) => {
+                    return Validation { halt: Some((limit.into(), Vec::new())), ..result };
+                }
+            };
         let mut search = Search { suite, knowledge, pairs, hopes, blamed, result };
         if let Err(limit) = search.run() {
             search.result.halt.get_or_insert((limit, Vec::new()));
@@ -76,7 +80,6 @@ impl Follower<'_> {
 impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), Halt> {
         let (suite, budget) = (self.suite, self.knowledge.budget());
-        self.hopes = hopes(suite)?;
         let (initial, mut is_met) = (self.knowledge.initial()?, vec![false; suite.nodes()]);
         for (index, test) in suite.tests.iter().enumerate() {
             self.pairs.entry((test.start, initial)).or_insert(Origin::Test(index));
@@ -201,17 +204,10 @@ impl Search<'_, '_> {
             (_, Some(_)) if fails => Mistake::FailsWhatIsAllowed { is_listed: true },
             (Event::Send { races: false, .. }, _) if self.knowledge.races(known)? => Mistake::Race,
             (_, Some(_)) => return Ok(()),
+            (_, None) if !self.hopes.exists(target) => return Ok(()),
             (_, None) => {
-                let rest = std::iter::successors(self.hopes[target as usize], |it| {
-                    self.hopes[it.target as usize]
-                });
-                let is_hopeful = self.hopes[target as usize].is_some()
-                    || suite.verdict(target).is_some() && !fails;
-                if !is_hopeful {
-                    return Ok(());
-                }
-                let rest: Vec<_> =
-                    rest.take(if self.is_explaining() { usize::MAX } else { 0 }).collect();
+                let shown = if self.is_explaining() { usize::MAX } else { 0 };
+                let rest: Vec<_> = self.hopes.from(target).take(shown).collect();
                 let verdict = suite
                     .verdict(rest.last().map_or(target, |edge| edge.target))
                     .unwrap_or(Verdict::Pass);

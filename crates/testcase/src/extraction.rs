@@ -6,9 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use karri_lts::{Budget, Columns, Label, Limit};
+use karri_lts::{Budget, Limit};
 
-use crate::{Edge, Event, NodeId, Suite, Test, Verdict};
+use crate::{Edge, Event, NodeId, Suite, Test, Verdict, Ways};
 
 /// A node, and the index of one of its edges.
 type Step = (NodeId, usize);
@@ -35,10 +35,11 @@ fn is_send(edge: &Edge) -> bool {
 
 impl<'a> Extraction<'a> {
     pub fn new(graph: &'a Suite, start: NodeId, budget: &Budget) -> Result<Self, Limit> {
+        let ways = Ways::to(&[Verdict::Pass], graph, budget)?;
         let mut extraction = Extraction {
             graph,
             start,
-            usual: ways_to_pass(graph, budget)?,
+            usual: (0..graph.nodes() as NodeId).map(|node| ways.first(node)).collect(),
             parents: vec![None; graph.nodes()],
             choices: Vec::new(),
             open: HashMap::new(),
@@ -162,27 +163,4 @@ impl<'a> Extraction<'a> {
         }
         Ok(suite)
     }
-}
-
-fn ways_to_pass(graph: &Suite, budget: &Budget) -> Result<Vec<Option<usize>>, Limit> {
-    let nodes = 0..graph.nodes() as NodeId;
-    // The label of a reversed edge is its index among those of its source.
-    let reversed = nodes.clone().flat_map(|node| {
-        let edges = graph.edges(node).iter().enumerate();
-        edges.map(move |(index, edge)| (edge.target, Label::from_index(index), node))
-    });
-    let sources = Columns::from_transitions(graph.nodes(), reversed)?;
-    let mut queue: Vec<_> = nodes.filter(|&it| graph.verdict(it) == Some(Verdict::Pass)).collect();
-    let (mut usual, mut next) = (vec![None; graph.nodes()], 0);
-    while let Some(&node) = queue.get(next) {
-        budget.poll()?;
-        next += 1;
-        for (edge, source) in sources.successors(node) {
-            if usual[source as usize].is_none() {
-                usual[source as usize] = Some(edge.index());
-                queue.push(source);
-            }
-        }
-    }
-    Ok(usual)
 }

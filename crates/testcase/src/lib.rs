@@ -9,6 +9,7 @@ mod meaning;
 mod reading;
 mod spelling;
 mod suite;
+mod ways;
 mod writing;
 
 #[cfg(test)]
@@ -19,3 +20,4 @@ pub use extraction::Extraction;
 pub use meaning::is_test;
 pub use spelling::{Dialect, SILENCE};
 pub use suite::{Edge, Event, NodeId, Suite, Test, Verdict};
+pub use ways::Ways;

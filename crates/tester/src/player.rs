@@ -1,19 +1,17 @@
 //! Runs the tests of a suite. Where a test has a choice, it takes a shortest way to pass.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::mem::replace;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use karri_follow::{Follower, respelled};
-use karri_lts::{Budget, Columns, Label, Limit};
-use karri_testcase::{Direction, Edge, Event, NodeId, Suite, Test, Verdict};
+use karri_lts::{Budget, Label, Limit};
+use karri_testcase::{Direction, Edge, Event, NodeId, Suite, Test, Verdict, Ways};
 
 use crate::session::Session;
 use crate::{Due, Expected, Implementation, Reason, Run};
-
-const NEVER: u32 = u32::MAX;
 
 /// What the runs have left out, of the parts of their tests that lead to pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,8 +26,7 @@ pub struct Player<'a> {
     suite: &'a Suite,
     /// How often a run may come back to one node.
     loops: u64,
-    /// Per node, the fewest steps to pass.
-    distances: Vec<u32>,
+    to_pass: Ways<'a>,
     /// The labels by their loose spelling. None where several share one.
     spellings: HashMap<String, Option<Label>>,
     /// By node and by label, over all runs.
@@ -47,8 +44,8 @@ impl<'a> Player<'a> {
         }
         let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect();
         let (is_reached, is_seen) = (flags(suite.nodes()), flags(suite.names.count()));
-        let distances = distances(suite, budget)?;
-        Ok(Player { suite, loops, distances, spellings, is_reached, is_seen, budget })
+        let to_pass = Ways::to(&[Verdict::Pass], suite, budget)?;
+        Ok(Player { suite, loops, to_pass, spellings, is_reached, is_seen, budget })
     }
 
     /// Of these tests, by the runs so far.
@@ -62,7 +59,7 @@ impl<'a> Player<'a> {
             }
             exercise.states += 1;
             exercise.reached += usize::from(self.is_reached[node as usize].load(Relaxed));
-            for edge in self.suite.edges(node).iter().filter(|it| self.distance(it) != NEVER) {
+            for edge in self.suite.edges(node).iter().filter(|it| self.to_pass.exists(it.target)) {
                 open.push(edge.target);
                 if let Event::Send { label, .. } | Event::Receive(label) = edge.event
                     && !self.is_seen[label.index()].load(Relaxed)
@@ -109,7 +106,7 @@ impl<'a> Player<'a> {
     }
 
     fn distance(&self, edge: &Edge) -> u32 {
-        self.distances[edge.target as usize]
+        self.to_pass.distance(edge.target)
     }
 
     /// Each time round, it tries another of the best sends.
@@ -212,26 +209,4 @@ impl<'a> Player<'a> {
         }
         expected
     }
-}
-
-fn distances(suite: &Suite, budget: &Budget) -> Result<Vec<u32>, Limit> {
-    let nodes = 0..suite.nodes() as NodeId;
-    let backward = nodes.clone().flat_map(|node| {
-        suite.edges(node).iter().map(move |edge| (edge.target, Label::INTERNAL, node))
-    });
-    let sources = Columns::from_transitions(suite.nodes(), backward)?;
-    let mut open: VecDeque<_> =
-        nodes.filter(|&node| suite.verdict(node) == Some(Verdict::Pass)).collect();
-    let mut distances = vec![NEVER; suite.nodes()];
-    open.iter().for_each(|&node| distances[node as usize] = 0);
-    while let Some(node) = open.pop_front() {
-        budget.poll()?;
-        for (_, source) in sources.successors(node) {
-            if distances[source as usize] == NEVER {
-                distances[source as usize] = distances[node as usize] + 1;
-                open.push_back(source);
-            }
-        }
-    }
-    Ok(distances)
 }
