@@ -258,6 +258,16 @@ fn what_a_run_checks_is_read_off_backwards() {
 }
 
 #[test]
+fn state_that_another_simulates_has_none_even_past_the_bound() {
+    // State 1 is below state 2, since 3 is below 4. The ring keeps the search busy.
+    let steps = [(0, "p", 1), (0, "q", 2), (1, "a", 3), (2, "a", 4), (3, "b", 5), (4, "b", 5)];
+    let ring = (0..40).map(|k| (5 + k, if k == 0 { "d" } else { "c" }, 5 + (k + 1) % 40));
+    let graph = graph(45, steps.into_iter().chain([(4, "e", 0)]).chain(ring));
+    let (_, identities) = check_states(&graph, 20, Objective::default());
+    assert!(identities[1] == Identity::Lacking && identities.contains(&Identity::Undecided));
+}
+
+#[test]
 fn sequences_of_a_ring_overlap_in_two_turns() {
     let ring = graph(40, (0..40).map(|k| (k, if k == 0 { "b" } else { "a" }, (k + 1) % 40)));
     for bound in [40, 100, u64::MAX] {

@@ -14,7 +14,7 @@ use karri_lts::{Budget, Columns, Graph, Label, Limit, Model, array};
 use karri_refine::mix;
 
 use super::incoming::{Entry, Incoming};
-use super::shadows::first_identities;
+use super::shadows::{first_identities, refute};
 use super::{Cell, Identity, Rest, UniqueSequences};
 
 /// The states that start some sequence of that length.
@@ -69,6 +69,7 @@ pub fn run(graph: &Graph, bound: u64, budget: &Budget) -> Result<UniqueSequences
     {
         *identity = Identity::Lacking;
     }
+    refute(&mut found, search.rows, &search.incoming, budget)?;
     Ok(found)
 }
 
