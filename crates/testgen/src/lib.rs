@@ -43,7 +43,7 @@ pub use cover::Covered;
 pub use patterns::Vocabulary;
 pub use purpose::Purpose;
 pub use queues::Hindrances;
-pub use script::{Cue, Script, scripted};
+pub use script::{Cue, Script, Scripted, scripted};
 
 /// No state, node or edge.
 const NONE: u32 = u32::MAX;

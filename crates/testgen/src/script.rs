@@ -55,12 +55,19 @@ struct Writer<'a> {
     inconclusive: NodeId,
 }
 
+/// What [`scripted`] made.
+pub struct Scripted {
+    pub suite: Suite,
+    /// The first label that the model does not allow, by its place among the script's labels.
+    pub departure: Option<usize>,
+}
+
 /// One test for each sequence. It needs a stack of [`karri_explore::STACK`] bytes.
 pub fn scripted(
     subject: Subject,
     script: Script<impl Iterator<Item = Cue>>,
     budget: &Budget,
-) -> Result<Suite, Halt> {
+) -> Result<Scripted, Halt> {
     let purpose = Purpose::endless();
     let automaton = Automaton::new(subject, &purpose, None, budget)?;
     let mut suite = Suite::new(LabelTable::with_internal(subject.internal));
@@ -77,8 +84,8 @@ impl Writer<'_> {
         mut self,
         subject: Subject,
         Script { name, names, cues, steps, has_model }: Script<impl Iterator<Item = Cue>>,
-    ) -> Result<Suite, Stop> {
-        let mut events = vec![None; names.count()];
+    ) -> Result<Scripted, Stop> {
+        let (mut events, mut place, mut departure) = (vec![None; names.count()], 0, None);
         let mut course = self.start(has_model)?;
         for cue in cues.chain([Cue::Reset]) {
             match cue {
@@ -89,7 +96,11 @@ impl Writer<'_> {
                         None => self.event_of(names.text(label), subject)?,
                     };
                     events[label.index()] = Some(event);
-                    self.take(&mut course, event)?
+                    let was_on_model = course.node.is_some();
+                    self.take(&mut course, event)?;
+                    if was_on_model && course.node.is_none() {
+                        departure.get_or_insert(place);
+                    }
                 }
                 Cue::Silence => self.take(&mut course, Event::Silence)?,
                 Cue::Reset => {
@@ -99,9 +110,10 @@ impl Writer<'_> {
                     course = self.start(has_model)?;
                 }
             }
+            place += usize::from(matches!(cue, Cue::Label(_)));
         }
         self.suite.names = self.automaton.members.space.sight.names.table().clone();
-        Ok(self.suite)
+        Ok(Scripted { suite: self.suite, departure })
     }
 
     fn event_of(&self, text: &str, subject: Subject) -> Result<Event, Stop> {

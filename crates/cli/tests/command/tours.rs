@@ -199,6 +199,16 @@ fn after_another_allowed_output_a_fault_is_still_found() {
 }
 
 #[test]
+fn edit_that_leaves_the_model_is_warned_of() {
+    let folder = Folder::of(&[("m.aut", SHOP)]);
+    assert_eq!(folder.run("testgen m.aut --tour --input COIN -o t.seq").status, 0);
+    assert!(!folder.run("test t.seq --against m.aut").err.contains("warning"));
+    folder.write("t.seq", folder.read("t.seq").replacen("\n\"COIN\"", "\n\"i\"", 1));
+    let err = folder.run("test t.seq --against m.aut").err;
+    assert!(err.contains("model does not allow") && err.contains("t.seq:5"), "{err}");
+}
+
+#[test]
 fn damaged_tour_is_refused() {
     let folder = Folder::of(&[("m.aut", SHOP)]);
     assert_eq!(folder.run("testgen m.aut --tour --input COIN -o t.seq").status, 0);

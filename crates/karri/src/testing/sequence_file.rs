@@ -10,7 +10,7 @@ use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
 use karri_lts::{Budget, Columns, Graph, Halt, Label, Labels, Model, Relabel};
 use karri_source::{Diagnostic, Files, Sources};
 use karri_testcase::{Directions, SILENCE, Suite};
-use karri_testgen::{Cue, Script, Subject, scripted};
+use karri_testgen::{Cue, Script, Scripted, Subject, scripted};
 
 use super::tour_file::{HEAD, IO, MODEL, THEN_SILENCE};
 use super::{Io, OpenedTest};
@@ -135,7 +135,7 @@ impl Loader<'_> {
             options.internal = Some(graph.labels().text(Label::INTERNAL).to_string());
         }
         let sources = Arc::make_mut(&mut report.sources);
-        let (Runs { names: old, labels, runs, .. }, warnings) =
+        let (Runs { names: old, labels, lines, runs }, warnings) =
             read_runs(path, &options, &notes.steps, sources, budget)?;
         report.diagnostics.extend(warnings);
 
@@ -156,6 +156,13 @@ impl Loader<'_> {
         let script =
             Script { name: &name.to_string_lossy(), names, cues, steps: labels.len(), has_model };
         let subject = Subject { model, hidden_mark, relabelling, internal, directions };
-        on_large_stack(|| scripted(subject, script, budget))
+        let Scripted { suite, departure } = on_large_stack(|| scripted(subject, script, budget))?;
+        report.diagnostics.extend(departure.map(|place| {
+            let (label, line, path) = (old.text(labels[place]), lines[place], path.display());
+            let warning = format!("the tour's model does not allow `{label}` at {path}:{line}");
+            Diagnostic::warning(warning)
+                .help("from there on the sequence is strict, and may fail a program that conforms")
+        }));
+        Ok(suite)
     }
 }

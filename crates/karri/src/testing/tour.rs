@@ -116,7 +116,7 @@ impl<'a> TourDraft<'a> {
             steps: tour.steps as usize,
             has_model: true,
         };
-        let suite = on_large_stack(|| scripted(subject, script(), budget))?;
+        let suite = on_large_stack(|| scripted(subject, script(), budget))?.suite;
         draft.commit(&suite, Dialect::Karri, budget)
     }
 }
