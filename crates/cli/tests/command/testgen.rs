@@ -113,7 +113,7 @@ fn a_mistake_in_a_purpose_or_a_test_has_its_line() {
         ("apart.aut", "des (0, 2, 3)\n(0, REFUND, 1)\n(2, ACCEPT, 2)\n"),
         ("t.aut", "des (0, 3, 3)\n(0, a?, 1)\n(1, a?, 2)\n(1, :PASS:, 1)\n"),
     ]);
-    assert!(folder.error("testgen m.aut --purpose case.aut").contains("case.aut:3:5"));
+    assert_eq!(folder.json("testgen m.aut --purpose case.aut", 2)["errors"][0]["line"], 3);
     assert_eq!(folder.json("testgen m.aut --purpose apart.aut", 1)["warnings"][0]["line"], 3);
-    assert!(folder.error("test t.aut --against m.aut").contains("t.aut:3:5"));
+    assert_eq!(folder.json("test t.aut --against m.aut", 2)["errors"][0]["line"], 3);
 }

@@ -49,7 +49,7 @@ fn switches(count: u32, suffix: &'static str, wanted: u32) -> impl Model {
     })
 }
 
-/// Six stocks of up to 15 items, each in four bits. An order is answered, with its item in the bits above.
+/// Six stocks of up to 15 items, each in four bits. The bits above hold the order to be answered.
 fn shop() -> impl Model {
     Rules(Labels::default(), |state: u64| {
         let (stocks, count) = (state & 0xff_ffff, |item: u64| state >> (4 * item) & 15);
