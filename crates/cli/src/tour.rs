@@ -108,7 +108,7 @@ fn write_states(out: &mut impl Write, what: &str, states: &NamedStates) -> io::R
         let (before, last) = (plural(hidden.len(), "step"), units::labels(last, 0));
         match trace.len() {
             0 => writeln!(out, "  state {number}, the initial one")?,
-            ..=SHOWN_STEPS => writeln!(out, "  state {number}, after {last}")?,
+            1..=SHOWN_STEPS => writeln!(out, "  state {number}, after {last}")?,
             _ => writeln!(out, "  state {number}, after {before} and {last}")?,
         }
     }
