@@ -20,12 +20,13 @@ use crate::runner::Runner;
 const MILESTONES: [usize; 3] = [10, 30, 60];
 
 /// Of about a million transitions, and two a tenth as large.
-const TOURED: [&str; 10] = [
+const TOURED: [&str; 11] = [
     "scheduler:10",
     "scheduler:13",
     "philosophers:10",
     "chain:9",
     "fifo:12",
+    "window:3",
     "snoop:6",
     "table:10",
     "random:25000",
@@ -35,6 +36,9 @@ const TOURED: [&str; 10] = [
 
 /// Each label has one target in these, or a few.
 const WALKED: [&str; 5] = ["fifo:13", "philosophers:13", "table:13", "snoop:8", "jobs:7"];
+
+/// Examples with hidden steps.
+const PROTOCOLS: [&str; 3] = ["cashpoint.lnt", "abp.lotos", "sliding-window.lotos"];
 
 const LENGTHS: [u64; 2] = [1_000_000, 10_000_000];
 
@@ -126,7 +130,9 @@ pub fn traces(runner: &Runner) -> Result<Table> {
     for name in WALKED {
         models.push((name.to_owned(), runner.lotos_file(name.parse()?)?));
     }
-    models.push(("`cashpoint.lnt`".to_owned(), checkout().join("examples/cashpoint.lnt")));
+    for name in PROTOCOLS {
+        models.push((format!("`{name}`"), checkout().join("examples").join(name)));
+    }
     for (name, model) in &models {
         add(name, model, &|steps| write_run(model, steps, &trace, runner))?;
     }
