@@ -8,14 +8,17 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use karri_formats::{Format, ReadOptions, Runs, read_graph, read_runs};
 use karri_lts::{Budget, Columns, Graph, Halt, Label, Labels, Model, Relabel};
-use karri_source::{Diagnostic, Files, Sources};
+use karri_source::{Diagnostic, Files, Sources, read_text_bytes};
 use karri_testcase::{Directions, SILENCE, Suite};
 use karri_testgen::{Cue, Script, Scripted, Subject, scripted};
 
 use super::tour_file::{HEAD, IO, MODEL, THEN_SILENCE};
 use super::{Io, OpenedTest};
 use crate::stack::on_large_stack;
+use crate::text_file::refusal;
 use crate::{Loader, Opened, Report};
+
+const MAX_BYTES: u64 = 64 << 30;
 
 /// What the comments of a tour hold.
 #[derive(Default)]
@@ -31,7 +34,6 @@ struct Notes {
 impl Notes {
     fn of(text: &[u8]) -> Self {
         let mut notes = Notes::default();
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         for whole in text.split_inclusive(|&byte| byte == b'\n') {
             let line = whole.trim_ascii();
             let after = |start: &str| {
@@ -95,12 +97,9 @@ impl Loader<'_> {
         let mut directions = self.directions(io, &mut opened)?;
         let inputs = opened.rules.inputs_with(&opened.preface.sources);
         let mut report = Report { engine: None, ..opened.preface.clone() };
-        let notes = match self.files.read(path) {
+        let notes = match read_text_bytes(self.files, path, MAX_BYTES) {
             Ok(text) => Notes::of(&text),
-            Err(error) => {
-                let error = Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
-                return Err(report.failed(error).into());
-            }
+            Err(error) => return Err(report.failed(refusal(path, error)).into()),
         };
         if !io.is_given() && !notes.io.is_empty() {
             let sources = Arc::make_mut(&mut report.sources);

@@ -15,6 +15,7 @@ use super::sequences::Sequences;
 use super::tally::Tally;
 use crate::loader::{Language, Reading, extension, refuse_other_languages};
 use crate::stack::on_large_stack;
+use crate::text_file::refusal;
 use crate::{Loader, Opened, Outputs, Report};
 
 /// Where a trace comes from.
@@ -112,9 +113,10 @@ impl Loader<'_> {
             ),
             TraceInput::Path(path) => {
                 let (name, is_log) = (path.display().to_string(), extension(path) != "seq");
-                let content = self.files.open(path).map_err(|error| {
-                    Halt::Fault(Diagnostic::error(format!("cannot read `{name}`: {error}")).into())
-                })?;
+                let content = self
+                    .files
+                    .open(path)
+                    .map_err(|error| Halt::Fault(refusal(path, error).into()))?;
                 if content.size().is_some() {
                     (name, is_log, false, Box::new(file.insert(content).reader(0)))
                 } else {

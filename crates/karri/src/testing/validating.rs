@@ -1,13 +1,19 @@
 //! Whether the verdicts of a test are right for a model.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
-use karri_follow::{Mistake, Move, Validation};
-use karri_lts::{Budget, Halt};
-use karri_testcase::{Directions, Suite};
+use karri_follow::{Follower, Mistake, Move, Subject, Validation};
+use karri_lts::{Budget, Graph, Halt};
+use karri_testcase::{Directions, NodeId, Suite};
 
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Opened, Outcome, Outputs, Report};
+
+/// In edges.
+const LARGE_SUITE: usize = 256;
+const SMALL_MODEL_STATES: u64 = 100_000;
+const SMALL_MODEL_BYTES: u64 = 256 << 20;
 
 impl Opened {
     /// Holds if every branch of the tests has the verdict that the model gives it. Without
@@ -23,8 +29,15 @@ impl Opened {
     ) -> Report {
         let validate = || {
             let mut report = self.preface.clone();
-            let follower = &mut match self.follower(directions, budget) {
-                Ok(follower) => follower,
+            let graph = self.graph_for(suite, budget);
+            let follower = match &graph {
+                Some(model) => {
+                    Follower::new(Subject::Model { model, is_finite: true }, directions, budget)
+                }
+                None => self.follower(directions, budget),
+            };
+            let follower = &mut match follower {
+                Ok(follower) => follower.in_capitals(self.dialect().is_in_capitals),
                 Err(halt) => return report.halted(halt),
             };
             let validation =
@@ -47,6 +60,21 @@ impl Opened {
         outputs
             .without_graph()
             .around(&self.rules, self.preface.clone(), |_| Ok(on_large_stack(validate)))
+    }
+
+    /// A large suite comes to each state again and again, so a small model is generated once.
+    fn graph_for(&self, suite: &Suite, budget: &Budget) -> Option<Graph> {
+        let edges: usize = (0..suite.nodes() as NodeId).map(|node| suite.edges(node).len()).sum();
+        if self.is_stored() || edges < LARGE_SUITE {
+            return None;
+        }
+        let budget = Budget {
+            max_states: budget.max_states.min(SMALL_MODEL_STATES),
+            max_memory: budget.max_memory.min(SMALL_MODEL_BYTES),
+            progress: Arc::default(),
+            ..budget.clone()
+        };
+        karri_explore::graph(self.model(), &budget).ok()?.1
     }
 }
 
