@@ -61,11 +61,10 @@ pub fn purposes(instances: &[Instance], runner: &mut Runner) -> Result<Table> {
         let model = runner.lotos_file(instance)?;
         write_run(&model, 1000, &run, runner)?;
         let text = fs::read_to_string(&run)?;
-        let labels = text.lines().filter_map(|line| line.strip_prefix('"')?.strip_suffix('"'));
+        let lines = text.lines().take_while(|&line| line != "[]");
+        let labels = lines.filter_map(|line| line.strip_prefix('"')?.strip_suffix('"'));
         let labels = Vec::from_iter(labels.filter(|&label| label != "i"));
-        let [a, b, c] = MILESTONES.map(|step| labels[step % labels.len()]);
-        let edges = format!("(0, \"{a}\", 1)\n(1, \"{b}\", 2)\n(2, \"{c}\", 3)\n(3, ACCEPT, 3)");
-        fs::write(&purpose, format!("des (0, 4, 4)\n{edges}\n"))?;
+        fs::write(&purpose, purpose_along(&labels))?;
 
         let input =
             format!("{}.*", Action::first_word(labels[0]).trim_end_matches(char::is_numeric));
@@ -84,6 +83,18 @@ pub fn purposes(instances: &[Instance], runner: &mut Runner) -> Result<Table> {
         ]);
     }
     Ok(table)
+}
+
+/// A run that ends early gives its last label in place of the later milestones.
+fn purpose_along(run: &[&str]) -> String {
+    let mut steps = MILESTONES.map(|step| step.min(run.len() - 1)).to_vec();
+    steps.dedup();
+    let last = steps.len();
+    let mut text = format!("des (0, {0}, {0})\n({last}, ACCEPT, {last})\n", last + 1);
+    for (state, step) in steps.into_iter().enumerate() {
+        text += &format!("({state}, \"{}\", {})\n", run[step], state + 1);
+    }
+    text
 }
 
 pub fn tours(runner: &Runner) -> Result<Table> {
