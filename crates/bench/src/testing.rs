@@ -31,7 +31,7 @@ const TOURED: [&str; 11] = [
     "table:10",
     "random:25000",
     "random:250000",
-    "ladder:333000",
+    "tree:500000",
 ];
 
 /// Each label has one target in these, or a few.
