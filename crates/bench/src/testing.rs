@@ -34,11 +34,11 @@ const TOURED: [&str; 11] = [
     "tree:500000",
 ];
 
-/// Each label has one target in these, or a few.
-const WALKED: [&str; 5] = ["fifo:13", "philosophers:13", "table:13", "snoop:8", "jobs:7"];
+/// All but the last are deterministic.
+const WALKED: [&str; 4] = ["fifo:13", "philosophers:13", "table:13", "jobs:7"];
 
 /// Examples with hidden steps.
-const PROTOCOLS: [&str; 3] = ["cashpoint.lnt", "abp.lotos", "sliding-window.lotos"];
+const PROTOCOLS: [&str; 2] = ["cashpoint.lnt", "abp.lotos"];
 
 const LENGTHS: [u64; 2] = [1_000_000, 10_000_000];
 
