@@ -67,10 +67,7 @@ struct Tally {
 
 pub fn table(karri: &Karri) -> Result<Table> {
     let [first, second, third] = FAMILIES.map(|family| family.0);
-    let mut table = Table::new(
-        "Non-conforming mutants that are caught, and the steps run on a right implementation",
-        &["Suite", first, second, third],
-    );
+    let mut table = Table::new("What each kind of test catches", &["Suite", first, second, third]);
     let (folder, mut tallies) = (tempfile::tempdir()?, Vec::new());
     for (family, model) in FAMILIES {
         let mut tally = Tally::default();
