@@ -45,6 +45,8 @@ pub(crate) struct Walker<'a> {
     next: StateSet,
     pub found: Found,
     memo: Memo,
+    /// Of [`SILENCE`] and [`DEADLOCK`], those that are no label of the model, as in the graph of a test.
+    claims: Vec<&'static str>,
 }
 
 impl<'a> Walker<'a> {
@@ -53,6 +55,10 @@ impl<'a> Walker<'a> {
         directions: Directions,
         budget: &'a Budget,
     ) -> Result<Self, Halt> {
+        let mut claims = vec![SILENCE, DEADLOCK];
+        if let Subject::Model { model, .. } = &subject {
+            claims.retain(|claim| model.labels().find(claim).is_none());
+        }
         let Started { engine, data, patience, is_finite } = subject.start(budget)?;
         let is_unbounded = !is_finite && budget.max_states == u64::MAX;
         let most = budget.max_states.min(u64::from(u32::MAX / 2)) as usize;
@@ -68,6 +74,7 @@ impl<'a> Walker<'a> {
             next: StateSet::default(),
             found: Found::default(),
             memo: Memo::default(),
+            claims,
         })
     }
 
@@ -101,7 +108,7 @@ impl<'a> Walker<'a> {
             to.words = words;
             return Ok(self.count_work()?);
         }
-        let (before, is_claim) = (self.work, step == SILENCE || step == DEADLOCK);
+        let (before, is_claim) = (self.work, self.claims.contains(&step));
         self.next.clear();
         let is_exact = match is_claim {
             true => self.keep_quiet(from, step == DEADLOCK, reach, to)?,

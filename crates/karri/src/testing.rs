@@ -1,4 +1,24 @@
 //! From a model to tests, and from tests and traces to verdicts.
+//!
+//! [`Opened::testgen`](crate::Opened::testgen) makes tests, [`Opened::validate`](crate::Opened::validate)
+//! checks their verdicts, and a [`Trial`] runs them on a program. A follower checks labels as they come:
+//!
+//! ```
+//! use karri::testing::Directions;
+//! use karri::{Budget, Loader};
+//!
+//! let folder = tempfile::tempdir().unwrap();
+//! let path = folder.path().join("echo.lotos");
+//! let text = "specification Echo [PUT, GET] : noexit library NaturalNumber endlib
+//!             behaviour PUT ?n : Nat; GET !n; stop endspec";
+//! std::fs::write(&path, text).unwrap();
+//!
+//! let (echo, budget) = (Loader::default().open(&path).unwrap(), Budget::default());
+//! let mut follower = echo.follower(&Directions::default(), &budget).unwrap();
+//! assert_eq!(follower.step("PUT !1000"), Ok(true));
+//! assert_eq!(follower.step("GET !7"), Ok(false));
+//! assert_eq!(follower.step("GET !1000"), Ok(true));
+//! ```
 
 mod directions;
 mod extraction;

@@ -138,3 +138,25 @@ fn what_testgen_writes_is_valid() {
         folder.json(&format!("test t.aut --against cashpoint.lnt --io cashpoint.io {both}"), 0);
     }
 }
+
+#[test]
+fn a_graph_that_has_silence_as_a_label_takes_it_as_any_other() {
+    let folder = Folder::with(ECHO);
+    folder.write("t.aut", "des (0, 2, 3)\n(0, \":DELTA:\", 1)\n(1, \"<deadlock>\", 2)\n");
+    folder.write("once.seq", "\":DELTA:\"\n\"<deadlock>\"\n");
+    folder.write("twice.seq", "\":DELTA:\"\n\":DELTA:\"\n");
+    assert_eq!(folder.run("trace t.aut once.seq").status, 0);
+    assert_eq!(folder.json("trace t.aut twice.seq", 1)["rejections"][0]["step"], json!(2));
+}
+
+#[test]
+fn a_large_suite_is_right_only_for_its_own_model() {
+    let folder = Folder::with(ECHO);
+    let options = "--range Nat=0..199 --input A";
+    folder.json(&format!("testgen m.lotos --cover -o t.aut {options}"), 0);
+    folder.write("other.lotos", &folder.read("m.lotos").replace("b !n", "b !Succ (n)"));
+    assert_eq!(folder.run(&format!("test t.aut --against m.lotos {options}")).status, 0);
+    assert_eq!(folder.run(&format!("test t.aut --against other.lotos {options}")).status, 1);
+    // Without a range it cannot be generated.
+    assert_eq!(folder.run("test t.aut --against m.lotos --input A").status, 0);
+}
