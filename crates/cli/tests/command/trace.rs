@@ -154,7 +154,7 @@ fn a_large_suite_is_right_only_for_its_own_model() {
     let folder = Folder::with(ECHO);
     let options = "--range Nat=0..199 --input A";
     folder.json(&format!("testgen m.lotos --cover -o t.aut {options}"), 0);
-    folder.write("other.lotos", &folder.read("m.lotos").replace("b !n", "b !Succ (n)"));
+    folder.write("other.lotos", folder.read("m.lotos").replace("b !n", "b !Succ (n)"));
     assert_eq!(folder.run(&format!("test t.aut --against m.lotos {options}")).status, 0);
     assert_eq!(folder.run(&format!("test t.aut --against other.lotos {options}")).status, 1);
     // Without a range it cannot be generated.
