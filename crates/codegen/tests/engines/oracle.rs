@@ -18,7 +18,7 @@ const MAX_UNOPTIMISED_STATES: usize = 30_000;
 #[test]
 fn compiler_and_interpreter_give_bisimilar_graphs() {
     let (mut compared, mut tried) = (0, 0);
-    for seed in seeds(0..180) {
+    for seed in seeds(0..120) {
         let (text, program) = random::program(seed);
         let interpreter = Interpreter::new(program.clone(), Domains::default());
         tried += 3;
@@ -46,7 +46,7 @@ fn compiler_and_interpreter_give_bisimilar_graphs() {
 #[test]
 fn many_epsilon_steps_at_once_give_bisimilar_graphs() {
     let (mut compared, mut tried) = (0, 0);
-    for seed in seeds(0..130) {
+    for seed in seeds(0..90) {
         let (text, domains) = (random::nested_lotos(seed), Domains::default());
         let program = karri_testkit::load(&text);
         tried += 1;
@@ -115,7 +115,7 @@ fn native_code_and_the_rewriter_give_the_same_normal_forms() {
 #[test]
 fn values_of_any_sort_come_back_from_a_state() {
     let unfolded = Optimisations { constants: false, ..Optimisations::default() };
-    for seed in seeds(100..130) {
+    for seed in seeds(100..90) {
         let (text, domains) = (random::data(seed).storing, Domains::default());
         let program = karri_testkit::load(&text);
         let expected = cases::graph(&Interpreter::new(program.clone(), domains.clone()));

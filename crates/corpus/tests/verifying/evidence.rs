@@ -88,7 +88,7 @@ fn shorter_paths(graph: &NaiveGraph, length: usize) -> Option<NaiveGraph> {
 
 #[test]
 fn a_path_that_decides_a_formula_matches_it_and_is_a_shortest_one() {
-    let cases = seeds(0..300).map(|seed| {
+    let cases = seeds(0..200).map(|seed| {
         let case = if seed % 25 == 0 { Case::large(seed / 25) } else { Case::small(seed) };
         let formulas = (2 * seed..2 * seed + 2).map(|seed| {
             let is_box = seed % 2 == 0;

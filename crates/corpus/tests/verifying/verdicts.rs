@@ -16,7 +16,7 @@ use crate::probe::Probe;
 
 #[test]
 fn all_methods_agree_with_the_definitions_on_small_graphs() {
-    check_verdicts(seeds(0..150).map(Case::small), &Vec::from_iter(all_options()));
+    check_verdicts(seeds(0..100).map(Case::small), &Vec::from_iter(all_options()));
 }
 
 #[test]

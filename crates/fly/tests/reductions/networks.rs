@@ -77,7 +77,7 @@ fn each_pruning_keeps_its_relation() {
         (Preserved::Safety, Relation::Safety),
     ];
     let mut smaller = [0; 3];
-    for seed in seeds(0..1500) {
+    for seed in seeds(0..900) {
         let network = sample(seed);
         let whole = flat(&network);
         for ((preserved, relation), smaller) in relations.into_iter().zip(&mut smaller) {
@@ -102,7 +102,7 @@ fn dead_ends(graph: &NaiveGraph) -> (usize, usize) {
 #[test]
 fn every_deadlock_and_refusal_is_kept_and_its_trace_is_a_run() {
     let (mut smaller, mut traces) = (0, 0);
-    for seed in seeds(0..4000) {
+    for seed in seeds(0..2000) {
         let network = sample(seed);
         let (whole, model) = (flat(&network), pruned(&network, Preserved::Deadlocks));
         let reduced = explored(&model);

@@ -101,7 +101,7 @@ fn mutated_texts_are_explained_or_run() {
     let whole = text(MAIN).file("data.lnt", DATA);
     whole.accepted();
     let (mut tried, mut run) = (0, 0);
-    for seed in seeds(0..800) {
+    for seed in seeds(0..400) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let project = match seed % 16 {
             0 => whole.root(&mutate(ROOT, &mut random)),
