@@ -115,7 +115,7 @@ fn native_code_and_the_rewriter_give_the_same_normal_forms() {
 #[test]
 fn values_of_any_sort_come_back_from_a_state() {
     let unfolded = Optimisations { constants: false, ..Optimisations::default() };
-    for seed in seeds(100..90) {
+    for seed in seeds(100..130) {
         let (text, domains) = (random::data(seed).storing, Domains::default());
         let program = karri_testkit::load(&text);
         let expected = cases::graph(&Interpreter::new(program.clone(), domains.clone()));
