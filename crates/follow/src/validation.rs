@@ -48,8 +48,7 @@ impl Follower<'_> {
         are_directions_given: bool,
     ) -> Validation {
         if !are_directions_given {
-            let edges = (0..suite.nodes() as NodeId).flat_map(|node| suite.edges(node));
-            let ways = edges.filter_map(|edge| match edge.event {
+            let ways = suite.all_edges().iter().filter_map(|edge| match edge.event {
                 Event::Send { label, .. } => Some((label, Direction::Input)),
                 Event::Receive(label) => Some((label, Direction::Output)),
                 Event::Silence | Event::Otherwise => None,

@@ -104,6 +104,11 @@ impl Suite {
         Ok(order)
     }
 
+    /// Those of every node in turn.
+    pub fn all_edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
     /// Whether the node has one send and nothing else, or no send.
     pub fn is_controllable(&self, node: NodeId) -> bool {
         let edges = self.edges(node);

@@ -12,8 +12,8 @@ use karri_source::{Diagnostic, Files, Sources, read_text_bytes};
 use karri_testcase::{Directions, SILENCE, Suite};
 use karri_testgen::{Cue, Script, Scripted, Subject, scripted};
 
+use super::Io;
 use super::tour_file::{HEAD, IO, MODEL, THEN_SILENCE};
-use super::{Io, OpenedTest};
 use crate::stack::on_large_stack;
 use crate::text_file::refusal;
 use crate::{Loader, Opened, Report};
@@ -89,14 +89,13 @@ impl Loader<'_> {
     /// Reads each sequence as a test. `io`, if it is given, wins over the file's own directions.
     pub(super) fn test_of_sequences(
         &self,
-        mut opened: Opened,
+        opened: &Opened,
         path: &Path,
         io: &Io,
+        mut directions: Directions,
+        mut report: Report,
         budget: &Budget,
-    ) -> Result<OpenedTest, Box<Report>> {
-        let mut directions = self.directions(io, &mut opened)?;
-        let inputs = opened.rules.inputs_with(&opened.preface.sources);
-        let mut report = Report { engine: None, ..opened.preface.clone() };
+    ) -> Result<(Suite, Report), Box<Report>> {
         let notes = match read_text_bytes(self.files, path, MAX_BYTES) {
             Ok(text) => Notes::of(&text),
             Err(error) => return Err(report.failed(refusal(path, error)).into()),
@@ -109,12 +108,12 @@ impl Loader<'_> {
                 Err(errors) => return Err(errors.into_iter().fold(report, Report::failed).into()),
             };
         }
-        match self.suite_of_sequences(&opened, path, &notes, &directions, &mut report, budget) {
+        match self.suite_of_sequences(opened, path, &notes, &directions, &mut report, budget) {
             Ok(suite) => {
                 // A sequence need not use every input of its model, so no pattern is idle here.
                 let mut noted = Report::default();
                 noted.note_split(&directions, &suite.names.clone().into(), false);
-                Ok(OpenedTest { suite, report: Report { split: noted.split, ..report }, inputs })
+                Ok((suite, Report { split: noted.split, ..report }))
             }
             Err(halt) => Err(report.halted(halt).into()),
         }

@@ -1,5 +1,6 @@
 //! Writing a suite, in the form that the file's extension names.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -52,11 +53,7 @@ impl<'a> TestDraft<'a> {
         };
         let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let document = Document::new(suite, &name, budget)?;
-        let committed = self.draft.commit_text(|file| {
-            let mut out = BufWriter::new(Polled(file, budget));
-            document.write(notation, &mut out).and_then(|()| out.flush())
-        });
-        committed.map_err(|halt| budget.poll().err().map_or(halt, Halt::Cut))
+        commit_within(self.draft, budget, |out| document.write(notation, out))
     }
 }
 
@@ -66,10 +63,23 @@ pub fn write_no_test(path: &Path, budget: &Budget) -> Result<(), Halt> {
     draft.commit(&Suite::new(LabelTable::with_internal("i")), Dialect::Karri, budget)
 }
 
-/// A writer that fails once the run is to stop.
-pub(super) struct Polled<'a, W>(pub W, pub &'a Budget);
+/// Commits a text, unless a limit comes while it is written.
+pub(super) fn commit_within(
+    draft: Draft,
+    budget: &Budget,
+    write: impl FnOnce(&mut BufWriter<Polled>) -> io::Result<()>,
+) -> Result<(), Halt> {
+    let committed = draft.commit_text(|file| {
+        let mut out = BufWriter::with_capacity(1 << 16, Polled(file, budget));
+        write(&mut out).and_then(|()| out.flush())
+    });
+    committed.map_err(|halt| budget.poll().err().map_or(halt, Halt::Cut))
+}
 
-impl<W: Write> Write for Polled<'_, W> {
+/// A writer that fails once the run is to stop.
+pub(super) struct Polled<'a>(&'a File, &'a Budget);
+
+impl Write for Polled<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.1.poll().map_err(|_| io::Error::other("a limit was reached"))?;
         self.0.write(bytes)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use karri_lts::{Budget, Graph, Halt, Label, LabelTable, Labels, Model};
 use karri_reduce::{Reduction, Relation};
 use karri_source::{Diagnostic, Span};
-use karri_testcase::{Dialect, Directions, Event, NodeId, Suite};
+use karri_testcase::{Dialect, Directions, Event, Suite};
 
 use super::Io;
 use super::lines::Line;
@@ -96,7 +96,7 @@ fn place(
 /// Without those that only follow a verdict.
 fn labels_of_events(suite: &Suite) -> Labels {
     let mut names = LabelTable::with_internal(suite.names.text(Label::INTERNAL));
-    for edge in (0..suite.nodes() as NodeId).flat_map(|node| suite.edges(node)) {
+    for edge in suite.all_edges() {
         if let Event::Send { label, .. } | Event::Receive(label) = edge.event {
             names.intern(suite.names.text(label));
         }
@@ -123,13 +123,14 @@ impl Loader<'_> {
         io: &Io,
         budget: &Budget,
     ) -> Result<OpenedTest, Box<Report>> {
-        if opened.is_sequences() {
-            return self.test_of_sequences(opened, path, io, budget);
-        }
         let directions = self.directions(io, &mut opened)?;
-        let (inputs, mut report) =
-            (opened.rules.inputs_with(&opened.preface.sources), opened.preface.clone());
-        report.engine = None;
+        let inputs = opened.rules.inputs_with(&opened.preface.sources);
+        let mut report = Report { engine: None, ..opened.preface.clone() };
+        if opened.is_sequences() {
+            let (suite, report) =
+                self.test_of_sequences(&opened, path, io, directions, report, budget)?;
+            return Ok(OpenedTest { suite, report, inputs });
+        }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let graph = opened.into_test_graph(budget)?;
         let given = io.is_given().then_some(&directions);

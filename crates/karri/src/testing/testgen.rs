@@ -46,7 +46,7 @@ impl Generated {
     fn new(Tests { suite, is_abridged, covered, .. }: Tests, is_complete_graph: bool) -> Self {
         let (mut transitions, mut races, mut is_reached) = (0, 0, vec![false; suite.nodes()]);
         suite.tests.iter().for_each(|test| is_reached[test.start as usize] = true);
-        for edge in (0..suite.nodes() as u32).flat_map(|node| suite.edges(node)) {
+        for edge in suite.all_edges() {
             is_reached[edge.target as usize] = true;
             races += u64::from(matches!(edge.event, Event::Send { races: true, .. }));
             transitions += 1;

@@ -4,7 +4,7 @@
 //! inputs, and those may be named only when the tour is run. So a tour of a model with choices
 //! ends in its graph, as `.kg` in base 64. The first line says so, lest a cut file pass for strict.
 
-use std::io::{self, BufWriter, Cursor, Write};
+use std::io::{self, Cursor, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -14,7 +14,7 @@ use karri_refine::{Bisimulation, minimise};
 use karri_testcase::{Direction, Directions};
 use karri_tour::{Move, Tour};
 
-use super::test_draft::Polled;
+use super::test_draft::commit_within;
 use crate::draft::Draft;
 use crate::{Trace, write_traces};
 
@@ -38,19 +38,17 @@ pub(super) fn commit(
     let needs_model = silent.is_none() || !is_spelled_as_usual(graph);
     // A file that needs no other comment stays plain.
     let silent = silent.filter(|_| directions.inputs.is_some() && !needs_model);
-    let committed = draft.commit_text(|file| {
-        let mut out = BufWriter::with_capacity(1 << 16, Polled(file, budget));
+    commit_within(draft, budget, |out| {
         if needs_model {
             writeln!(out, "{HEAD}")?;
         }
-        write_directions(&mut out, directions)?;
-        write_steps(&mut out, tour, graph, silent.as_deref())?;
+        write_directions(out, directions)?;
+        write_steps(out, tour, graph, silent.as_deref())?;
         if needs_model {
-            write_model(&mut out, graph, budget)?;
+            write_model(out, graph, budget)?;
         }
-        out.flush()
-    });
-    committed.map_err(|halt| budget.poll().err().map_or(halt, Halt::Cut))
+        Ok(())
+    })
 }
 
 /// Whether a reader can tell the internal steps without the model.

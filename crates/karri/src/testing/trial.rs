@@ -211,9 +211,8 @@ impl Trial {
 
 /// A label that the suite sends, and that is an output.
 fn misdirected<'a>(suite: &'a Suite, directions: &Directions) -> Option<&'a str> {
-    let (edges, mut seen) =
-        ((0..suite.nodes()).flat_map(|it| suite.edges(it as u32)), HashSet::new());
-    let sent = edges.filter_map(|edge| match edge.event {
+    let mut seen = HashSet::new();
+    let sent = suite.all_edges().iter().filter_map(|edge| match edge.event {
         Event::Send { label, .. } if seen.insert(label) => Some(suite.names.text(label)),
         _ => None,
     });

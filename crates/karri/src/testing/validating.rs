@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use karri_follow::{Follower, Mistake, Move, Subject, Validation};
 use karri_lts::{Budget, Graph, Halt};
-use karri_testcase::{Directions, NodeId, Suite};
+use karri_testcase::{Directions, Suite};
 
 use crate::stack::on_large_stack;
 use crate::{End, Evidence, Opened, Outcome, Outputs, Report};
@@ -64,8 +64,7 @@ impl Opened {
 
     /// A large suite comes to each state again and again, so a small model is generated once.
     fn graph_for(&self, suite: &Suite, budget: &Budget) -> Option<Graph> {
-        let edges: usize = (0..suite.nodes() as NodeId).map(|node| suite.edges(node).len()).sum();
-        if self.is_stored() || edges < LARGE_SUITE {
+        if self.is_stored() || suite.all_edges().len() < LARGE_SUITE {
             return None;
         }
         let budget = Budget {
